@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from adtarget_dagster.defs import run as running
-from adtarget_dagster.defs.catalog import open_plan
-from adtarget_dagster.defs.serving import open_scorer
+from adtarget_dagster import runner
+from adtarget_dagster.build.publish import republish
+from adtarget_dagster.catalog import open_plan
+from adtarget_dagster.clicks.serving import open_scorer
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.tables.settle import republish
 from adtarget_dagster.warehouse import engine
 from adtarget_dagster.warehouse.sql import quote_value
 
@@ -18,16 +18,16 @@ if TYPE_CHECKING:
 
 def run(*assets: str, project: Path | str = ".") -> None:
     """Bring assets (default: all) and their inputs up to date, as `adtarget run` does."""
-    running.run(project, assets)
+    runner.run(project, assets)
 
 
 def connect(project: Path | str = ".") -> "DuckDBPyConnection":
     """A connection to the tables as they are now. It can change nothing in them, and blocks no run."""
     plan = open_plan(project)
-    if not plan.project.warehouse.records():
+    if not plan.project.warehouse.manifests():
         raise UserError(f"Nothing is built in {plan.project.folder} yet. Start with `adtarget run`.")
     republish(plan)
-    db = engine.connect(engine.duckdb_config(plan.project.settings.compute))
+    db = engine.connect(engine.duckdb_config(plan.settings.compute))
     return db.execute(f"attach {quote_value(plan.project.database)} as warehouse (read_only); use warehouse")
 
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import dagster as dg
 
+from adtarget_dagster.build.declaration import CALENDAR
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.refresh import Refresher
+from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.defs.automation import automation_definitions
-from adtarget_dagster.defs.catalog import open_plan
 from adtarget_dagster.defs.jobs import asset_definitions
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.sample.placing import place_sample
 from adtarget_dagster.settings import SETTINGS_FILE
-from adtarget_dagster.tables.declaration import CALENDAR
-from adtarget_dagster.tables.plan import Plan
-from adtarget_dagster.tables.refresh import Refresher
 
 
 @dg.definitions

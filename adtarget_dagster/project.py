@@ -3,17 +3,15 @@
 from pathlib import Path
 
 from adtarget_dagster.erasure import ErasedUsers
-from adtarget_dagster.settings import load_settings
 from adtarget_dagster.warehouse.digests import FileDigests
 from adtarget_dagster.warehouse.store import Warehouse
 
 
 class Project:
-    """The settings are read once, when the project is opened."""
+    """It opens whatever state adtarget.toml is in, and knows nothing of it."""
 
     def __init__(self, folder: Path | str = ".") -> None:
         self.folder = Path(folder).resolve()
-        self.settings = load_settings(self.folder)
         self.state = self.folder / ".adtarget"
         self.database = self.folder / "warehouse.duckdb"
         self.warehouse = Warehouse(self.state)

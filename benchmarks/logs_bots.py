@@ -9,8 +9,8 @@ from datetime import date, timedelta
 import numpy as np
 import pandas as pd
 
+from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.clicks.logs.abnormal import click_curve, find_abnormal
-from adtarget_dagster.defs.catalog import open_plan
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
 
 BOTS_OF_A_KIND = 100
@@ -49,7 +49,7 @@ def main() -> None:
     parser.add_argument("project")
     plan, engine = open_plan(parser.parse_args().project), DuckDBEngine(connect())
     warehouse, days = plan.project.warehouse, plan.log_days()
-    files = [file for each in warehouse.records("impressions").items() for file in warehouse.parquet(*each)]
+    files = [file for each in warehouse.manifests("impressions").items() for file in warehouse.parquet(*each)]
     engine.attach("real", files, {})
     [(rate, users)] = engine.db.execute("select avg(clicked), count(distinct user_id) from real").fetchall()
     bots = generate(rate, days[-1])

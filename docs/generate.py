@@ -8,10 +8,10 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 
 import adtarget_dagster.sample
-from adtarget_dagster.defs.catalog import TABLES
+from adtarget_dagster.build import Column, Table
+from adtarget_dagster.catalog import TABLES
 from adtarget_dagster.settings import Settings, load_settings
 from adtarget_dagster.settings.base import Section
-from adtarget_dagster.tables import Column, Table
 
 SETTINGS_INTRO = """\
 # Settings

@@ -7,10 +7,11 @@ from textwrap import dedent
 
 import duckdb
 
-from adtarget_dagster.defs.catalog import TABLES
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.refresh import Refresher
+from adtarget_dagster.catalog import TABLES
 from adtarget_dagster.project import Project
-from adtarget_dagster.tables.plan import Plan
-from adtarget_dagster.tables.refresh import Refresher
+from adtarget_dagster.settings import load_settings
 
 
 def program(name):
@@ -34,7 +35,7 @@ class ScratchProject:
         self.write("adtarget.toml", dedent(toml))
 
     def plan(self):
-        return Plan(Project(self.folder), self.tables)
+        return Plan(Project(self.folder), load_settings(self.folder), self.tables)
 
     def build(self, *names):
         """Bring tables (default: all) up to date without Dagster, and return the parts that were built."""
@@ -53,7 +54,7 @@ class ScratchProject:
         """A table's record: summary, figures, checks, plots and so on. Of a daily table, by default the last day's."""
         if self._on_demand:
             self.build(name)
-        records = Project(self.folder).warehouse.records(name)
+        records = Project(self.folder).warehouse.manifests(name)
         return records[(name, day) if day else max(records)]
 
     def command(self, *words):

@@ -9,8 +9,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.holdout import is_held_out
-from adtarget_dagster.audiences.sensitive import Screen
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query

@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from adtarget_dagster.audiences.ledger import Ledger
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.project import Project
+from adtarget_dagster.settings import load_settings
 from adtarget_dagster.warehouse.sql import query
 
 
@@ -27,7 +28,7 @@ class Export(NamedTuple):
 
 def write_exports(db: DuckDBPyConnection, project: Project, salt: str) -> list[Export]:
     """Export `audiences` less the hold-outs. A campaign that is gone from the settings has all its people removed."""
-    shares = {campaign.name: campaign.holdout for campaign in project.settings.campaigns}
+    shares = {campaign.name: campaign.holdout for campaign in load_settings(project.folder).campaigns}
     db.execute(f"create or replace temp table details as {query('audiences/member_details').text}")
     ledger, written = Ledger(project), []
     with ledger.lock:

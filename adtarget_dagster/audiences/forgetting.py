@@ -7,7 +7,7 @@ from adtarget_dagster.audiences.contacts import ERASED_PREFIX
 from adtarget_dagster.audiences.ledger import Ledger
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.files import write_atomically
-from adtarget_dagster.warehouse.record import Part, Record
+from adtarget_dagster.warehouse.manifest import Manifest, Partition
 
 if TYPE_CHECKING:
     from adtarget_dagster.audiences.traces import Traces
@@ -30,14 +30,14 @@ def erase(project: Project, traces: "Traces") -> int:
     project.erased.add([*traces.ids, *traces.addresses, *(f"{ERASED_PREFIX}{key}" for key in traces.detail_keys)])
     write_atomically(_tally(project), str(count_erased(project) + newly))
     # Totals and models know a person without naming them, so no table is spared.
-    while records := _current_records(project):  # a scheduled run may store a table while the others are dropped
-        for part, record in records.items():
-            for file in record.files:
+    while manifests := _current_manifests(project):  # a scheduled run may store a table while the others are dropped
+        for partition, manifest in manifests.items():
+            for file in manifest.files:
                 (project.folder / file).unlink(missing_ok=True)
-            project.warehouse.drop(part)
+            project.warehouse.drop(partition)
     for draft in project.folder.glob(".*.draft*"):  # a killed run's report
         draft.unlink()
-    with project.warehouse.lock(Part("log_files")):
+    with project.warehouse.lock(Partition("log_files")):
         erase_from_library(project)
     PageCache(project.state / "pages").forget(traces.ids)
     ledger = Ledger(project)
@@ -45,10 +45,10 @@ def erase(project: Project, traces: "Traces") -> int:
         return ledger.forget(traces.ids, traces.hashes)
 
 
-def _current_records(project: Project) -> dict[Part, Record]:
+def _current_manifests(project: Project) -> dict[Partition, Manifest]:
     """Wait for the builds in progress and delete the old versions, so that these are all that is left."""
     project.warehouse.purge_old_versions()
-    return project.warehouse.records()
+    return project.warehouse.manifests()
 
 
 def _tally(project: Project) -> Path:

@@ -14,6 +14,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, Reading, ReadOptions
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.project import Project
+from adtarget_dagster.settings import load_settings
 from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.warehouse.engine import connect, select_files
 from adtarget_dagster.warehouse.sql import query
@@ -48,7 +49,7 @@ def find_traces(project: Project, given: Sequence[str]) -> Traces:
 class _Search:
     def __init__(self, project: Project, db: DuckDBPyConnection) -> None:
         self._project, self._db, self._found = project, db, Traces()
-        self._audience = project.settings.audience or Audience()
+        self._audience = load_settings(project.folder).audience or Audience()
         self._contacts = self._read("contacts", fields.CONTACTS, "contact_cells")
 
     def run(self, given: Sequence[str]) -> Traces:
@@ -118,7 +119,7 @@ class _Search:
 
     def _stored(self, table: str) -> str | None:
         warehouse = self._project.warehouse
-        files = [file for each in warehouse.records(table).items() for file in warehouse.parquet(*each)]
+        files = [file for each in warehouse.manifests(table).items() for file in warehouse.parquet(*each)]
         return select_files(files, {}) if files else None
 
     @staticmethod

@@ -19,15 +19,15 @@ def forget(
 
     from adtarget_dagster.audiences.forgetting import erase
     from adtarget_dagster.audiences.traces import find_traces
-    from adtarget_dagster.defs.catalog import open_plan
-    from adtarget_dagster.tables.settle import republish
+    from adtarget_dagster.build.publish import republish
+    from adtarget_dagster.catalog import open_plan
 
     given = list(dict.fromkeys(filter(None, map(str.strip, user_ids))))
     if not given:
         raise UserError("Name the users to forget: adtarget forget USER_ID...")
     plan = open_plan(project)
     with FileLock(plan.project.state / "run.lock"):  # a run in progress would store them again
-        built = sorted({part.table for part in plan.project.warehouse.records()} & plan.tables.keys())
+        built = sorted({part.table for part in plan.project.warehouse.manifests()} & plan.tables.keys())
         traces = find_traces(plan.project, given)
         lists = erase(plan.project, traces)
         republish(plan.renewed())

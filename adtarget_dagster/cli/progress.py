@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from adtarget_dagster.tables.refresh import Watcher
-from adtarget_dagster.warehouse.record import Part
+from adtarget_dagster.build.refresh import Watcher
+from adtarget_dagster.warehouse.manifest import Partition
 
 
 class ProgressWatcher(Watcher):
@@ -14,7 +14,7 @@ class ProgressWatcher(Watcher):
 
     def __init__(self) -> None:
         super().__init__()
-        self.built: list[Part] = []
+        self.built: list[Partition] = []
         self.bar = Progress(
             SpinnerColumn(),
             BarColumn(bar_width=24),
@@ -27,26 +27,26 @@ class ProgressWatcher(Watcher):
             disable=not console.is_terminal,
         )
         self._task = self.bar.add_task("Looking at the files", total=None)
-        self._pending: set[Part] = set()
+        self._pending: set[Partition] = set()
         self._table = ""
 
     def waiting(self) -> None:
         self.bar.console.print("Waiting for another run of this project to finish.")
 
-    def planned(self, parts: Sequence[Part]) -> None:
-        self._pending = set(parts)
+    def planned(self, partitions: Sequence[Partition]) -> None:
+        self._pending = set(partitions)
         done = len(self.built)
-        self.bar.update(self._task, total=done + len(parts), completed=done, description="Starting Dagster")
+        self.bar.update(self._task, total=done + len(partitions), completed=done, description="Starting Dagster")
 
-    def working(self, part: Part, doing: str) -> None:
-        self.bar.update(self._task, description=f"{part}: {doing}" if doing else str(part))
-        if self.bar.disable and part.table != self._table:
-            self.bar.console.print(f"Building {part.table}", highlight=False)
-        self._table = part.table
+    def working(self, partition: Partition, doing: str) -> None:
+        self.bar.update(self._task, description=f"{partition}: {doing}" if doing else str(partition))
+        if self.bar.disable and partition.table != self._table:
+            self.bar.console.print(f"Building {partition.table}", highlight=False)
+        self._table = partition.table
 
-    def done(self, part: Part, *, built: bool) -> None:
+    def done(self, partition: Partition, *, built: bool) -> None:
         if built:
-            self.built.append(part)
-        if part in self._pending:
-            self._pending.remove(part)
+            self.built.append(partition)
+        if partition in self._pending:
+            self._pending.remove(partition)
             self.bar.advance(self._task)

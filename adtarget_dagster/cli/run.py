@@ -30,11 +30,11 @@ def demo(project: ProjectFolder = DEMO_FOLDER) -> None:
 
 def bring_up_to_date(folder: Path, names: Sequence[str] = ()) -> None:
     """Run with a progress bar, then print the findings."""
+    from adtarget_dagster import runner
     from adtarget_dagster.cli.progress import ProgressWatcher
     from adtarget_dagster.cli.summary import print_summary
-    from adtarget_dagster.defs import run as running
 
     started, watcher = time.perf_counter(), ProgressWatcher()
     with watcher.bar:
-        plan = running.run(folder, names, watcher)
+        plan = runner.run(folder, names, watcher)
     print_summary(plan, names, watcher.built, time.perf_counter() - started)

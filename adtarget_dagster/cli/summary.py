@@ -6,37 +6,37 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from adtarget_dagster.tables.findings import latest_records, problems, stored_records
-from adtarget_dagster.tables.plan import Plan
-from adtarget_dagster.warehouse.record import Part
+from adtarget_dagster.build.findings import latest_manifests, problems, stored_manifests
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.warehouse.manifest import Partition
 
 MAX_PROBLEMS = 8
 
 
-def print_summary(plan: Plan, asked: Sequence[str], built: Sequence[Part], seconds: float) -> None:
+def print_summary(plan: Plan, asked: Sequence[str], built: Sequence[Partition], seconds: float) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     if not plan.tables:
         console.print("adtarget.toml names no input files, so there is nothing to build. `adtarget init` can help.")
         return
-    records = stored_records(plan, plan.with_ancestors(asked))
-    latest = latest_records(records)
+    manifests = stored_manifests(plan, plan.with_ancestors(asked))
+    latest = latest_manifests(manifests)
     findings = Table.grid(padding=(0, 2))
     findings.add_column(style="bold cyan", no_wrap=True)
     findings.add_column(overflow="fold")
     for group in dict.fromkeys(table.group for table in plan.declared.values()):
-        for name, record in latest.items():
+        for name, manifest in latest.items():
             table = plan.tables[name]
-            if table.group == group and record.summary and (table.headline or name in asked):
-                findings.add_row(name, Text(record.summary))
+            if table.group == group and manifest.summary and (table.headline or name in asked):
+                findings.add_row(name, Text(manifest.summary))
     console.print()
     console.print(findings)
-    if found := problems(records):
+    if found := problems(manifests):
         console.print("\nWorth a look", style="bold yellow")
         for problem in found[:MAX_PROBLEMS]:
             console.print(f"- {problem}")
         if len(found) > MAX_PROBLEMS:
             console.print(f"- and {len(found) - MAX_PROBLEMS} more, in report.html and `adtarget ui`")
-    tables = len({part.table for part in built})
+    tables = len({partition.table for partition in built})
     work = (
         f"Built {tables} {'table' if tables == 1 else 'tables'} in {seconds:.0f} s." if built else "Nothing was stale."
     )

@@ -24,10 +24,10 @@ def ui(
     project: ProjectFolder = HERE,
 ) -> None:
     """Serve Dagster's UI, with the sensors and the daily schedule running."""
+    from adtarget_dagster.catalog import open_plan
     from adtarget_dagster.defs.instance import dagster_home
-    from adtarget_dagster.project import Project
 
-    opened = Project(project)
+    opened = open_plan(project).project
     _require_free(port)
     places = {"DAGSTER_HOME": str(dagster_home(opened)), "ADTARGET_PROJECT": str(opened.folder)}
     command = [sys.executable, "-W", NO_ADVICE, "-m", "dagster", "dev", "--module-name", "adtarget_dagster.definitions"]
@@ -60,11 +60,11 @@ def _reload_on_change(server: subprocess.Popen[bytes], folder: Path, port: int) 
     """Dagster loads its assets and days once, so tell it when the settings or the logs bring others."""
     import httpx
 
-    from adtarget_dagster.defs.catalog import open_plan
+    from adtarget_dagster.catalog import open_plan
 
     def shape() -> object:
         plan = open_plan(folder)
-        return plan.project.settings, plan.log_days()[:1], plan.log_days()[-1:]
+        return plan.settings, plan.log_days()[:1], plan.log_days()[-1:]
 
     loaded = shape()
     while server.poll() is None:

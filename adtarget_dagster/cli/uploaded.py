@@ -27,9 +27,9 @@ def uploaded(
 ) -> None:
     """Confirm that you have uploaded the exports and their removal lists, which then start afresh."""
     from adtarget_dagster.audiences.ledger import Ledger
-    from adtarget_dagster.project import Project
+    from adtarget_dagster.catalog import open_plan
 
-    opened = Project(project)
+    opened = open_plan(project).project
     ledger = Ledger(opened)
     with ledger.lock:
         names = _among(campaigns, ledger.campaigns(), "exported campaign")
@@ -61,9 +61,9 @@ def _among(given: list[str] | None, known: list[str], kind: str) -> list[str]:
 
 def _expire(project: "Project", *tables: str) -> None:
     """These tables read the ledger, so the next run must build them again."""
-    from adtarget_dagster.warehouse.record import Part
+    from adtarget_dagster.warehouse.manifest import Partition
 
-    for part in map(Part, tables):
-        with project.warehouse.lock(part):
-            if record := project.warehouse.record(part):
-                project.warehouse.commit(part, replace(record, fingerprint=""))
+    for partition in map(Partition, tables):
+        with project.warehouse.lock(partition):
+            if manifest := project.warehouse.manifest(partition):
+                project.warehouse.commit(partition, replace(manifest, fingerprint=""))

@@ -5,18 +5,18 @@ from datetime import date
 
 import dagster as dg
 
+from adtarget_dagster.build import Table
+from adtarget_dagster.build.commit import ChecksFailed
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.refresh import Refresher
 from adtarget_dagster.defs.metadata import check_results, declared_metadata, stored_metadata
 from adtarget_dagster.defs.partitions import dependencies
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.tables import Table
-from adtarget_dagster.tables.plan import Plan
-from adtarget_dagster.tables.refresh import Refresher
-from adtarget_dagster.tables.version import ChecksFailed
-from adtarget_dagster.warehouse.record import Part
+from adtarget_dagster.warehouse.manifest import Partition
 
 
 def asset_of(plan: Plan, table: Table, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinition:
-    on_spark = table.distributed and plan.project.settings.compute.spark_master
+    on_spark = table.distributed and plan.settings.compute.spark_master
 
     @dg.asset(
         name=table.name,
@@ -36,8 +36,8 @@ def asset_of(plan: Plan, table: Table, days: dg.DailyPartitionsDefinition) -> dg
         try:
             yield _materialize(context, table)
         except UserError as error:
-            if isinstance(error, ChecksFailed) and error.part.table == table.name:
-                yield from check_results(table, {error.part: error.checks})
+            if isinstance(error, ChecksFailed) and error.partition.table == table.name:
+                yield from check_results(table, {error.partition: error.checks})
             raise dg.Failure(str(error), allow_retries=False) from None
 
     return materialize
@@ -47,20 +47,20 @@ def _materialize(context: dg.AssetExecutionContext, table: Table) -> dg.Material
     refresher: Refresher = context.resources.refresher
     days = [date.fromisoformat(key) for key in context.partition_keys] if table.daily else None
     already_built = len(refresher.built)
-    records = refresher.refresh(table.name, days)
+    manifests = refresher.refresh(table.name, days)
     built = refresher.built[already_built:]
 
     # Inputs that were stale had to be built too, and the UI should know.
-    for event in _materializations(refresher.plan, [part for part in built if part not in records]):
+    for event in _materializations(refresher.plan, [partition for partition in built if partition not in manifests]):
         context.log_event(event)
 
-    for part, record in records.items():
-        metadata = stored_metadata(refresher.plan, part, record, rebuilt=part in built)
-        context.add_asset_metadata(metadata, partition_key=_key(part.day))
-    for day in set(days or ()) - {part.day for part in records}:
+    for partition, manifest in manifests.items():
+        metadata = stored_metadata(refresher.plan, partition, manifest, rebuilt=partition in built)
+        context.add_asset_metadata(metadata, partition_key=_key(partition.day))
+    for day in set(days or ()) - {partition.day for partition in manifests}:
         summary = "This table has nothing for this day."
         context.add_asset_metadata({"summary": summary, "rebuilt": False}, partition_key=_key(day))
-    checks = {part: record.checks for part, record in records.items()}
+    checks = {partition: manifest.checks for partition, manifest in manifests.items()}
     return dg.MaterializeResult(check_results=list(check_results(table, checks)))
 
 
@@ -78,11 +78,11 @@ def refresh_all_days(context: dg.OpExecutionContext) -> None:
             context.log_event(event)
 
 
-def _materializations(plan: Plan, parts: Iterable[Part]) -> Iterator[dg.AssetMaterialization]:
-    for part in parts:
-        if record := plan.record(part):
-            metadata = stored_metadata(plan, part, record, rebuilt=True)
-            yield dg.AssetMaterialization(part.table, metadata=metadata, partition=_key(part.day))
+def _materializations(plan: Plan, partitions: Iterable[Partition]) -> Iterator[dg.AssetMaterialization]:
+    for partition in partitions:
+        if manifest := plan.manifest(partition):
+            metadata = stored_metadata(plan, partition, manifest, rebuilt=True)
+            yield dg.AssetMaterialization(partition.table, metadata=metadata, partition=_key(partition.day))
 
 
 def _key(day: date | None) -> str | None:

@@ -6,15 +6,15 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-from adtarget_dagster.defs.catalog import open_plan
+from adtarget_dagster.build.fingerprint import digest_of
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.publish import prune_and_publish
+from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.defs.jobs import earlier_days, main
 from adtarget_dagster.defs.liveness import fail_killed_runs
 from adtarget_dagster.defs.partitions import daily_partitions, range_tags
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.tables.fingerprint import digest_of
-from adtarget_dagster.tables.plan import Plan
-from adtarget_dagster.tables.settle import settle
-from adtarget_dagster.warehouse.record import Part
+from adtarget_dagster.warehouse.manifest import Partition
 
 # A run that is still starting after this long lost its process before it could be marked as alive.
 STARTUP_SECONDS = 600
@@ -28,7 +28,7 @@ def automation_definitions(plan: Plan) -> dg.Definitions:
 
 
 def _sensor(loaded: Plan, group: str) -> dg.SensorDefinition:
-    automation, first_day = loaded.project.settings.automation, daily_partitions(loaded).start.date()
+    automation, first_day = loaded.settings.automation, daily_partitions(loaded).start.date()
 
     @dg.sensor(
         name=f"{group}_inputs",
@@ -45,25 +45,25 @@ def _sensor(loaded: Plan, group: str) -> dg.SensorDefinition:
             return dg.SkipReason("The last run has not finished.")
         if waiting := _reason_to_wait(plan, names):
             return dg.SkipReason(waiting)
-        parts = plan.next_parts(names) if names else []
-        if others := sorted({plan.tables[part.table].group for part in parts} - {group}):
-            settle(plan)  # an outdated export must not linger while another group is stuck
+        partitions = plan.next_partitions(names) if names else []
+        if others := sorted({plan.tables[partition.table].group for partition in partitions} - {group}):
+            prune_and_publish(plan)  # an outdated export must not linger while another group is stuck
             return dg.SkipReason(f"Waiting for the {' and '.join(others)} tables.")
-        if not parts:
+        if not partitions:
             context.update_cursor(None)
-            settle(plan)  # a run may have been killed after storing and before publishing
+            prune_and_publish(plan)  # a run may have been killed after storing and before publishing
             return dg.SkipReason("Everything is up to date.")
-        _count_attempt(context, plan, parts)
-        if any(part.day and part.day < first_day for part in parts):
+        _count_attempt(context, plan, partitions)
+        if any(partition.day and partition.day < first_day for partition in partitions):
             config = {"ops": {"refresh_all_days": {"config": {"tables": names}}}}
             return dg.RunRequest(job_name=earlier_days.name, run_config=config)
-        return _request(parts)
+        return _request(partitions)
 
     return sensor
 
 
 def _schedule(loaded: Plan) -> dg.ScheduleDefinition:
-    settings, first_day = loaded.project.settings, daily_partitions(loaded).start.date()
+    settings, first_day = loaded.settings, daily_partitions(loaded).start.date()
     status = dg.DefaultScheduleStatus.RUNNING if settings.automation.enabled else dg.DefaultScheduleStatus.STOPPED
 
     @dg.schedule(
@@ -78,20 +78,22 @@ def _schedule(loaded: Plan) -> dg.ScheduleDefinition:
         names = [name for name in plan.tables if name in loaded.tables]
         if waiting := _reason_to_wait(plan, names):
             return dg.SkipReason(waiting)
-        parts = [part for part in plan.next_parts(names) if part.table in loaded.tables]
-        parts = [part for part in parts if not part.day or part.day >= first_day]  # the others are the sensor's
-        return _request(parts) if parts else dg.SkipReason("Everything is up to date.")
+        partitions = [partition for partition in plan.next_partitions(names) if partition.table in loaded.tables]
+        partitions = [
+            partition for partition in partitions if not partition.day or partition.day >= first_day
+        ]  # the others are the sensor's
+        return _request(partitions) if partitions else dg.SkipReason("Everything is up to date.")
 
     return daily_run
 
 
-def _request(parts: list[Part]) -> dg.RunRequest:
-    assets = [dg.AssetKey(name) for name in dict.fromkeys(part.table for part in parts)]
-    return dg.RunRequest(job_name=main.name, asset_selection=assets, tags=range_tags(parts))
+def _request(partitions: list[Partition]) -> dg.RunRequest:
+    assets = [dg.AssetKey(name) for name in dict.fromkeys(partition.table for partition in partitions)]
+    return dg.RunRequest(job_name=main.name, asset_selection=assets, tags=range_tags(partitions))
 
 
 def _reason_to_wait(plan: Plan, names: Iterable[str]) -> str | None:
-    changing = plan.changing_files(names, plan.project.settings.automation.quiet_seconds)
+    changing = plan.changing_files(names, plan.settings.automation.quiet_seconds)
     return f"{changing[0].name} may still be being copied." if changing else None
 
 
@@ -104,13 +106,13 @@ def _is_running(context: dg.SensorEvaluationContext) -> bool:
     return False
 
 
-def _count_attempt(context: dg.SensorEvaluationContext, plan: Plan, parts: list[Part]) -> None:
+def _count_attempt(context: dg.SensorEvaluationContext, plan: Plan, partitions: list[Partition]) -> None:
     """Fail the tick, which the UI shows, once the very same work has been tried often enough."""
-    work = digest_of([[part, plan.fingerprint(part)] for part in parts])
+    work = digest_of([[partition, plan.fingerprint(partition)] for partition in partitions])
     attempts = json.loads(context.cursor or "{}").get(work, 0)
-    if attempts >= plan.project.settings.automation.attempts:
+    if attempts >= plan.settings.automation.attempts:
         raise UserError(
-            f"{parts[0]} failed {attempts} times: see the last run. "
+            f"{partitions[0]} failed {attempts} times: see the last run. "
             "It is tried again when its files or settings change, and by the daily schedule."
         )
     context.update_cursor(json.dumps({work: attempts + 1}))

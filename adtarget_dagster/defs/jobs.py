@@ -6,12 +6,12 @@ from collections.abc import Iterator
 import dagster as dg
 from dagster_duckdb import DuckDBResource
 
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.refresh import Refresher, Watcher
+from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.defs.assets import asset_of, refresh_all_days
-from adtarget_dagster.defs.catalog import open_plan
 from adtarget_dagster.defs.liveness import alive
 from adtarget_dagster.defs.partitions import daily_partitions
-from adtarget_dagster.tables.plan import Plan
-from adtarget_dagster.tables.refresh import Refresher, Watcher
 from adtarget_dagster.warehouse.engine import duckdb_config
 
 MAIN_JOB = "main"
@@ -41,7 +41,7 @@ def asset_definitions(plan: Plan, watcher: Watcher | None = None) -> dg.Definiti
         assets=[asset_of(plan, table, days) for table in plan.tables.values()],
         jobs=[main, earlier_days] if plan.tables else [],
         resources={
-            "duckdb": DuckDBResource(database=":memory:", connection_config=duckdb_config(project.settings.compute)),
+            "duckdb": DuckDBResource(database=":memory:", connection_config=duckdb_config(plan.settings.compute)),
             "refresher": refresher,
             "io_manager": dg.mem_io_manager,  # the assets store their own tables
         },

@@ -6,9 +6,9 @@ from zoneinfo import ZoneInfo
 
 import dagster as dg
 
-from adtarget_dagster.tables import Table, Window
-from adtarget_dagster.tables.plan import Plan
-from adtarget_dagster.warehouse.record import Part
+from adtarget_dagster.build import Table, Window
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.warehouse.manifest import Partition
 
 # Logs this recent are taken to be live, so that tomorrow's partition appears without a reload.
 LIVE_WITHIN = timedelta(days=60)
@@ -17,7 +17,7 @@ RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_ra
 
 
 def daily_partitions(plan: Plan) -> dg.DailyPartitionsDefinition:
-    timezone = plan.project.settings.timezone
+    timezone = plan.settings.timezone
     today = datetime.now(ZoneInfo(timezone)).date()
     days = plan.log_days() or [today]
     if today - LIVE_WITHIN <= days[-1]:
@@ -35,9 +35,9 @@ def dependencies(plan: Plan, table: Table) -> list[dg.AssetDep]:
     ]
 
 
-def range_tags(parts: Iterable[Part]) -> dict[str, str]:
-    """The tags that make one run cover these parts' days."""
-    days: list[date] = sorted(part.day for part in parts if part.day)
+def range_tags(partitions: Iterable[Partition]) -> dict[str, str]:
+    """The tags that make one run cover these partitions' days."""
+    days: list[date] = sorted(partition.day for partition in partitions if partition.day)
     return dict(zip(RANGE_TAGS, (str(days[0]), str(days[-1])), strict=True)) if days else {}
 
 

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import Any
 
 from duckdb import DuckDBPyConnection
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from adtarget_dagster.warehouse.record import Record
+from adtarget_dagster.warehouse.manifest import Manifest
 from adtarget_dagster.warehouse.sql import query
 
 MAX_ROWS = 12
 """Of any table on the page. The warehouse has the rest."""
 HALF_PAGE_PIXELS = 900
+
+_HERE = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -36,31 +38,32 @@ class Evidence:
     """All that the page may show."""
 
     db: DuckDBPyConnection  # with a view for each table
-    records: Mapping[str, Record]
+    manifests: Mapping[str, Manifest]
     plots: Mapping[str, Mapping[str, Path]]  # table: title: picture
     problems: Sequence[str]
+    groups: Mapping[str, str]  # table: group
 
     def has(self, *tables: str) -> bool:
         """Is any of these tables in the project?"""
-        return any(table in self.records for table in tables)
+        return any(table in self.manifests for table in tables)
 
     def summary(self, table: str) -> str:
-        return self.records[table].summary if self.has(table) else ""
+        return self.manifests[table].summary if self.has(table) else ""
 
     def pictures(self, table: str) -> list[Picture]:
         return [Picture(title, path.read_bytes()) for title, path in self.plots.get(table, {}).items()]
 
     def rows(self, table: str) -> list[dict[str, Any]]:
-        """The rows of sql/report/<table>.sql, or none if the project has no such table."""
+        """The rows of sql/<group>/report/<table>.sql, or none if the project has no such table."""
         if not self.has(table):
             return []
-        result = self.db.sql(query(f"report/{table}").text)
+        result = self.db.sql(query(f"{self.groups[table]}/report/{table}").text)
         return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
 
 
 def render(evidence: Evidence) -> str:
     templates = Environment(
-        loader=PackageLoader(__package__ or ""),
+        loader=FileSystemLoader([_HERE / "templates", _HERE.parent]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

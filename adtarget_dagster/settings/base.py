@@ -2,9 +2,11 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+
+T = TypeVar("T")
 
 
 def _in_project(path: Path, info: ValidationInfo) -> Path:
@@ -35,3 +37,14 @@ class FileSection(Section):
 
     columns: dict[str, str] = Field(default={}, description='Your headers for our column names: `{ user_id = "uid" }`.')
     encoding: str | None = Field(default=None, description="The files' encoding, if not UTF-8, UTF-16 or cp1252.")
+
+    @property
+    def format(self) -> "FileSection":
+        """How its files are read, without the rest of the section."""
+        return FileSection(columns=self.columns, encoding=self.encoding)
+
+
+def required(value: T | None) -> T:
+    """A section or key that a table's `when` has shown to be there."""
+    assert value is not None
+    return value

@@ -1,19 +1,13 @@
 """The findings, in sentences for a reader who is no statistician."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
-from adtarget_dagster.surveys.results.report import UNKNOWN, by_size
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def of_answers(responses: Responses) -> str:
@@ -65,29 +59,3 @@ def _of_exported(variants: Sequence[dict[str, Any]], *, had_ideas: bool, bare: b
     basis = "from reliable rules" if first["reliable"] else "as guesses to test, since no reliable rule gives ad text"
     advice = " Templates are built in for English only: give yours as headlines and bodies under [survey]." * bare
     return f"{count} {basis}. The first: “{first['headline']}”, for {first['audience'].lower()}.{advice}"
-
-
-def of_results(results: pd.DataFrame) -> str:
-    pools = by_size(results)
-    pool, others = pools[0], pools[0][pools[0]["verdict"] != "control"]
-    apart = f" {len(pools)} kinds of result or currency were judged apart; this is the largest." * (len(pools) > 1)
-    if others.empty:
-        return f"“{pool['variant'].iloc[0]}” has no other variant to be compared with.{apart}"
-    # Meta's "actions:link_click" is a link click.
-    kind = re.split(r"[:.](?=\w)", pool["result_type"].iloc[0])[-1].removeprefix("fb_pixel_").replace("_", " ").lower()
-    measure = "results per impression" if kind in ("results", UNKNOWN) else f"{kind.removesuffix('s')} rate"
-    rate = _winners(others, "verdict", "rate", f"beats “{pool['control'].iloc[0]}” on {measure}")
-    if worse := int((others["verdict"] == "worse").sum()):
-        rate += f" {counted(worse, 'variant')} {'does' if worse == 1 else 'do'} worse."
-    cost = _winners(others, "cost_verdict", "cost", "costs less per result")
-    return f"{rate} {cost if pool['spend'].any() else 'No spend was found, so cost is not judged.'}{apart}"
-
-
-def _winners(others: pd.DataFrame, verdict: str, measure: str, claim: str) -> str:
-    better = others[others[verdict] == "better"]
-    if better.empty:
-        return f"No variant clearly {claim}."
-    best = better.sort_values(f"{measure}_change", ascending=measure == "cost").iloc[0]
-    change = f" ({best[f'{measure}_change']:+.0%})" if pd.notna(best[f"{measure}_change"]) else ""
-    more = f", as {'does' if len(better) == 2 else 'do'} {len(better) - 1} more" if len(better) > 1 else ""
-    return f"“{best['variant']}” {claim}{change}{more}."

@@ -1,11 +1,13 @@
 """Where SQL runs: DuckDB by default, behind the few operations that Spark offers too."""
 
 import glob
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from adtarget_dagster.settings.compute import Compute
+from adtarget_dagster.warehouse.manifest import json_scalar
 from adtarget_dagster.warehouse.sql import Query, quote_name, quote_value
 
 if TYPE_CHECKING:
@@ -81,6 +83,13 @@ def select_files(files: Sequence[Path], schema: Schema) -> str:
         columns = ", ".join(f"cast(null as {kind}) as {quote_name(name)}" for name, kind in schema.items())
         return f"select {columns} where false"
     return f"select * from read_parquet({sql_paths(files)}, hive_partitioning = false)"
+
+
+def select_rows(rows: Iterable[Mapping[str, Any] | Sequence[Any]], schema: Schema) -> str:
+    """Python's rows as a SELECT, which spares importing a DataFrame library."""
+    named = (row if isinstance(row, Mapping) else dict(zip(schema, row, strict=True)) for row in rows)
+    text = json.dumps([{name: row[name] for name in schema} for row in named], default=json_scalar)
+    return f"select unnest(from_json_strict({quote_value(text)}, {quote_value(json.dumps([schema]))}), max_depth := 2)"
 
 
 def sql_paths(files: Sequence[Path]) -> str:

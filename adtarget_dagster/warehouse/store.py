@@ -1,6 +1,6 @@
 """Tables as Parquet files that are never overwritten.
 
-Each version of a part has its own folder, and `current.json` beside it names the one in force. So a kill leaves
+Each version of a partition has its own folder, and `current.json` beside it names the one in force. So a kill leaves
 the old version or the new, and a reader never meets a file that changes under it.
 """
 
@@ -17,7 +17,7 @@ from filelock import FileLock, Timeout
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.files import flush, write_atomically
-from adtarget_dagster.warehouse.record import Part, Record
+from adtarget_dagster.warehouse.manifest import Manifest, Partition
 
 FORMAT_VERSION = 1
 GRACE_SECONDS = 3600  # how long an open connection may go on reading the version before the current one
@@ -38,79 +38,79 @@ class Warehouse:
         if (found := marker.read_text().strip()) != str(FORMAT_VERSION):
             raise UserError(f"{state} has format {found}, and this adtarget reads {FORMAT_VERSION}. Upgrade adtarget.")
 
-    def record(self, part: Part) -> Record | None:
+    def manifest(self, partition: Partition) -> Manifest | None:
         try:
-            return Record.from_json((self._home(part) / _CURRENT).read_text(encoding="utf-8"))
+            return Manifest.from_json((self._home(partition) / _CURRENT).read_text(encoding="utf-8"))
         except FileNotFoundError:
             return None
 
-    def records(self, table: str = "*") -> dict[Part, Record]:
-        """The current record of each stored part, by table and then by day."""
-        return {part: record for part in self._parts(table) if (record := self.record(part))}
+    def manifests(self, table: str = "*") -> dict[Partition, Manifest]:
+        """The current manifest of each stored partition, by table and then by day."""
+        return {partition: manifest for partition in self._partitions(table) if (manifest := self.manifest(partition))}
 
-    def folder(self, part: Part, record: Record) -> Path:
-        return self._home(part) / record.version
+    def folder(self, partition: Partition, manifest: Manifest) -> Path:
+        return self._home(partition) / manifest.version
 
-    def parquet(self, part: Part, record: Record) -> list[Path]:
-        return [self.folder(part, record) / name for name in record.parquet]
+    def parquet(self, partition: Partition, manifest: Manifest) -> list[Path]:
+        return [self.folder(partition, manifest) / name for name in manifest.parquet]
 
-    def lock(self, part: Part) -> FileLock:
-        """Held while a part is built or changed. The system releases it when its process dies."""
-        return FileLock(self._home(part) / "lock")
+    def lock(self, partition: Partition) -> FileLock:
+        """Held while a partition is built or changed. The system releases it when its process dies."""
+        return FileLock(self._home(partition) / "lock")
 
-    def new_folder(self, part: Part) -> Path:
-        """A folder for a draft. Hold the part's lock, or it is taken for a dead run's and deleted."""
-        folder = self._home(part) / uuid4().hex[:12]
+    def new_folder(self, partition: Partition) -> Path:
+        """A folder for a draft. Hold the partition's lock, or it is taken for a dead run's and deleted."""
+        folder = self._home(partition) / uuid4().hex[:12]
         folder.mkdir(parents=True)
         return folder
 
-    def commit(self, part: Part, record: Record) -> None:
-        """Make a draft the current version. Hold the part's lock."""
-        for path in self.folder(part, record).rglob("*"):
+    def commit(self, partition: Partition, manifest: Manifest) -> None:
+        """Make a draft the current version. Hold the partition's lock."""
+        for path in self.folder(partition, manifest).rglob("*"):
             if path.is_file():
                 flush(path)
-        previous = self.record(part)
-        write_atomically(self._home(part) / _CURRENT, record.to_json())
-        self._retire(part, previous)
+        previous = self.manifest(partition)
+        write_atomically(self._home(partition) / _CURRENT, manifest.to_json())
+        self._retire(partition, previous)
 
-    def drop(self, part: Part) -> None:
-        with self.lock(part):
-            previous = self.record(part)
-            (self._home(part) / _CURRENT).unlink(missing_ok=True)
-            self._retire(part, previous)
+    def drop(self, partition: Partition) -> None:
+        with self.lock(partition):
+            previous = self.manifest(partition)
+            (self._home(partition) / _CURRENT).unlink(missing_ok=True)
+            self._retire(partition, previous)
 
     def remove_old_versions(self) -> None:
-        """Delete dead runs' drafts, and all old versions but each part's last, during its grace period."""
-        for part in self._parts():
-            with suppress(Timeout), self.lock(part).acquire(blocking=False):
-                self._remove_old_versions(part, GRACE_SECONDS)
+        """Delete dead runs' drafts, and all old versions but each partition's last, during its grace period."""
+        for partition in self._partitions():
+            with suppress(Timeout), self.lock(partition).acquire(blocking=False):
+                self._remove_old_versions(partition, GRACE_SECONDS)
 
     def purge_old_versions(self) -> None:
         """Delete everything but the current versions, waiting for builds in progress."""
-        for part in self._parts():
-            with self.lock(part):
-                self._remove_old_versions(part, 0)
+        for partition in self._partitions():
+            with self.lock(partition):
+                self._remove_old_versions(partition, 0)
 
-    def _remove_old_versions(self, part: Part, grace: float) -> None:
-        current = self.record(part)
-        old = [path for path in self._home(part).iterdir() if path.is_dir()]
-        old = [path for path in old if not current or path != self.folder(part, current)]
+    def _remove_old_versions(self, partition: Partition, grace: float) -> None:
+        current = self.manifest(partition)
+        old = [path for path in self._home(partition).iterdir() if path.is_dir()]
+        old = [path for path in old if not current or path != self.folder(partition, current)]
         retired = {path: (path / _RETIRED).stat().st_mtime_ns for path in old if (path / _RETIRED).exists()}
         latest = max(retired, key=retired.__getitem__, default=None)
         for path in old:
             if not grace or path != latest or time.time() - retired[path] / 1e9 > grace:
                 shutil.rmtree(path)
 
-    def _retire(self, part: Part, record: Record | None) -> None:
-        if record and self.folder(part, record).exists():
-            (self.folder(part, record) / _RETIRED).touch()
+    def _retire(self, partition: Partition, manifest: Manifest | None) -> None:
+        if manifest and self.folder(partition, manifest).exists():
+            (self.folder(partition, manifest) / _RETIRED).touch()
 
-    def _home(self, part: Part) -> Path:
-        return self._tables / part.table / (part.day.isoformat() if part.day else _WHOLE)
+    def _home(self, partition: Partition) -> Path:
+        return self._tables / partition.table / (partition.day.isoformat() if partition.day else _WHOLE)
 
-    def _parts(self, table: str = "*") -> Iterator[Part]:
+    def _partitions(self, table: str = "*") -> Iterator[Partition]:
         for home in sorted(filter(Path.is_dir, self._tables.glob(f"{table}/*"))):
-            yield Part(home.parent.name, None if home.name == _WHOLE else date.fromisoformat(home.name))
+            yield Partition(home.parent.name, None if home.name == _WHOLE else date.fromisoformat(home.name))
 
 
 def link(source: Path, target: Path) -> None:

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from adtarget_dagster.warehouse.engine import Schema, connect, select_files, sql_paths
 from adtarget_dagster.warehouse.files import replacing, write_atomically
-from adtarget_dagster.warehouse.record import Part, Record
+from adtarget_dagster.warehouse.manifest import Manifest, Partition
 from adtarget_dagster.warehouse.sql import quote_name, quote_value
 from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, Warehouse
 
@@ -31,26 +31,30 @@ def publish(warehouse: Warehouse, database: Path, empty: Mapping[str, Schema]) -
 
 
 def _views(warehouse: Warehouse) -> dict[str, str]:
-    records = warehouse.records()
-    public = (part for part in records if records[part].public)
+    manifests = warehouse.manifests()
+    public = (partition for partition in manifests if manifests[partition].public)
     views = {
-        table: _select(warehouse, {part: records[part] for part in parts})
-        for table, parts in groupby(public, lambda part: part.table)
+        table: _select(warehouse, {partition: manifests[partition] for partition in partitions})
+        for table, partitions in groupby(public, lambda partition: partition.table)
     }
-    files = [warehouse.folder(part, record) / SET_ASIDE_FILE for part, record in records.items() if record.set_aside]
+    files = [
+        warehouse.folder(partition, manifest) / SET_ASIDE_FILE
+        for partition, manifest in manifests.items()
+        if manifest.set_aside
+    ]
     columns = ", ".join(f"{quote_name(name)}: {quote_value(kind)}" for name, kind in SET_ASIDE_SCHEMA.items())
     set_aside = f"select * from read_json({sql_paths(files)}, columns = {{{columns}}}, hive_partitioning = false)"
     return views | {"set_aside": set_aside if files else select_files([], SET_ASIDE_SCHEMA)}
 
 
-def _select(warehouse: Warehouse, records: dict[Part, Record]) -> str:
-    newest_part, newest = max(records.items(), key=lambda each: each[1].built_at)
+def _select(warehouse: Warehouse, manifests: dict[Partition, Manifest]) -> str:
+    newest_partition, newest = max(manifests.items(), key=lambda each: each[1].built_at)
     # After a change of fields, days not yet redone have other columns, and are left out until they are.
-    alike = [(part, record) for part, record in records.items() if record.schema == newest.schema]
+    alike = [(partition, manifest) for partition, manifest in manifests.items() if manifest.schema == newest.schema]
     stored = select_files([file for each in alike for file in warehouse.parquet(*each)], newest.schema)
     if newest.view is None:
         return stored
-    folder = warehouse.folder(newest_part, newest)
+    folder = warehouse.folder(newest_partition, newest)
     sources = {name: select_files([folder / file for file in files], {}) for name, files in newest.linked.items()}
     steps = (
         f"{quote_name(name)} as not materialized ({each})" for name, each in (sources | {"stored": stored}).items()

@@ -1,6 +1,6 @@
 import pytest
 
-from adtarget_dagster.audiences.sensitive import Screen
+from adtarget_dagster.language.sensitive import Screen
 
 
 @pytest.mark.parametrize(

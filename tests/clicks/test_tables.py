@@ -8,11 +8,11 @@ from sklearn.metrics import log_loss, roc_auc_score
 from adtarget_dagster import api
 from adtarget_dagster.cli.score import score
 from adtarget_dagster.clicks.model.candidates import predict_for_users
-from adtarget_dagster.defs.serving import serving_part
+from adtarget_dagster.clicks.serving import serving_partition
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.engine import connect
 from adtarget_dagster.warehouse.sql import query
-from tests.clicks.logs import SETTINGS, lay_out, make_log, stored
+from tests.clicks.generated import SETTINGS, lay_out, make_log, stored
 from tests.scratch import ScratchProject
 
 LOG = make_log(days=4, rows=800)
@@ -93,7 +93,7 @@ def test_field_ctr_counts_each_value_of_a_cell_and_lists_no_user(built):
 
 def test_the_pinned_model_serves(built):
     assert built.query("select day(day), serving from ctr_model order by day").to_numpy().tolist() == [[3, 1], [4, 0]]
-    assert serving_part(built.plan()).day == date(2026, 3, 3)
+    assert serving_partition(built.plan()).day == date(2026, 3, 3)
 
 
 def test_one_day_gives_a_model_and_no_metrics(project):
@@ -176,10 +176,10 @@ def test_mistakes_are_named(built, rows, options, said):
 
 
 def test_known_users_are_scored_for_an_ad(built):
-    db, part = connect(), serving_part(plan := built.plan())
+    db, part = connect(), serving_partition(plan := built.plan())
     db.register("cleaned_logs", stored(LOG))
     db.register("people", pd.DataFrame({"user_id": ["device-1", "device-2", "stranger"]}))
-    folder = plan.project.warehouse.folder(part, plan.record(part))
+    folder = plan.project.warehouse.folder(part, plan.manifest(part))
     found = predict_for_users(db, folder, users="people", ad={"ad": "ad-1"}).to_pydict()
     assert found["user_id"] == ["device-1", "device-2"]
     assert found["p_click"][0] > 2 * found["p_click"][1]

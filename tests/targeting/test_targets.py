@@ -111,7 +111,7 @@ def test_the_summary_names_no_user_whom_others_mention(project):
 def test_chooses_among_the_eligible(town, objective):
     plan, db = town.plan(), connect()
     for name in CHOOSER_INPUTS:
-        [(part, record)] = plan.project.warehouse.records(name).items()
+        [(part, record)] = plan.project.warehouse.manifests(name).items()
         db.execute(f"create view {name} as {select_files(plan.project.warehouse.parquet(part, record), {})}")
     db.execute("create table adults as select 'c' || range as user_id from range(0, 30, 2)")
     targets = Chooser(db).choose(Campaign(name="words", text="espresso", k=5, objective=objective), "adults")

@@ -41,20 +41,20 @@ class Curve:
 
 def click_curve(engine: Engine, threshold: int | None = None) -> Curve:
     """The curve of the view `impressions`. A `threshold` takes the place of the fitted break."""
-    engine.stage("user_clicks", query("logs/user_clicks"))
-    users_by_clicks = dict(engine.fetch_rows(query("logs/click_histogram")))
+    engine.stage("user_clicks", query("clicks/logs/user_clicks"))
+    users_by_clicks = dict(engine.fetch_rows(query("clicks/logs/click_histogram")))
     law = fit(users_by_clicks)
     return Curve(users_by_clicks, law, threshold or click_cut(users_by_clicks, law))
 
 
 def find_abnormal(engine: Engine, curve: Curve, day: date) -> Query:
     """The query for the abnormal users in the view `impressions`, whose `click_curve` was the last one taken."""
-    engine.stage("suspects", query("logs/suspects", cut=curve.cut))
+    engine.stage("suspects", query("clicks/logs/suspects", cut=curve.cut))
     everyone = volume(engine, "impressions")
     others = everyone.less(volume(engine, "suspects", by_user=True))
     odds = (others.clicks + 1) / (others.impressions - others.clicks + 1)
     return query(
-        "logs/abnormal_users",
+        "clicks/logs/abnormal_users",
         day=day,
         cut=curve.cut,
         ordinary=f"{_rate(odds):.2%}",
@@ -69,7 +69,7 @@ def find_abnormal(engine: Engine, curve: Curve, day: date) -> Query:
 
 def volume(engine: Engine, source: str, *, by_user: bool = False) -> Volume:
     """The totals of a view of impressions or, `by_user`, of one with `impressions` and `clicks` columns."""
-    return Volume(*engine.fetch_rows(query("logs/volume", source=source, by_user=by_user))[0])
+    return Volume(*engine.fetch_rows(query("clicks/logs/volume", source=source, by_user=by_user))[0])
 
 
 def volumes(engine: Engine, abnormal_users: str) -> dict[str, Volume]:

@@ -11,7 +11,7 @@ from statistics import median
 from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS, Layout, LogField
 from adtarget_dagster.clicks.logs.library import LogFile
 from adtarget_dagster.clicks.logs.pieces import Piece
-from adtarget_dagster.warehouse.record import Check
+from adtarget_dagster.warehouse.manifest import Check
 
 # Warnings are about recent days only, or one bad day would keep them lit for good.
 _RECENT_DAYS = 30

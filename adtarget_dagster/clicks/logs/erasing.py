@@ -11,6 +11,7 @@ from adtarget_dagster.clicks.logs.ledger import Ledger
 from adtarget_dagster.clicks.logs.library import Shelves
 from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.project import Project
+from adtarget_dagster.settings import load_settings
 from adtarget_dagster.warehouse.engine import connect, duckdb_config, select_files
 from adtarget_dagster.warehouse.files import replacing, write_atomically
 from adtarget_dagster.warehouse.sql import quote_value
@@ -26,7 +27,7 @@ def erase_from_library(project: Project) -> None:
     if not erased or (done.exists() and done.read_text() == erased.digest):
         return
     ledger = Ledger.load(shelves)
-    with connect(duckdb_config(project.settings.compute)) as db:
+    with connect(duckdb_config(load_settings(project.folder).compute)) as db:
         clean = cache(lambda name: _without_erased(db, shelves.pieces / name, erased).name)
         entries = [replace(entry, original=clean(entry.original)) for entry in ledger.entries]
     Ledger(recipe="", entries=entries).save(shelves)  # with no recipe, each archived piece is derived anew

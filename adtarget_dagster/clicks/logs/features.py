@@ -31,12 +31,14 @@ def pair_counts(
     engine.stage("row_keys", _keys(layout, pairs, rows, labelled=False))
     if of_user := [pair for pair in pairs if pair.first == layout.user]:
         engine.stage("history_keys", _keys(layout, of_user, history, labelled=True, users_of=rows))
-        engine.stage("user_tallies", query("logs/pair_tallies", pairs=_numbered(layout, of_user), only_wanted=True))
+        engine.stage(
+            "user_tallies", query("clicks/logs/pair_tallies", pairs=_numbered(layout, of_user), only_wanted=True)
+        )
         engine.drop("history_keys")
     if shared := [pair for pair in pairs if pair.first != layout.user]:
         if tallies:
             numbers = [number for number, _ in _numbered(layout, shared)]
-            engine.stage("shared_tallies", query("logs/window_tallies", tallies=tallies, numbers=numbers))
+            engine.stage("shared_tallies", query("clicks/logs/window_tallies", tallies=tallies, numbers=numbers))
         else:
             engine.stage("shared_tallies", _tally(engine, layout, shared, history))
             engine.drop("history_keys")
@@ -55,14 +57,14 @@ def daily_tallies(engine: Engine, layout: Layout, day: str) -> Query:
 
 def _tally(engine: Engine, layout: Layout, pairs: Sequence[Pair], source: str) -> Query:
     engine.stage("history_keys", _keys(layout, pairs, source, labelled=True))
-    return query("logs/pair_tallies", pairs=_numbered(layout, pairs), only_wanted=False)
+    return query("clicks/logs/pair_tallies", pairs=_numbered(layout, pairs), only_wanted=False)
 
 
 def _look_up(engine: Engine, layout: Layout, pairs: Sequence[Pair]) -> Query:
     def step(source: str, start: int) -> Query:
         end = start + _JOINS_PER_QUERY
         return query(
-            "logs/pair_counts",
+            "clicks/logs/pair_counts",
             source=source,
             carried=[pair.column for pair in pairs[:start]] + [field.column for field in _fields(pairs[end:])],
             pairs=_numbered(layout, pairs[start:end]),
@@ -79,7 +81,7 @@ def _look_up(engine: Engine, layout: Layout, pairs: Sequence[Pair]) -> Query:
 
 def _keys(layout: Layout, pairs: Sequence[Pair], source: str, *, labelled: bool, users_of: str | None = None) -> Query:
     given = {"source": source, "labelled": labelled, "users_of": users_of}
-    return query("logs/field_keys", fields=_fields(pairs), first=layout.first, click=CLICK, **given)
+    return query("clicks/logs/field_keys", fields=_fields(pairs), first=layout.first, click=CLICK, **given)
 
 
 def _fields(pairs: Iterable[Pair]) -> list[LogField]:

@@ -17,7 +17,8 @@ from adtarget_dagster.clicks.logs.strays import span_problem
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.project import Project
-from adtarget_dagster.warehouse.record import Check
+from adtarget_dagster.settings import load_settings
+from adtarget_dagster.warehouse.manifest import Check
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def take_in(
     db: DuckDBPyConnection, project: Project, options: ReadOptions, code_version: str, progress: Callable[[str], None]
 ) -> Intake:
     """Hold the lock of log_files. If a blocking check fails, the ledger stays as it was."""
-    clicks = project.settings.clicks
+    clicks = load_settings(project.folder).clicks
     assert clicks, "the project has no logs"
     erase_from_library(project)
     library, paths = Library(db, Shelves.of(project.state), clicks, options, code_version), clicks.log_paths()

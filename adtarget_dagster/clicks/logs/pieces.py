@@ -47,7 +47,7 @@ class DayLines(NamedTuple):
 
 
 def days_of(db: DuckDBPyConnection, rows: str) -> list[DayLines]:
-    return [DayLines(*each) for each in db.execute(query("logs/file_days", source=rows).text).fetchall()]
+    return [DayLines(*each) for each in db.execute(query("clicks/logs/file_days", source=rows).text).fetchall()]
 
 
 def cut(db: DuckDBPyConnection, layout: Layout, rows: str, days: list[DayLines], folder: Path) -> list[Piece]:
@@ -67,19 +67,21 @@ def cut(db: DuckDBPyConnection, layout: Layout, rows: str, days: list[DayLines],
 def piece_format(layout: Layout) -> str:
     """The SQL that shapes a piece: pieces made by other SQL are other pieces."""
     anywhere = {"source": "rows", "first_line": 0, "last_line": 0}
-    keyed = conform(query("logs/piece", fields=layout.fields, first_key=0, **anywhere), layout.schema)
-    return keyed.text + query("logs/piece_contents", columns=[], **anywhere).text
+    keyed = conform(query("clicks/logs/piece", fields=layout.fields, first_key=0, **anywhere), layout.schema)
+    return keyed.text + query("clicks/logs/piece_contents", columns=[], **anywhere).text
 
 
 def _store(db: DuckDBPyConnection, layout: Layout, rows: str, lines: DayLines, folder: Path) -> Piece:
     place = {"source": rows, "first_line": lines.first_line, "last_line": lines.last_line}
     columns = [field.column for field in layout.texts]
-    [(*filled, clicks, total)] = db.execute(query("logs/piece_contents", columns=columns, **place).text).fetchall()
+    [(*filled, clicks, total)] = db.execute(
+        query("clicks/logs/piece_contents", columns=columns, **place).text
+    ).fetchall()
     digest = hashlib.sha256(f"{total} {piece_format(layout)}".encode()).hexdigest()[:24]
     piece = Piece(lines.day, digest, lines.impressions, clicks, dict(zip(columns, filled, strict=True)))
     if not (folder / piece.name).exists():
         keyed = conform(
-            query("logs/piece", fields=layout.fields, first_key=int(digest[:15], 16), **place), layout.schema
+            query("clicks/logs/piece", fields=layout.fields, first_key=int(digest[:15], 16), **place), layout.schema
         )
         with replacing(folder / piece.name) as draft:
             db.execute(f"copy ({keyed.text}) to {quote_value(draft)} (format parquet)")

@@ -51,7 +51,7 @@ def read_stored(db: DuckDBPyConnection, piece: Path, columns: Mapping[str, str],
 
 def typed_rows(layout: Layout, *, labelled: bool) -> Query:
     line = line_column(_fields(layout, labelled))
-    return query("logs/typed_rows", layout=layout, labelled=labelled, line=line, source=_RAW)
+    return query("clicks/logs/typed_rows", layout=layout, labelled=labelled, line=line, source=_RAW)
 
 
 def _read(

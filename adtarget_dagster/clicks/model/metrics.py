@@ -7,7 +7,7 @@ from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
 from adtarget_dagster.clicks.model.rows import USER, Rows
 from adtarget_dagster.clicks.model.training import Sample
-from adtarget_dagster.warehouse.record import Check
+from adtarget_dagster.warehouse.manifest import Check
 
 MAX_DRIFT = 0.25  # the usual mark of a large shift in the population stability index
 MAX_MISCALIBRATION = 0.2

@@ -1,0 +1,134 @@
+"""Running a table's build function, and committing what it made as a new version."""
+
+import shutil
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from adtarget_dagster.build.context import Build, StoredInput
+from adtarget_dagster.build.declaration import Outcome
+from adtarget_dagster.build.fingerprint import code_version, digest_of
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.warehouse import sql
+from adtarget_dagster.warehouse.files import content_digest
+from adtarget_dagster.warehouse.manifest import Check, Manifest, Partition
+from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, link
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+
+class ChecksFailed(UserError):
+    """A blocking check failed, so nothing was stored."""
+
+    def __init__(self, partition: Partition, checks: Sequence[Check]) -> None:
+        failed = (check for check in checks if check.blocking and not check.passed)
+        super().__init__("\n".join(f"{check.detail} (check {check.name} of {partition})" for check in failed))
+        self.partition, self.checks = partition, checks
+
+
+def build_version(
+    plan: Plan, partition: Partition, db: "DuckDBPyConnection", progress: Callable[[str], None]
+) -> Manifest:
+    """Build a partition from the inputs now stored, and make it current. Hold the partition's lock."""
+    warehouse = plan.project.warehouse
+    folder, scratch = warehouse.new_folder(partition), warehouse.new_folder(partition)
+    try:
+        db.execute(f"set temp_directory = {sql.quote_value(scratch / 'spill')}; set enable_progress_bar = false")
+        manifest = _run(plan, _open_build(plan, partition, db, folder, scratch, progress))
+    except BaseException:
+        shutil.rmtree(folder)
+        raise
+    finally:
+        db.close()
+        shutil.rmtree(scratch)
+    warehouse.commit(partition, manifest)
+    return manifest
+
+
+def _open_build(
+    plan: Plan,
+    partition: Partition,
+    db: "DuckDBPyConnection",
+    folder: Path,
+    scratch: Path,
+    progress: Callable[[str], None],
+) -> Build:
+    table = plan.tables[partition.table]
+    inputs = {
+        name: StoredInput(
+            plan.tables[name].stored_schema(plan.settings),
+            {each: manifest for each in partitions if (manifest := plan.manifest(each))},
+        )
+        for name, partitions in plan.inputs(partition).items()
+    }
+    return Build(
+        plan.project,
+        partition,
+        db,
+        settings=plan.settings,
+        schema=table.stored_schema(plan.settings),
+        inputs=inputs,
+        log_days=plan.log_days(),
+        code_version=code_version(),
+        distributed=table.distributed,
+        folder=folder,
+        scratch=scratch,
+        progress=progress,
+    )
+
+
+def _run(plan: Plan, build: Build) -> Manifest:
+    table, started = plan.tables[build.partition.table], time.time()
+    fingerprint = plan.fingerprint(build.partition)  # first, so that a file which changes meanwhile leaves it stale
+    with sql.tracking_files() as sql_files:
+        if table.build.__code__.co_argcount == 1:  # TRANSITIONAL
+            outcome = table.build(build)
+        else:
+            outcome = table.build(build, *table.used_settings(plan.settings))
+        view = table.view(plan.settings) if callable(table.view) else table.view and sql.query(table.view)
+    if any(check.blocking and not check.passed for check in outcome.checks):
+        raise ChecksFailed(build.partition, outcome.checks)
+    assert build.rows is not None, f"{table.name} stored nothing"
+    assert {check.name for check in outcome.checks} <= table.checks.keys(), f"{table.name} has an undeclared check"
+    data = sorted(path for path in build.folder.rglob("*") if path.is_file() and path.name != SET_ASIDE_FILE)
+    return Manifest(
+        version=build.folder.name,
+        fingerprint=fingerprint,
+        sql=sql_files,
+        digest=digest_of([content_digest(path) for path in data]),
+        parquet=[path.name for path in build.stored_files()],
+        schema=dict(build.schema),
+        rows=build.rows,
+        public=not table.internal,
+        view=view.text if view else None,
+        linked={name: _link_input(build, name) for name in table.view_inputs},
+        summary=outcome.summary,
+        figures=dict(outcome.figures),
+        checks=list(outcome.checks),
+        plots=_save_plots(outcome, build.folder),
+        files=[build.project.name_of(build.project.folder / file) for file in outcome.files],
+        set_aside=dict(build.rows_set_aside),
+        days={day.isoformat(): digest for day, digest in outcome.days.items()},
+        built_at=time.time(),
+        seconds=time.time() - started,
+    )
+
+
+def _link_input(build: Build, name: str) -> list[str]:
+    """A view must join the very version of an input that its keys came from, whatever is built later."""
+    targets = {f"linked/{name}-{number}.parquet": file for number, file in enumerate(build.files_of(name))}
+    for target, file in targets.items():
+        link(file, build.folder / target)
+    return list(targets)
+
+
+def _save_plots(outcome: Outcome, folder: Path) -> dict[str, str]:
+    files = {title: f"plot-{number}.png" for number, title in enumerate(outcome.plots)}
+    for title, file in files.items():
+        from adtarget_dagster.charts import save
+
+        save(outcome.plots[title], folder / file)
+    return files

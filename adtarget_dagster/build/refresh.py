@@ -1,0 +1,131 @@
+"""Bringing partitions up to date, safely beside any number of other runs."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from datetime import date
+from typing import TYPE_CHECKING, Self
+
+from adtarget_dagster.build.commit import build_version
+from adtarget_dagster.build.declaration import CALENDAR
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.publish import prune_and_publish, remove_files
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.warehouse.engine import connect, duckdb_config
+from adtarget_dagster.warehouse.manifest import Manifest, Partition
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
+
+# A small day cannot keep every core busy, so several are built at once, up to this many input rows in all.
+MAX_ROWS_AT_ONCE = 20_000_000
+
+
+class Watcher:
+    """Hears how a run is going. This one says nothing."""
+
+    def __init__(self) -> None:
+        self.errors: list[Exception] = []
+
+    def waiting(self) -> None:
+        """Another run has the project."""
+
+    def planned(self, partitions: Sequence[Partition]) -> None:
+        """These partitions are yet to be looked at."""
+
+    def working(self, partition: Partition, doing: str) -> None:
+        """A build has started, or says what it is doing."""
+
+    def done(self, partition: Partition, *, built: bool) -> None:
+        """A partition is up to date."""
+
+
+class Refresher:
+    """One run's work. Use it as a context manager: the warehouse is published when it ends."""
+
+    def __init__(self, plan: Plan, watcher: Watcher | None = None, connection: Connect | None = None) -> None:
+        self.plan, self.watcher = plan, watcher or Watcher()
+        self.built: list[Partition] = []
+        self._connect = connection or (lambda: connect(duckdb_config(plan.settings.compute)))
+        self._seen: set[Partition] = set()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        prune_and_publish(self.plan.renewed())
+
+    def refresh(self, name: str, days: Iterable[date] | None = None) -> dict[Partition, Manifest]:
+        """Bring a table, or those of its days, up to date, and return their manifests.
+
+        Stale inputs are built first, so a window is right in whatever order a backfill runs its days.
+        """
+        if CALENDAR in self.plan.with_ancestors([name]):
+            self._ensure(Partition(CALENDAR))
+        asked = None if days is None else {None, *days}
+        partitions = [partition for partition in self.plan.partitions(name) if asked is None or partition.day in asked]
+        for partition in partitions:
+            self._ensure_inputs(partition)
+        if (threads := self._days_at_once(name, partitions)) > 1:
+            with ThreadPoolExecutor(threads) as pool:
+                list(pool.map(self._ensure, partitions))
+        for partition in partitions:
+            self._ensure(partition)
+        return {partition: manifest for partition in partitions if (manifest := self.plan.manifest(partition))}
+
+    def _days_at_once(self, name: str, partitions: list[Partition]) -> int:
+        daily, compute = self.plan.tables[name].daily, self.plan.settings.compute
+        if not (daily and daily.side_by_side) or compute.memory_limit or compute.spark_master:
+            return 1
+        rows = max((sum(map(self._rows, self._sources(partition))) for partition in partitions), default=0)
+        return min(compute.threads or os.cpu_count() or 1, len(partitions), MAX_ROWS_AT_ONCE // (rows + 1))
+
+    def _rows(self, partition: Partition) -> int:
+        return manifest.rows if (manifest := self.plan.manifest(partition)) else 0
+
+    def _sources(self, partition: Partition) -> list[Partition]:
+        return [source for sources in self.plan.inputs(partition).values() for source in sources]
+
+    def _ensure_inputs(self, partition: Partition) -> None:
+        for source in self._sources(partition):
+            self._ensure(source)
+
+    def _ensure(self, partition: Partition) -> None:
+        if partition in self._seen:
+            return
+        self._ensure_inputs(partition)
+        # One lock at a time, so that runs cannot deadlock.
+        with self.plan.project.warehouse.lock(partition):
+            self.plan.reload(partition)
+            if stale := not self.plan.is_current(partition):
+                self._build(partition)
+        self._seen.add(partition)
+        self.watcher.done(partition, built=stale)
+
+    def _build(self, partition: Partition) -> None:
+        previous = self.plan.manifest(partition)
+        self.watcher.working(partition, "")
+        try:
+            manifest = self._build_version(partition)
+        except Exception as error:
+            self.watcher.errors.append(error)
+            raise
+        if previous:
+            remove_files(self.plan.project, set(previous.files) - set(manifest.files))
+        self.plan.reload(partition)
+        self.built.append(partition)
+
+    def _build_version(self, partition: Partition) -> Manifest:
+        from duckdb import OutOfMemoryException
+
+        try:
+            with self._connect() as db:
+                return build_version(self.plan, partition, db, lambda doing: self.watcher.working(partition, doing))
+        except OutOfMemoryException:
+            raise UserError(
+                f"{partition} ran out of memory or of disk to spill to. Raise compute.memory_limit, lower "
+                "compute.threads, or free some disk."
+            ) from None

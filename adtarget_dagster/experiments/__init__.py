@@ -1,0 +1,1 @@
+"""Which ad won, and what the ads added."""

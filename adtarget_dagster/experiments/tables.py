@@ -1,0 +1,64 @@
+"""Which text won?"""
+
+from adtarget_dagster.build import Build, Check, Column, Outcome, declared_in, table
+
+
+def _with_interval(name: str, stem: str, description: str) -> list[Column]:
+    return [
+        Column(name, "DOUBLE", description),
+        Column(f"{stem}_low", "DOUBLE", "The low end of its 95% interval."),
+        Column(f"{stem}_high", "DOUBLE", "The high end; NULL if there is none."),
+    ]
+
+
+@table(
+    group="experiments",
+    when=lambda s: s.ad_results,
+    settings=lambda s: (s.ad_results, s.seed),
+    columns=[
+        Column("variant", "VARCHAR", "The ad's name, or else its ad set's or campaign's."),
+        Column("result_type", "VARCHAR", "What counts as a result. Different kinds are never compared."),
+        Column("currency", "VARCHAR", "Nor are different currencies."),
+        Column("control", "VARCHAR", "The variant that this one is compared with."),
+        Column("impressions", "BIGINT", "Summed over the variant's rows."),
+        Column("results", "DOUBLE", "Likewise. Google credits parts of a conversion."),
+        Column("spend", "DOUBLE", "Likewise; NULL if the report has none."),
+        Column("reach", "BIGINT", "NULL for a variant with several rows, since reach does not add up."),
+        Column("verdict", "VARCHAR", "On results per impression: control, better, worse or unclear."),
+        Column("cost_verdict", "VARCHAR", "The same on cost per result, where better is cheaper."),
+        *_with_interval("rate", "rate", "Results per impression."),
+        *_with_interval("cost_per_result", "cost", "Spend over results."),
+        Column("results_change", "DOUBLE", "Against the control: 0.23 is 23% more."),
+        Column("reach_change", "DOUBLE", "Against the control."),
+        Column("impressions_change", "DOUBLE", "Against the control."),
+        *_with_interval("rate_change", "rate_change", "Against the control."),
+        *_with_interval("cost_change", "cost_change", "Against the control."),
+        Column("p_value", "DOUBLE", "Behind `verdict`: two-sided, with Holm's correction."),
+        Column("cost_p_value", "DOUBLE", "The same, behind `cost_verdict`."),
+        Column("chance_cheapest", "DOUBLE", "The chance that its true cost per result is the lowest."),
+        Column("budget_share", "DOUBLE", "Its suggested share of the next budget."),
+        Column("impressions_needed", "BIGINT", "If unclear: how many more it and the control each need to decide."),
+        Column("note", "VARCHAR", "Anything odd about its figures."),
+    ],
+    checks={"totals_agree": "Where the report has a total, its rows add up to it."},
+    headline=True,
+)
+def variant_results(build: Build) -> Outcome:
+    """Which ad won, on results per impression and on cost per result, from Meta's or Google's own report."""
+    from adtarget_dagster.experiments import plots, summaries
+    from adtarget_dagster.experiments.reports.report import read_report
+    from adtarget_dagster.experiments.verdicts import judge
+
+    section = build.settings.ad_results
+    report = read_report(section.report, section.columns, section.encoding)
+    results = judge(report.variants, section.control, build.settings.seed)
+    build.store(results)
+    return Outcome(
+        summary=summaries.of_results(results),
+        figures={"variants": len(results), "named_by": report.named_by, "total_rows": report.total_rows},
+        checks=[Check("totals_agree", passed=not report.mismatch, detail=report.mismatch or "", blocking=False)],
+        plots={"Ad variants against their control": plots.variant_intervals(results)},
+    )
+
+
+TABLES = declared_in(__name__)

@@ -1,0 +1,225 @@
+import csv
+from itertools import zip_longest
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.experiments.reports.report import read_report
+from adtarget_dagster.experiments.verdicts import holm, judge
+
+# Table 4 of Lipianina-Honcharenko et al. (2022, CC BY 4.0). Spend is its price per result times the results.
+PAPER = """Ad name,Results,Reach,Impressions,Amount spent (USD)
+Variant 0,120,4498,5395,27.60
+Variant 1,147,6561,8776,11.76
+Variant 2,197,6364,6560,11.82
+Variant 3,240,8561,8192,4.80
+Variant 4,160,5442,6671,19.20
+Variant 5,196,7024,8867,5.88
+"""
+REPORTS = {
+    "meta, unnamed total": """Reporting starts,Ad name,Age,Results,Result indicator,Impressions,Amount spent (EUR)
+2026-03-01,,,,,3500,1030.5
+2026-03-01,Total Comfort,18-24,20,link_click,1500,1000.25
+2026-03-01,Total Comfort,25-34,,,1000,10.25
+2026-03-01,Light,18-24,5,link_click,1000,20
+""",
+    "meta, pivot table": """Campaign name,Ad name,Age,Link clicks,Impressions,Amount spent (EUR)
+,,,25,3500,1030.5
+Spring,All,All,25,3500,1030.5
+Spring,Total Comfort,All,20,2503,1010.5
+Spring,Total Comfort,18-24,20,1500,1000.25
+Spring,Total Comfort,25-34,,1000,10.25
+Spring,Light,All,5,1000,20
+Spring,Light,18-24,5,1000,20
+""",
+    "meta, German": """Anzeigenname;Ergebnisse;Impressionen;Ausgegebener Betrag (EUR)
+Total Comfort;20;2.500;1.010,50
+Light;5;1.000;20,00
+""",
+    "google, by day": """Ad group report
+"March 1, 2026 - March 2, 2026"
+Day,Ad group,Currency code,Results,Conversions,Clicks,Impr.,Cost
+2026-03-01,Total Comfort,EUR,Purchase: 0.00,0.00,20,"2,400","1,000.50"
+2026-03-01,Light,EUR, --,0.00,5,"1,000",20.00
+2026-03-02,Total Comfort,EUR, --,0.00,0,100,10.00
+2026-03-01,Total: Account,EUR, --,0.00,25,"3,400","1,020.50"
+2026-03-02,Total: Account,EUR, --,0.00,0,100,10.00
+""",
+    "meta, Chinese": """报告开始日期,广告名称,成效,成效指标,展示次数,已花费金额 (EUR)
+2026-03-01,,,,3500,1030.5
+2026-03-01,Total Comfort,20,actions:link_click,2500,1010.5
+2026-03-01,Light,5,actions:link_click,1000,20
+""",
+    "meta, pivoted by a breakdown that no list names": """Ad name,Time of day,Results,Impressions,Amount spent (EUR)
+Total Comfort,All,20,2500,1010.5
+Total Comfort,Morning,15,1500,1000.25
+Total Comfort,Evening,5,1000,10.25
+Light,All,5,1000,20
+Light,Morning,5,1000,20
+""",
+    "google, with totals that no list names": """Status,Campaign,Currency code,Clicks,Impr.,Cost
+Aktiv,Total Comfort,EUR,20,2500,1010.50
+Aktiv,Light,EUR,5,1000,20.00
+I alt: Konto,,EUR,25,3500,1030.50
+I alt: Display,,EUR,5,1000,20.00
+""",
+    "a total of spend alone": """Ad name,Purchases,Impressions,Amount spent (EUR)
+Total,25,,1030.5
+Total Comfort,20,2500,1010.5
+Light,5,1000,20
+""",
+    "google, French": """Rapport sur les annonces
+État\tTitre 1\tClics\tImpr.\tCoût\tCode de la devise
+Activée\tTotal Comfort\t20\t2\u202f500\t1\u202f010,50\tEUR
+Activée\tLight\t5\t1\u202f000\t20,00\tEUR
+Total : compte\t --\t25\t3\u202f500\t1\u202f030,50\tEUR
+""",
+}
+
+
+@pytest.fixture
+def report(tmp_path):
+    def report(text, **columns):
+        (tmp_path / "ads.csv").write_text(text, encoding="utf-8")
+        return read_report(tmp_path / "ads.csv", columns)
+
+    return report
+
+
+def variants(results, impressions, spend):
+    names = [f"Ad {number}" for number in range(len(results))]
+    figures = {"results": results, "impressions": impressions, "spend": spend, "reach": np.nan}
+    return pd.DataFrame({"variant": names, "result_type": "clicks", "currency": "USD", **figures})
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_exports_give_the_same_variants(report, name):
+    read = report(REPORTS[name])
+    assert read.variants[["variant", "currency", "results", "impressions", "spend"]].to_numpy().tolist() == [
+        ["Total Comfort", "EUR", 20, 2500, 1010.5],
+        ["Light", "EUR", 5, 1000, 20],
+    ]
+    assert read.mismatch is None
+
+
+def save_workbook(path, sheets):
+    with pd.ExcelWriter(path) as workbook:
+        for name, rows in sheets.items():
+            pd.DataFrame(zip_longest(*rows)).T.to_excel(
+                workbook, sheet_name=name, header=False, index=False, startrow=1, startcol=1
+            )
+    return path
+
+
+def test_metas_workbook_is_read_from_its_raw_sheet(tmp_path):
+    header = ["Campaign name", "Ad name", "Day", "Results", "Impressions", "Amount spent (EUR)"]
+    first, second = pd.Timestamp("2026-03-01"), pd.Timestamp("2026-03-02")
+    raw = [
+        ["Spring", "Tea", first, 2, 100, 7.125],
+        ["Spring", "Tea", second, None, 50, 1],
+        ["Spring", 7, first, 1, 30, 2],
+    ]
+    merged = [raw[0], [None, None, *raw[1][2:]], [None, *raw[2][1:]]]
+    sheets = {
+        "Formatted Report": [["My report"], header, *merged],
+        "Raw Data Report": [["My report"], header, [None, None, None, 3, 180, 10.125], *raw],
+    }
+    read = read_report(save_workbook(tmp_path / "ads.xlsx", sheets))
+    figures = read.variants[["variant", "results", "impressions", "spend"]].to_numpy().tolist()
+    assert (figures, read.total_rows, read.mismatch) == ([["Tea", 2, 150, 8.125], ["7", 1, 30, 2]], 1, None)
+
+
+@pytest.mark.parametrize("name", ["google, by day", "meta, pivot table"])
+def test_a_workbook_reads_like_the_csv(report, tmp_path, name):
+    sheets = {"Notes": [["Sent on Monday"]], "Report": list(csv.reader(REPORTS[name].splitlines()))}
+    read = read_report(save_workbook(tmp_path / "ads.xlsx", sheets))
+    pd.testing.assert_frame_equal(read.variants, report(REPORTS[name]).variants)
+
+
+def test_a_total_that_disagrees_is_reported_and_not_added(report):
+    read = report(PAPER + "Total,1060,,50000,81.06\n")
+    assert read.variants.impressions.sum() == 44_461
+    assert "44,461 impressions" in read.mismatch
+
+
+def test_an_ad_may_be_named_like_a_total(report):
+    assert len(report(PAPER + "Total: 50% off,3,90,100,1\n").variants) == 7
+
+
+def test_different_ads_with_one_headline_stay_apart(report):
+    read = report("Headline 1,Headline 2,Clicks,Impr.,Cost\nTea,Hot,1,10,1\nTea,Iced,2,20,1\nTea,Hot,1,10,1\n")
+    assert read.variants[["variant", "results"]].to_numpy().tolist() == [["Tea", 2], ["Tea (2)", 2]]
+    old = report("Ad,Description line 1,Clicks,Impressions,Cost\nTea,Hot,1,10,￥1\nTea,Iced,2,20,￥1\n")
+    assert old.variants.variant.tolist() == ["Tea", "Tea (2)"]
+
+
+def test_reach_is_not_added_up(report):
+    assert report(PAPER + "Variant 0,1,10,10,1\n").variants.reach.isna().tolist() == [True] + [False] * 5
+
+
+def test_kinds_of_result_and_currencies_are_judged_apart(report):
+    rows = "A,50,click,1000,5,USD\nB,9,click,2000,5,USD\nA,2,lead,900,5,USD\nC,80,click,500,5,EUR\nD,,,10,1,USD\n"
+    judged = judge(report("Ad name,Results,Result type,Impressions,Spend,Currency\n" + rows).variants)
+    assert judged[["variant", "result_type", "control", "verdict"]].to_numpy().tolist() == [
+        ["A", "click", "B", "better"],
+        ["B", "click", "B", "control"],
+        ["A", "lead", "A", "control"],
+        ["C", "click", "C", "control"],
+        ["D", "unknown", "D", "unclear"],
+    ]
+
+
+def test_mistakes_are_named(report):
+    with pytest.raises(UserError, match="no column of impressions"):
+        report("Ad,Seen,Clicks\nA,10,1\n")
+    assert report("Ad,Seen,Clicks\nA,10,1\n", impressions="Seen").variants.impressions.tolist() == [10]
+    with pytest.raises(UserError, match="row 3: 'Results' is not a number"):
+        report(PAPER.replace("147", "many"))
+    with pytest.raises(UserError, match="Did you mean 'Variant 0'"):
+        judge(report(PAPER).variants, "Varient 0")
+
+
+def test_the_papers_table(report):
+    judged = judge(report(PAPER).variants, "Variant 0")
+    assert ((judged.results_change + 1) * 100 + 0.01).round().tolist() == [100, 123, 164, 200, 133, 163]
+    assert ((judged.reach_change + 1) * 100).round().tolist() == [100, 146, 141, 190, 121, 156]
+    assert judged.verdict.tolist() == ["control", "unclear", "better", "unclear", "unclear", "unclear"]
+    assert judged.cost_verdict.tolist() == ["control"] + ["better"] * 5
+    assert judged.note.notna().tolist() == [False, False, False, True, False, False]
+    assert judged.budget_share.sum() == pytest.approx(1)
+    assert judged.budget_share.rank().tolist() == judged.cost_per_result.rank(ascending=False).tolist()
+
+
+def test_tests_and_intervals_agree_with_scipy():
+    _, ad = judge(variants([40, 55], [2000, 1500], [30.0, 20.0])).itertuples()
+    fisher = stats.fisher_exact([[55, 1445], [40, 1960]], alternative="greater")
+    assert ad.p_value == pytest.approx(2 * fisher.pvalue)
+    assert ad.cost_p_value == pytest.approx(2 * stats.binomtest(55, 95, 0.4, alternative="greater").pvalue)
+    share = stats.binomtest(55, 95).proportion_ci().low
+    assert ad.rate_change_low + 1 == pytest.approx(share / (1 - share) * 2000 / 1500)
+    assert ad.cost_change_high + 1 == pytest.approx((1 - share) / share * 20 / 30)
+
+
+def test_holms_correction():
+    np.testing.assert_allclose(holm(np.array([0.04, np.nan, 0.01, 0.03])), [0.06, np.nan, 0.03, 0.06])
+
+
+def test_equal_ads_are_seldom_told_apart():
+    random = np.random.default_rng(0)
+    trials = [judge(variants(random.binomial(5000, 0.02, 6), 5000, 40.0)) for _ in range(60)]
+    assert sum(trial.verdict.isin(["better", "worse"]).any() for trial in trials) <= 5
+
+
+def test_the_impressions_needed_give_the_promised_power():
+    total = 2000 + judge(variants([40, 50], 2000, 10.0)).impressions_needed[1]
+    gap, spread = 0.025 - 0.02, np.sqrt((0.02 * 0.98 + 0.025 * 0.975) / total)
+    assert stats.norm.cdf(gap / spread - 1.96) == pytest.approx(0.8, abs=0.001)
+
+
+def test_odd_figures_get_no_false_verdict():
+    judged = judge(variants([10, 0, 0, 900], [1000, 0, 5, 300], [10.0, 0.0, 0.01, np.nan]))
+    assert judged.verdict.tolist() == ["control", "unclear", "unclear", "better"]
+    assert judged.cost_verdict.tolist() == ["control"] + ["unclear"] * 3
