@@ -1,6 +1,8 @@
 """Which text won?"""
 
-from adtarget_dagster.build import Build, Check, Column, Outcome, declared_in, table
+from adtarget_dagster.build import Build, Column, Outcome, declared_in, table
+from adtarget_dagster.settings.base import required
+from adtarget_dagster.settings.experiments import AdResults
 
 
 def _with_interval(name: str, stem: str, description: str) -> list[Column]:
@@ -14,7 +16,7 @@ def _with_interval(name: str, stem: str, description: str) -> list[Column]:
 @table(
     group="experiments",
     when=lambda s: s.ad_results,
-    settings=lambda s: (s.ad_results, s.seed),
+    settings=lambda s: (required(s.ad_results), s.seed),
     columns=[
         Column("variant", "VARCHAR", "The ad's name, or else its ad set's or campaign's."),
         Column("result_type", "VARCHAR", "What counts as a result. Different kinds are never compared."),
@@ -43,22 +45,11 @@ def _with_interval(name: str, stem: str, description: str) -> list[Column]:
     checks={"totals_agree": "Where the report has a total, its rows add up to it."},
     headline=True,
 )
-def variant_results(build: Build) -> Outcome:
+def variant_results(build: Build, section: AdResults, seed: int) -> Outcome:
     """Which ad won, on results per impression and on cost per result, from Meta's or Google's own report."""
-    from adtarget_dagster.experiments import plots, summaries
-    from adtarget_dagster.experiments.reports.report import read_report
-    from adtarget_dagster.experiments.verdicts import judge
+    from adtarget_dagster.experiments.ads import build_results
 
-    section = build.settings.ad_results
-    report = read_report(section.report, section.columns, section.encoding)
-    results = judge(report.variants, section.control, build.settings.seed)
-    build.store(results)
-    return Outcome(
-        summary=summaries.of_results(results),
-        figures={"variants": len(results), "named_by": report.named_by, "total_rows": report.total_rows},
-        checks=[Check("totals_agree", passed=not report.mismatch, detail=report.mismatch or "", blocking=False)],
-        plots={"Ad variants against their control": plots.variant_intervals(results)},
-    )
+    return build_results(build, section, seed)
 
 
 TABLES = declared_in(__name__)

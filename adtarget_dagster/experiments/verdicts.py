@@ -4,12 +4,16 @@ from itertools import compress
 
 import numpy as np
 import pandas as pd
-from scipy.special import betainc, betaincinv, gammaincinv, ndtri
+from scipy.special import betainc, betaincinv, ndtri
+from scipy.stats import hypergeom
+from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.rates import confint_poisson
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.experiments.reports.report import POOL, UNKNOWN
 from adtarget_dagster.inputs.headers import nearest, normalise
-from adtarget_dagster.surveys.fisher import Numbers, fisher_p
+
+Numbers = np.ndarray
 
 ALPHA = 0.05
 POWER = 0.8
@@ -27,9 +31,9 @@ def judge(variants: pd.DataFrame, control: str | None = None, seed: int = 0) -> 
 
 def holm(p_values: Numbers) -> Numbers:
     """Holm's step-down correction. NaN marks a test that was not made."""
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
-    adjusted = np.full(len(p_values), np.nan)
-    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    adjusted, made = p_values.copy(), ~np.isnan(p_values)
+    if made.any():
+        adjusted[made] = multipletests(p_values[made], method="holm")[1]
     return adjusted
 
 
@@ -60,7 +64,7 @@ def _judge_pool(pool: pd.DataFrame, named: str | None, seed: int) -> pd.DataFram
     cost_verdict = _verdicts(cost_p, results / spend > results[control] / spend[control], is_control)
     if pool["result_type"].iloc[0] == UNKNOWN and not results.any() and not is_named.any():
         verdict[:] = cost_verdict[:] = "unclear"  # ads without results, which share no known goal
-    fewest, most = _poisson_interval(results)
+    fewest, most = confint_poisson(results, 1, method="exact-c", alpha=ALPHA)
     cheapest, budget = _split_budget(results, spend, seed)
     needed = _impressions_needed(rate, shown, control, int(np.isfinite(rate_p).sum()) or 1)
     return pool.assign(
@@ -109,17 +113,12 @@ def _compare(results: Numbers, exposure: Numbers, control: int) -> tuple[Numbers
 
 def _fisher_two_sided(results: Numbers, shown: Numbers, control_results: float, control_shown: float) -> Numbers:
     ours, theirs = results.round(), round(control_results)  # Google credits parts of a conversion
-    more = fisher_p(ours, shown, ours + theirs, shown + control_shown)
-    fewer = fisher_p(theirs, control_shown, ours + theirs, shown + control_shown)
-    return (2 * np.minimum(more, fewer)).clip(max=1)
+    shares = hypergeom(shown + control_shown, ours + theirs, shown)
+    return (2 * np.minimum(shares.sf(ours - 1), shares.cdf(ours))).clip(max=1)
 
 
 def _verdicts(p_values: Numbers, ahead: np.ndarray, is_control: np.ndarray) -> np.ndarray:
     return np.select([is_control, ~(p_values <= ALPHA), ahead], ["control", "unclear", "better"], "worse")
-
-
-def _poisson_interval(results: Numbers) -> tuple[Numbers, Numbers]:
-    return np.where(results > 0, gammaincinv(results, ALPHA / 2), 0), gammaincinv(results + 1, 1 - ALPHA / 2)
 
 
 def _split_budget(results: Numbers, spend: Numbers, seed: int) -> tuple[Numbers, Numbers]:

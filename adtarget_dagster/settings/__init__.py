@@ -14,10 +14,11 @@ from adtarget_dagster.settings.base import Section
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.settings.compute import Compute
+from adtarget_dagster.settings.experiments import AdResults
 from adtarget_dagster.settings.interests import Interests
 from adtarget_dagster.settings.reading import Reading
 from adtarget_dagster.settings.social import Social
-from adtarget_dagster.settings.surveys import AdResults, Survey
+from adtarget_dagster.settings.surveys import Survey
 
 SETTINGS_FILE = "adtarget.toml"
 

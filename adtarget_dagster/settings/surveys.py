@@ -1,4 +1,4 @@
-"""[survey] and [ad_results]: what people said, and how the ads did."""
+"""[survey]: what people said."""
 
 import re
 from typing import Annotated, Literal
@@ -65,13 +65,4 @@ class Survey(FileSection):
     )
     countries: list[Annotated[str, AfterValidator(_country_code)]] = Field(
         default=[], description="For the Meta targeting specs, which need a country or a custom audience."
-    )
-
-
-class AdResults(FileSection):
-    """An ad platform's report. `columns` takes variant, impressions, results, spend, reach, result_type, currency."""
-
-    report: InputFile = Field(description="As Meta or Google exported it.")
-    control: str | None = Field(
-        default=None, description="The variant that the others are compared with. Default: the one shown most."
     )

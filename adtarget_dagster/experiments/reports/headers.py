@@ -19,7 +19,7 @@ _CURRENCY = re.compile(r"\s*[(（\[]([A-Z]{3}|[$€£¥₹])[)）\]]\s*$")
 
 
 @dataclass(frozen=True)
-class Layout:
+class ReportColumns:
     """The positions of a report's columns."""
 
     row: int
@@ -41,7 +41,7 @@ def header_row(rows: Sequence[Sequence[str]], columns: Mapping[str, str]) -> int
     return next((number for number, cells in enumerate(rows[:50]) if _places(cells, wanted)), None)
 
 
-def find_layout(path: Path, rows: Sequence[Sequence[str]], columns: Mapping[str, str]) -> Layout:
+def find_layout(path: Path, rows: Sequence[Sequence[str]], columns: Mapping[str, str]) -> ReportColumns:
     if unknown := columns.keys() - {"variant", *MEASURES}:
         raise UserError(f"columns under [ad_results] has '{min(unknown)}'. It takes variant, {', '.join(MEASURES)}.")
     if (row := header_row(rows, columns)) is None:
@@ -59,7 +59,7 @@ def find_layout(path: Path, rows: Sequence[Sequence[str]], columns: Mapping[str,
     names = list(dict.fromkeys([*mapped.get("variant", []), *(p for level in LEVELS for p in _places(header, level))]))
     texts = [place for place, cell in enumerate(header) if _AD_TEXT.fullmatch(_key(cell))]
     ad_text = texts if "variant" not in mapped else []
-    return Layout(row, header, measures, names, _places(header, BREAKDOWNS), ad_text)
+    return ReportColumns(row, header, measures, names, _places(header, BREAKDOWNS), ad_text)
 
 
 def missing_column(path: Path, name: str) -> UserError:

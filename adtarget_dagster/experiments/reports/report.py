@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.experiments.reports.headers import Layout, find_layout, header_row, missing_column
+from adtarget_dagster.experiments.reports.headers import ReportColumns, find_layout, header_row, missing_column
 from adtarget_dagster.experiments.reports.totals import find_totals, is_unnamed
 from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.inputs.files import format_of
@@ -66,7 +66,7 @@ def _best_sheet(path: Path, columns: Mapping[str, str]) -> list[list[str]]:
     return next((grid for grid in grids if header_row(grid, columns) is not None), [])
 
 
-def _figures(path: Path, cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+def _figures(path: Path, cells: pd.DataFrame, layout: ReportColumns) -> pd.DataFrame:
     # Google's own "Results" column holds text, such as "Purchase: 3.00".
     countable = [place for place in layout.measures["results"] if not cells[place].str.contains(r"[^\W\d]: ").any()]
     found, header = layout.measures | {"results": countable}, layout.header
@@ -100,7 +100,7 @@ def _figures(path: Path, cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     )
 
 
-def _decimal_mark(path: Path, cells: pd.DataFrame, layout: Layout) -> Mark:
+def _decimal_mark(path: Path, cells: pd.DataFrame, layout: ReportColumns) -> Mark:
     """Impressions are whole, so a mark in them groups thousands. Failing that, the other figures tell."""
     impressions = cells[layout.measures["impressions"][0]].unique()
     if any(re.search(r"\d[.,]\d", cell) for cell in impressions):

@@ -1,17 +1,33 @@
-"""The verdicts, in sentences for a reader who is no statistician."""
+"""From an ad report to its verdicts, and those in sentences for a reader who is no statistician."""
 
 import re
 
 import pandas as pd
 
-from adtarget_dagster.experiments.reports.report import UNKNOWN, by_size
+from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.experiments.plots import variant_intervals
+from adtarget_dagster.experiments.reports.report import UNKNOWN, by_size, read_report
+from adtarget_dagster.experiments.verdicts import judge
 from adtarget_dagster.language.plurals import counted
+from adtarget_dagster.settings.experiments import AdResults
 
 
-def of_results(results: pd.DataFrame) -> str:
+def build_results(build: Build, section: AdResults, seed: int) -> Outcome:
+    report = read_report(section.report, section.columns, section.encoding)
+    results = judge(report.variants, section.control, seed)
+    build.store(results)
+    return Outcome(
+        summary=_describe(results),
+        figures={"variants": len(results), "named_by": report.named_by, "total_rows": report.total_rows},
+        checks=[Check("totals_agree", not report.mismatch, report.mismatch or "")],
+        plots={"Ad variants against their control": variant_intervals(results)},
+    )
+
+
+def _describe(results: pd.DataFrame) -> str:
     pools = by_size(results)
     pool, others = pools[0], pools[0][pools[0]["verdict"] != "control"]
-    apart = f" {len(pools)} kinds of result or currency were judged apart; this is the largest." * (len(pools) > 1)
+    apart = f" {len(pools)} kinds of result or currency were kept apart; this is the largest." if pools[1:] else ""
     if others.empty:
         return f"“{pool['variant'].iloc[0]}” has no other variant to be compared with.{apart}"
     # Meta's "actions:link_click" is a link click.
