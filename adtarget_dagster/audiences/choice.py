@@ -9,9 +9,9 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.holdout import is_held_out
+from adtarget_dagster.build import Build
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.sensitive import Screen
-from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query
 
@@ -37,24 +37,30 @@ class Member(NamedTuple):
     variant: str | None = None  # where the campaign is drawn from one
 
 
-def fillable(settings: Settings) -> list[Campaign]:
+def fillable(build: Build, campaigns: Sequence[Campaign], has_contacts: bool) -> list[Campaign]:
     """The campaigns that can have members. A brief with no network may still serve the survey's ad copy."""
-    for campaign in settings.campaigns:
+    for campaign in campaigns:
         lacking = {
-            "an [interests] section": (campaign.community or campaign.interest) and not settings.interests,
-            "a [survey] section": campaign.variant and not settings.survey,
-            "audience.contacts": campaign.variant and not (settings.audience and settings.audience.contacts),
+            "an [interests] section": (campaign.community or campaign.interest) and not build.has("follows"),
+            "a [survey] section": campaign.variant and not build.has("ad_variants"),
+            "audience.contacts": campaign.variant and not has_contacts,
         }
         if needs := [what for what, absent in lacking.items() if absent]:
             raise UserError(f"adtarget.toml: to be drawn as it is, campaign '{campaign.name}' needs {needs[0]}.")
-    return [campaign for campaign in settings.campaigns if settings.social or not campaign.has_brief]
+    refused = refused_campaigns(build.db)
+    return [each for each in campaigns if each.name not in refused and (build.has("profiles") or not each.has_brief)]
+
+
+def refused_campaigns(db: DuckDBPyConnection) -> dict[str, str]:
+    """The sensitive topic of each campaign that gets no audience."""
+    return dict(db.execute("select campaign, topic from sensitive_topics where kind = 'campaign'").fetchall())
 
 
 class Selection:
     """Chooses from `eligibility`, keeping campaigns that have a priority apart."""
 
-    def __init__(self, db: DuckDBPyConnection, screen: Screen, salt: str) -> None:
-        self._db, self._screen, self._salt = db, screen, salt
+    def __init__(self, build: Build, sensitive: Sequence[str], salt: str) -> None:
+        self._db, self._has, self._screen, self._salt = build.db, build.has, Screen(sensitive), salt
 
     def choose(self, campaigns: Sequence[Campaign]) -> pa.Table:
         """Return the members of all the campaigns: campaign, rank, user_id, holdout, score, reason, variant."""
@@ -62,7 +68,7 @@ class Selection:
         chosen = {}
         for campaign in sorted(campaigns, key=lambda each: each.priority or 0):
             exclusive = campaign.priority is not None
-            pool = query("audiences/pool", exclusive=exclusive)
+            pool = query("audiences/pool", exclusive=exclusive, has=self._has)
             self._db.execute(f"create or replace temp table pool as {pool.text}")
             members = self._from_brief(campaign) if campaign.has_brief else self._from_group(campaign)
             chosen[campaign.name] = self._as_table(campaign, members)

@@ -1,39 +1,45 @@
 """One line of a plan for each campaign: whom, with which ad, at what expected return."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from duckdb import DuckDBPyConnection
-
+from adtarget_dagster.audiences.choice import refused_campaigns
 from adtarget_dagster.audiences.sensitive import describe_refusal
-from adtarget_dagster.settings import Settings
+from adtarget_dagster.build import Build
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query
 
-_EMPTY = {"members": 0, "held_out": 0, "members_scored": 0} | dict.fromkeys(
-    ("mean_score", "predicted_ctr", "ecpm", "top_community", "top_interests", "variant")
+_NO_NETWORK = (
+    "No audience, since a brief is matched against profiles. Add [social], or draw from an interest or variant."
 )
 
 
-def plan_campaigns(db: DuckDBPyConnection, settings: Settings) -> list[dict[str, Any]]:
+def plan_campaigns(build: Build, campaigns: Sequence[Campaign], has_network: bool) -> list[dict[str, Any]]:
     """Sum up `audiences`, with a row even for a campaign that has no members."""
-    totals = db.sql(query("audiences/campaign_totals").text).to_arrow_table().to_pylist()
-    by_name = {row["campaign"]: row for row in totals}
-    refused = dict(db.execute("select campaign, topic from sensitive_topics where kind = 'campaign'").fetchall())
-    variants = db.execute("select campaign, variant, headline from ad_variants").fetchall() if settings.survey else []
-    headlines = {(campaign, variant): headline for campaign, variant, headline in variants}
+    columns = build.db.table("audiences").columns
+    totals = build.engine.fetch(query("audiences/campaign_totals", columns=columns)).to_pylist()
+    by_name, refused = {row["campaign"]: row for row in totals}, refused_campaigns(build.db)
+    empty: dict[str, Any] = dict.fromkeys(build.schema) | {"members": 0, "held_out": 0, "members_scored": 0}
     plans = []
-    for campaign in settings.campaigns:
-        row: dict[str, Any] = {"campaign": campaign.name, "drawn_from": _source(campaign), "k": campaign.k}
-        row |= by_name.get(campaign.name, _EMPTY)
-        note = _note(campaign, settings, row["members"], refused.get(campaign.name))
-        plans.append(row | {"headline": headlines.get((campaign.name, row["variant"])), "note": note})
+    for campaign in campaigns:
+        row = empty | by_name.get(campaign.name, {})
+        if campaign.name in refused:
+            note: str | None = describe_refusal(refused[campaign.name])
+        elif campaign.has_brief and not has_network:
+            note = _NO_NETWORK
+        else:
+            note = _shortfall(campaign, campaigns, row["members"])
+        plans.append(row | {"campaign": campaign.name, "drawn_from": _source(campaign), "k": campaign.k, "note": note})
     return plans
 
 
 def describe_plan(plan: dict[str, Any]) -> str:
     if not plan["members"]:
         return f"{plan['campaign']}: {plan['note']}"
-    facts = [_people(plan["members"]) + (f" of the {plan['k']:,} asked for" if plan["note"] else "")]
+    facts = [
+        counted(plan["members"], "person", "people") + (f" of the {plan['k']:,} asked for" if plan["note"] else "")
+    ]
     if plan["held_out"]:
         facts.append(f"{plan['held_out']:,} of them held out")
     if plan["predicted_ctr"] is not None:
@@ -41,10 +47,6 @@ def describe_plan(plan: dict[str, Any]) -> str:
     if plan["ecpm"] is not None:
         facts.append(f"eCPM {plan['ecpm']:,.2f}")
     return f"{plan['campaign']}: {', '.join(facts)}."
-
-
-def _people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count:,} people"
 
 
 def _source(campaign: Campaign) -> str:
@@ -57,21 +59,11 @@ def _source(campaign: Campaign) -> str:
     return "look-alikes of known customers" if campaign.seed_users else "profiles that match the brief"
 
 
-def _note(campaign: Campaign, settings: Settings, members: int, sensitive_topic: str | None) -> str | None:
-    if sensitive_topic:
-        return describe_refusal(sensitive_topic)
-    if campaign.has_brief and not settings.social:
-        return (
-            "No audience, since a brief is matched against profiles. Add [social], or draw from an interest or variant."
-        )
-    if members < campaign.k:
-        rivals = ", once campaigns of higher priority have chosen" if _chooses_later(campaign, settings) else ""
-        return f"Only {_people(members)} could be chosen{rivals}." if members else f"Nobody eligible fits{rivals}."
-    return None
-
-
-def _chooses_later(campaign: Campaign, settings: Settings) -> bool:
-    exclusive = sorted(
-        (each for each in settings.campaigns if each.priority is not None), key=lambda each: each.priority or 0
-    )
-    return campaign in exclusive[1:]
+def _shortfall(campaign: Campaign, campaigns: Sequence[Campaign], members: int) -> str | None:
+    if members >= campaign.k:
+        return None
+    exclusive = sorted((each for each in campaigns if each.priority is not None), key=lambda each: each.priority or 0)
+    rivals = ", once campaigns of higher priority have chosen" if campaign in exclusive[1:] else ""
+    if not members:
+        return f"Nobody eligible fits{rivals}."
+    return f"Only {counted(members, 'person', 'people')} could be chosen{rivals}."

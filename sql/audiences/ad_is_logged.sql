@@ -1,4 +1,4 @@
--- One row if the logs have an impression of the ad, else none.
+-- One row if the logs have an impression of the ad, else none. Reads cleaned_logs.
 select true as is_logged
 from cleaned_logs
 where

@@ -1,4 +1,5 @@
 -- One row for each of the k best people among the candidates. A hash breaks ties, since ids often follow age.
+-- Reads candidates and pool.
 with people as (
     select
         pool.person,

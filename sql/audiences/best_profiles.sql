@@ -1,4 +1,4 @@
--- One row for each person among the ranked profiles, in the order of their best one.
+-- One row for each person among the ranked profiles, in the order of their best one. Reads ranked and pool.
 select
     pool.person,
     ranked.score,

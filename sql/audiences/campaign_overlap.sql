@@ -1,4 +1,4 @@
--- One row for each ordered pair of campaigns that have members.
+-- One row for each ordered pair of campaigns that have members. Reads audiences.
 with sizes as (
     select
         campaign,

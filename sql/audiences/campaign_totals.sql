@@ -1,70 +1,48 @@
--- One row for each campaign that has members.
-with known as (
-    -- Gives the columns that this project's audiences lack.
-    select * from audiences
-    union all by name
-    select
-        '' as community,
-        [''] as interests,
-        '' as variant,
-        0::double as predicted_ctr,
-        0::double as ecpm
-    where false
-),
-
-mentions as (
-    select
-        campaign,
-        unnest(['community', 'variant']) as kind,
-        unnest([community, variant]) as name
-    from known
-    union all
-    select
-        campaign,
-        'interest' as kind,
-        unnest(interests) as name
-    from known
-),
-
-counted as (
-    select
-        campaign,
-        kind,
-        name,
-        count(*) as members
-    from mentions
-    -- The report shows these, and an item may be a user's own account.
-    where name is not null and not (kind = 'interest' and name in (select follows.user_id from follows))
-    group by campaign, kind, name
-),
-
-commonest as (
-    select
-        campaign,
-        first(name order by members desc, name asc) filter (where kind = 'community') as top_community,
-        first(name order by members desc, name asc) filter (where kind = 'variant') as variant,
-        list_slice(list(name order by members desc, name asc) filter (where kind = 'interest'), 1, 3) as top_interests
-    from counted
+-- One row for each campaign that has members. Reads audiences, which has `columns`, and follows and ad_variants.
+{% macro commonest(column) %}
+    select campaign, list(name order by members desc, name asc) as names
+    from (
+        select campaign, name, count(*) as members
+        from (select campaign, {{ column }} as name from audiences) as mentions
+        where name is not null {{ caller() if caller else "" }}
+        group by campaign, name
+    ) as counted
     group by campaign
-),
-
-totals as (
+{% endmacro %}
+with totals as (
     select
         campaign,
         count(*) as members,
         count(*) filter (where holdout) as held_out,
-        round(avg(score), 9) as mean_score,
-        round(avg(predicted_ctr), 9) as predicted_ctr,
-        round(avg(ecpm), 6) as ecpm,
-        count(predicted_ctr) as members_scored
-    from known
+        {% if "predicted_ctr" in columns %}
+            round(avg(predicted_ctr), 9) as predicted_ctr,
+            round(avg(ecpm), 6) as ecpm,
+            count(predicted_ctr) as members_scored,
+        {% endif %}
+        round(avg(score), 9) as mean_score
+    from audiences
     group by campaign
 )
 
 select
-    totals.*,
-    commonest.top_community,
-    commonest.top_interests,
-    commonest.variant
+    {% if "interests" in columns %}
+        communities.names[1] as top_community,
+        interests.names[1:3] as top_interests,
+    {% endif %}
+    {% if "variant" in columns %}
+        variants.names[1] as variant,
+        ad_variants.headline,
+    {% endif %}
+    totals.*
 from totals
-left join commonest on totals.campaign = commonest.campaign
+{% if "interests" in columns %}
+    left join ({{ commonest("community") }}) as communities on totals.campaign = communities.campaign
+    -- The report shows these, and an item may be a user's own account.
+    left join (
+        {% call commonest("unnest(interests)") %} and name not in (select user_id from follows) {% endcall %}
+    ) as interests on totals.campaign = interests.campaign
+{% endif %}
+{% if "variant" in columns %}
+    left join ({{ commonest("variant") }}) as variants on totals.campaign = variants.campaign
+    left join ad_variants on totals.campaign = ad_variants.campaign and variants.names[1] = ad_variants.variant
+{% endif %}

@@ -1,4 +1,4 @@
--- One row for each user who is placed in the community.
+-- One row for each user who is placed in the community. Reads user_communities.
 select
     user_id,
     probability as score,

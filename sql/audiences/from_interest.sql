@@ -1,4 +1,5 @@
 -- One row for each user who follows something under the interest. Sensitive items do not count unless allowed.
+-- Reads follows, item_interests and sensitive_topics.
 with sensitive as (
     select name from sensitive_topics
     where kind = 'interest' and not {{ campaign.allow_sensitive | value }}

@@ -1,4 +1,4 @@
--- One row for each person who is in the audience of the variant's survey rule.
+-- One row for each person who is in the audience of the variant's survey rule. Reads eligibility and ad_variants.
 {% from "audiences/fits.jinja" import fits %}
 select
     eligibility.user_id,

@@ -1,4 +1,5 @@
 -- One row for each member whom the logs know: the mean over their devices, with the odds scaled to the group's record.
+-- Reads cleaned_logs, predictions and member_ids.
 with record as (
     select
         count(*) as impressions,
@@ -36,3 +37,4 @@ select
     1000 * predicted_ctr * {{ campaign.cost_per_click | value }} as ecpm
 from people
 cross join correction
+order by people.user_id

@@ -1,4 +1,5 @@
 -- One row for each member whose community is known and is not sensitive.
+-- Reads member_ids, user_communities and sensitive_topics.
 select
     member_ids.user_id,
     first(user_communities.community order by user_communities.probability desc, user_communities.community asc)

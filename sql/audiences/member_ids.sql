@@ -1,4 +1,4 @@
--- One row for each id of each member, of one campaign or of all.
+-- One row for each id of each member, of one campaign or of all. Reads members and identities.
 with people as (
     select distinct user_id
     from members
@@ -9,9 +9,12 @@ select
     user_id as id,
     user_id
 from people
-union all
-select
-    owners.alias as id,
-    owners.user_id
-from owners
-inner join people on owners.user_id = people.user_id
+{% if has("identities") %}
+    union all
+    select
+        identities.alias as id,
+        identities.user_id
+    from identities
+    inner join people on identities.user_id = people.user_id
+    where not identities.shared
+{% endif %}

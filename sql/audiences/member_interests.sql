@@ -1,4 +1,5 @@
 -- One row for each member who follows something that is not sensitive: their top categories, or else top items.
+-- Reads member_ids, follows, item_interests and sensitive_topics.
 with sensitive as (
     select name from sensitive_topics
     where kind = 'interest'

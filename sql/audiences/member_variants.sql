@@ -1,4 +1,5 @@
 -- One row for each member whom some ad variant fits: a reliable one first, then the narrowest, then the strongest.
+-- Reads members, eligibility, ad_variants and sensitive_topics.
 {% from "audiences/fits.jinja" import fits %}
 with harmless as (
     select ad_variants.*

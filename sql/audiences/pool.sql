@@ -1,4 +1,4 @@
--- One row for each id of each person whom a campaign may choose.
+-- One row for each id of each person whom a campaign may choose. Reads eligibility, taken and identities.
 with people as (
     select user_id
     from eligibility
@@ -11,9 +11,12 @@ select
     user_id,
     user_id as person
 from people
-union all
-select
-    owners.alias as user_id,
-    owners.user_id as person
-from owners
-inner join people on owners.user_id = people.user_id
+{% if has("identities") %}
+    union all
+    select
+        identities.alias as user_id,
+        identities.user_id as person
+    from identities
+    inner join people on identities.user_id = people.user_id
+    where not identities.shared
+{% endif %}

@@ -1,8 +1,11 @@
 """Each campaign's members, and what the four groups know of them."""
 
-from adtarget_dagster.audiences.tables.eligibility import GROUP, RECENT_LOGS, audience_of, store_rows, wants_audiences
-from adtarget_dagster.build import Build, Check, Column, Outcome, table
+from adtarget_dagster.audiences.tables.eligibility import RECENT_LOGS, audience_of, wants_audiences
+from adtarget_dagster.build import Build, Check, Column, Outcome, required, table
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings import Settings
+from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.targeting import CHOOSER_INPUTS
 from adtarget_dagster.warehouse.sql import query
 
@@ -33,60 +36,50 @@ def _predicts_clicks(settings: Settings) -> bool:
 
 
 @table(
-    group=GROUP,
+    group="audiences",
     when=wants_audiences,
     inputs=[
         *("eligibility", "sensitive_topics", "identities"),
         *("follows", "item_interests", "user_communities", "ad_variants"),
         *CHOOSER_INPUTS,
     ],
-    settings=lambda s: [
+    settings=lambda s: (
         [each.model_copy(update={"ad": {}, "cost_per_click": None}) for each in s.campaigns],
-        [audience_of(s).holdout_salt, audience_of(s).sensitive, bool(audience_of(s).contacts)],
-    ],
+        audience_of(s).sensitive,
+        audience_of(s).holdout_salt,
+        bool(audience_of(s).contacts),
+    ),
     columns=[*_MEMBER, _VARIANT],
     internal=True,
 )
-def members(build: Build) -> Outcome:
+def members(build: Build, campaigns: list[Campaign], sensitive: list[str], salt: str, has_contacts: bool) -> Outcome:
     """The k best eligible people for each campaign, and which of them are held out."""
     from adtarget_dagster.audiences.choice import Selection, fillable
-    from adtarget_dagster.audiences.identities import join_sources
-    from adtarget_dagster.language.sensitive import Screen
 
-    join_sources(build.db)
-    audience = audience_of(build.settings)
-    refused = build.db.execute("select campaign from sensitive_topics where kind = 'campaign'").fetchall()
-    campaigns = [each for each in fillable(build.settings) if (each.name,) not in refused]
-    rows = build.store(Selection(build.db, Screen(audience.sensitive), audience.holdout_salt).choose(campaigns))
+    rows = build.store(Selection(build, sensitive, salt).choose(fillable(build, campaigns, has_contacts)))
     return Outcome(summary=f"{rows:,} places are filled.")
 
 
 @table(
-    group=GROUP,
+    group="audiences",
     when=_predicts_clicks,
     inputs=["members", "identities", "ctr_model", RECENT_LOGS],
-    settings=lambda s: [s.clicks.model.pin, [(each.name, each.ad, each.cost_per_click) for each in s.campaigns]],
+    settings=lambda s: ([each for each in s.campaigns if each.ad], required(s.clicks)),
     columns=[CAMPAIGN, _MEMBER[2], *_CLICKS],
     checks={"ads_known": "The recent logs have each campaign's ad."},
     internal=True,
 )
-def member_clicks(build: Build) -> Outcome:
+def member_clicks(build: Build, campaigns: list[Campaign], clicks: Clicks) -> Outcome:
     """The serving model's prediction for each member whom the logs know, on their campaign's ad."""
     from adtarget_dagster.audiences.clicks import describe_unseen_ads, predict_clicks
-    from adtarget_dagster.audiences.identities import join_sources
-    from adtarget_dagster.clicks.logs.layout import Layout
 
-    join_sources(build.db)
-    campaigns, layout = [each for each in build.settings.campaigns if each.ad], Layout.of(build.settings.clicks)
-    model = build.folder_of("ctr_model", build.settings.clicks.model.pin)
-    scored = predict_clicks(build.db, campaigns, model, layout)
-    rows = build.store(f"from {scored} order by campaign, user_id")
-    unseen = describe_unseen_ads(build.db, campaigns, layout)
+    rows = build.store(predict_clicks(build, campaigns, clicks))
+    unseen = describe_unseen_ads(build.db, campaigns, clicks)
     return Outcome(summary=f"The logs know {rows:,} members.", checks=[Check("ads_known", not unseen, unseen)])
 
 
 @table(
-    group=GROUP,
+    group="audiences",
     when=wants_audiences,
     inputs=[
         *("members", "member_clicks", "eligibility", "sensitive_topics", "identities"),
@@ -101,27 +94,21 @@ def member_clicks(build: Build) -> Outcome:
 )
 def audiences(build: Build) -> Outcome:
     """Each campaign's eligible members, with the reason and what the other groups know of them."""
-    from adtarget_dagster.audiences.identities import join_sources
-
-    join_sources(build.db)
-    steps = ["member_ids", "member_communities", "member_interests"] if build.has("follows") else []
-    for step in steps + ["member_variants"] * build.has("ad_variants"):
-        build.db.execute(f"drop view if exists {step}")
-        build.engine.stage(step, query(f"audiences/{step}"))
-    build.store(query("audiences/audiences"))
-    counts = "select count(distinct campaign), count(distinct user_id), count(*) filter (holdout) from stored"
-    [(campaigns, people, held_out)] = build.db.execute(counts).fetchall()
+    build.store(query("audiences/audiences", has=build.has))
+    campaigns, people, held_out = build.fetch_one(
+        "select count(distinct campaign), count(distinct user_id), count(*) filter (holdout) from stored"
+    )
     return Outcome(
-        summary=f"{people:,} people are in {campaigns} audience{'s' * (campaigns != 1)}, with {held_out:,} held out.",
+        summary=f"{people:,} people are in {counted(campaigns, 'audience')}, with {held_out:,} held out.",
         figures={"people": people, "held_out": held_out},
     )
 
 
 @table(
-    group=GROUP,
+    group="audiences",
     when=wants_audiences,
     inputs=["audiences", "sensitive_topics", "ad_variants", "follows"],
-    settings=lambda s: [s.campaigns, bool(s.social)],
+    settings=lambda s: (s.campaigns, bool(s.social)),
     columns=[
         CAMPAIGN,
         Column("drawn_from", "VARCHAR", "Its source, in words."),
@@ -141,20 +128,18 @@ def audiences(build: Build) -> Outcome:
     checks={"audiences_full": "Every campaign has its k members."},
     headline=True,
 )
-def campaign_plans(build: Build) -> Outcome:
+def campaign_plans(build: Build, campaigns: list[Campaign], has_network: bool) -> Outcome:
     """For each campaign: whom to reach, with which ad, at what expected return."""
-    from adtarget_dagster.audiences.identities import join_sources
     from adtarget_dagster.audiences.plans import describe_plan, plan_campaigns
 
-    join_sources(build.db)
-    plans = plan_campaigns(build.db, build.settings)
-    store_rows(build, plans)
+    plans = plan_campaigns(build, campaigns, has_network)
+    build.store_rows(plans)
     short = " ".join(f"{plan['campaign']}: {plan['note']}" for plan in plans if plan["note"])
     return Outcome(summary=" ".join(map(describe_plan, plans)), checks=[Check("audiences_full", not short, short)])
 
 
 @table(
-    group=GROUP,
+    group="audiences",
     when=lambda s: wants_audiences(s) and len(s.campaigns) > 1,
     inputs=["audiences"],
     columns=[
