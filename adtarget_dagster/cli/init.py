@@ -13,18 +13,18 @@ def init(
     project: ProjectFolder = HERE,
 ) -> None:
     """Write a commented adtarget.toml, proposed from the files in the folder."""
-    from adtarget_dagster.proposal.document import summarise, write_settings
+    from adtarget_dagster.proposal.document import describe
     from adtarget_dagster.proposal.folder import examine
     from adtarget_dagster.settings import SETTINGS_FILE
 
     path = project / SETTINGS_FILE
     if path.exists() and not show:
         raise UserError(f"{path} exists, and is left as it is. See a fresh proposal with `adtarget init --print`.")
-    findings = examine(project)
+    text, summary = describe(examine(project))
     if show:
-        typer.echo(write_settings(findings), nl=False)
+        typer.echo(text, nl=False)
         return
     project.mkdir(parents=True, exist_ok=True)
     with path.open("x", encoding="utf-8", errors="replace") as settings:
-        settings.write(write_settings(findings))
-    typer.echo("\n".join([f"Wrote {path}", *summarise(findings), "Check it, then run `adtarget run`."]))
+        settings.write(text)
+    typer.echo("\n".join([f"Wrote {path}", *summary, "Check it, then run `adtarget run`."]))

@@ -11,6 +11,9 @@ if TYPE_CHECKING:
 
 Kind = Literal["text", "integer", "number", "flag", "time"]
 
+USER_HEADERS = ("user", "uid", "customer_id", "member_id", "person_id", "visitor_id", "username")
+"""What files of every kind call `user_id`."""
+
 
 @dataclass(frozen=True)
 class Field:

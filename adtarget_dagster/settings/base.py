@@ -1,19 +1,55 @@
 """What every section of adtarget.toml shares."""
 
+from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 T = TypeVar("T")
+
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xls"}
 
 
 def _in_project(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", ""), path.expanduser())
 
 
+def _check_pattern(pattern: Path) -> Path:
+    if any("**" in part and part != "**" for part in pattern.parts):
+        raise ValueError("** stands for folders, so put it between slashes: logs/**/*.csv")
+    return pattern
+
+
+def _as_list(given: object) -> object:
+    return given if isinstance(given, list | tuple) else [given]
+
+
 InputFile = Annotated[Path, AfterValidator(_in_project)]
+InputPattern = Annotated[InputFile, AfterValidator(_check_pattern)]
+"""A file, a folder or a pattern. `matching_files` gives its files."""
+InputFiles = Annotated[tuple[InputPattern, ...], BeforeValidator(_as_list)]
+"""A file, a folder or a pattern, or a list of those. `find_files` gives their files."""
+
+
+def matching_files(pattern: Path) -> list[Path]:
+    """The files that a file, folder or pattern names now, without hidden files and Excel's lock files."""
+    if pattern.is_file():
+        return [pattern]
+    # Only what follows the last real folder is a pattern: that folder may be called "ads [2026]".
+    folder = next(each for each in (pattern, *pattern.parents) if each.is_dir())
+    if folder == pattern:
+        found = [path for path in folder.rglob("*") if path.suffix.lower() in TABLE_SUFFIXES]
+    else:
+        found = list(folder.glob(str(pattern.relative_to(folder))))
+    hidden = {path for path in found for part in path.relative_to(folder).parts if part.startswith((".", "~$"))}
+    return sorted(path for path in found if path.is_file() and path not in hidden)
+
+
+def find_files(patterns: Iterable[Path] | None) -> list[Path]:
+    """Each file once. What matches nothing is given as it is, so that reading it fails: it is not "no rows"."""
+    return list(dict.fromkeys(path for pattern in patterns or () for path in matching_files(pattern) or [pattern]))
 
 
 class Section(BaseModel):

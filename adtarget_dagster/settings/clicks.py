@@ -4,19 +4,18 @@ from datetime import date
 from pathlib import Path
 from typing import Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
-from adtarget_dagster.settings.base import FileSection, InputFile
+from adtarget_dagster.settings.base import FileSection, InputPattern, matching_files
 from adtarget_dagster.settings.click_model import ClickModel
 
 MAX_PAIRS = 600
-_TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".jsonl", ".ndjson", ".xlsx"}
 
 
 class Clicks(FileSection):
     """Impression logs."""
 
-    logs: InputFile = Field(description="A file, a folder or a pattern such as `logs/*.csv`.")
+    logs: InputPattern = Field(description="A file, a folder or a pattern such as `logs/*.csv`.")
     time: str = Field(default="timestamp", description="The column with the impression's time.")
     time_format: str | None = Field(
         default=None, description="How times are written, if not as ISO or epoch: `YYMMDDHH`, `%d/%m/%Y %H:%M`."
@@ -43,23 +42,7 @@ class Clicks(FileSection):
 
     def log_paths(self) -> list[Path]:
         """The files that `logs` names now, without hidden files and Excel's lock files."""
-        if self.logs.is_file():
-            return [self.logs]
-        # Only what follows the last real folder is a pattern: that folder may be called "ads [2026]".
-        folder = next(each for each in (self.logs, *self.logs.parents) if each.is_dir())
-        if folder == self.logs:
-            found = [path for path in folder.rglob("*") if path.suffix.lower() in _TABLE_SUFFIXES]
-        else:
-            found = list(folder.glob(str(self.logs.relative_to(folder))))
-        hidden = {path for path in found for part in path.relative_to(folder).parts if part.startswith((".", "~$"))}
-        return sorted(path for path in found if path.is_file() and path not in hidden)
-
-    @field_validator("logs")
-    @classmethod
-    def _check_pattern(cls, logs: Path) -> Path:
-        if any("**" in part and part != "**" for part in logs.parts):
-            raise ValueError("** stands for folders, so put it between slashes: logs/**/*.csv")
-        return logs
+        return matching_files(self.logs)
 
     @model_validator(mode="after")
     def _check_fields(self) -> Self:

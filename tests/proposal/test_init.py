@@ -106,20 +106,16 @@ def test_a_time_format_is_proposed_only_if_it_alone_fits(propose, time, expected
     assert propose({"log.csv": log(time)})[0]["clicks"].get("time_format") == expected
 
 
-def test_other_peoples_headers_are_mapped(propose):
+def test_other_peoples_headers_are_recognised(propose):
     settings, _ = propose(
         {
-            "users.csv": "UID;Bio;E-mail\n1;Likes tea;a@example.com\n",
+            "users.csv": "User;Bio;E-mail\n1;Likes tea;a@example.com\n",
             "links.txt": "# SNAP\n1 2\n2 3\n",
             "Unsubscribed.csv": "Email\na@example.com\n",
             "briefs/Green tea.txt": "Loose leaves.",
         }
     )
-    assert settings["social"] == {
-        "profiles": "users.csv",
-        "edges": "links.txt",
-        "columns": {"user_id": "UID", "text": "Bio"},
-    }
+    assert settings["social"] == {"profiles": "users.csv", "edges": "links.txt"}
     assert (settings["audience"]["contacts"], settings["audience"]["suppress"]) == ("users.csv", "Unsubscribed.csv")
     assert settings["campaigns"] == [{"name": "green-tea", "file": "briefs/Green tea.txt", "k": 1000}]
 
@@ -130,7 +126,7 @@ def test_files_that_are_not_used_are_listed_with_the_reason(propose):
             "empty.csv": "",
             "edges.csv": "source,target\n1,2\n",
             "optout_a.csv": "email\nab\n",
-            "optout_b.csv": "email\na\n",
+            "optout_b.csv": "who\na\n",
         }
     )
     assert set(settings) == {"timezone", "audience"}

@@ -1,22 +1,26 @@
-"""The role of each column in an impression log."""
+"""How `adtarget init` tells an impression log, and the role of each of its columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
+from adtarget_dagster.clicks.leaks import reason_to_leave_out
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.casts import NO, YES
+from adtarget_dagster.inputs.fields import USER_HEADERS
 from adtarget_dagster.inputs.headers import mentions
-from adtarget_dagster.proposal.kinds import USER
-from adtarget_dagster.proposal.leaks import reason_to_leave_out
-from adtarget_dagster.proposal.samples import Sample
+from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match, Setting
 from adtarget_dagster.settings.clicks import MAX_PAIRS
 
 ROLES = ("user_fields", "context_fields", "ad_fields")
 
+_SAMPLE_ROWS = 30_000
 _LABELS = ("click", "clicked", "is_click", "is_clicked", "clk", "has_click", "clicks", "label")
 _TIMES = ("timestamp", "event_time", "impression_time", "datetime", "time_ms", "ts", "time", "shown_at", "created_at")
-_USERS = (*USER, "device_id", "device", "cookie_id", "cookie", "client_id", "anonymous_id", "idfa")
+_USERS = ("user_id", *USER_HEADERS, "device_id", "device", "cookie_id", "cookie", "client_id", "anonymous_id", "idfa")
 _ROLE_WORDS = {
     "user_fields": r"user|customer|member|visitor|gender|sex|age|income|education|occupation|segment",
     "ad_fields": r"ad|adid|adgroup|advertiser|campaign|creative|item|product|brand|keywords?|video|author|tags?",
@@ -49,7 +53,7 @@ class LogRoles:
         return (bool(self.user) + of_user) * (of_context + of_ad + 2)
 
 
-def time_and_label(sample: Sample) -> tuple[str, str] | None:
+def time_and_label(sample: FileHead) -> tuple[str, str] | None:
     """The two columns that make a file a log."""
     if any(mentions(name, "impressions|impr") for name in sample.columns):
         return None  # a report's rows are totals
@@ -60,7 +64,7 @@ def time_and_label(sample: Sample) -> tuple[str, str] | None:
     return (time, label) if time and label else None
 
 
-def assign_roles(samples: Sequence[Sample], time: str, label: str) -> LogRoles:
+def assign_roles(samples: Sequence[FileHead], time: str, label: str) -> LogRoles:
     """Decide from samples of the first and last files."""
     columns: dict[str, list[str]] = {}
     partial = {}
@@ -135,3 +139,38 @@ def _fits(time: str, pattern: str) -> bool:
         return False
     # Python would read the digits of 20260301 as a year, a one-digit month and so on.
     return parsed.year >= 1990 and (not time.isdigit() or parsed.strftime(pattern) == time)
+
+
+def _logs(head: FileHead) -> Match | None:
+    found = time_and_label(head)
+    return Match(Evidence.HEADER_AND_NAME, {"time": found[0], "label": found[1]}) if found else None
+
+
+def _log_settings(paths: Sequence[Path]) -> Iterator[Setting]:
+    samples: list[FileHead] = []
+    for candidates in (paths, paths[:0:-1]):  # the first readable file and the last, which may still be arriving
+        for sample in (FileHead(path, _SAMPLE_ROWS) for path in candidates):
+            with suppress(UserError):
+                if time_and_label(sample):
+                    samples.append(sample)
+                    break
+    if not samples or not (key_columns := time_and_label(samples[0])):
+        return
+    roles = assign_roles([each for each in samples if time_and_label(each) == key_columns], *key_columns)
+    yield Setting("time", roles.time)
+    is_choice = len(roles.time_formats) > 1
+    if is_choice:
+        yield Setting(comment="The logs' dates can be read in more than one way. Choose a time_format before you run.")
+    yield from (Setting("time_format", each, commented_out=is_choice) for each in roles.time_formats)
+    yield Setting("label", roles.label)
+    if roles.user:
+        yield Setting("user", roles.user)
+    yield from (
+        Setting(role, names, "only what is known before the impression") for role, names in roles.fields.items()
+    )
+    if roles.separators:
+        yield Setting("multi_valued", roles.separators, "if these cells are lists of values", commented_out=True)
+    yield from (Setting(comment=f'Left out "{name}": {why}.') for name, why in roles.left_out.items())
+
+
+INPUTS = [InputKind("clicks", "logs", "one impression on each row", _logs, "pattern", more_settings=_log_settings)]
