@@ -127,3 +127,7 @@ class InputKind:
     """The `section.key` whose file may be this input as well."""
     more_settings: Callable[[Sequence[Path]], Iterable[Setting]] = lambda paths: ()
     """The section's other lines, given the files that were chosen."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.section}.{self.key}"

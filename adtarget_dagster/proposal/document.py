@@ -31,9 +31,9 @@ _QUESTIONS = {
 def describe(proposal: Proposal) -> tuple[str, list[str]]:
     """The text of adtarget.toml, and what to tell the user."""
     lines = [_INTRO, _line(Setting("timezone", "UTC", "where a day begins"))]
-    told = [
-        f"  {f'{kind.section}.{kind.key}':<22} {_toml(choice.value)}" for kind, choice in proposal.chosen.items()
-    ] or ["  No input was recognised."]
+    told = [f"  {kind.name:<22} {_toml(choice.value)}" for kind, choice in proposal.chosen.items()] or [
+        "  No input was recognised."
+    ]
     for section, question in _QUESTIONS.items():
         if not (kinds := [kind for kind in INPUTS if kind.section == section]):
             continue
@@ -64,11 +64,9 @@ def _tables(proposal: Proposal, kinds: Sequence[InputKind]) -> list[list[Setting
 
 
 def _named(proposal: Proposal, paths: Sequence[Path]) -> dict[str, Path]:
-    """A name for each file: its stem, or where two share that, its whole path."""
+    """A name for each file: its stem or, if two share one, its whole path."""
     stems = [path.stem.lower() for path in paths]
-    texts = [
-        stem if stems.count(stem) == 1 else proposal.name_of(path) for stem, path in zip(stems, paths, strict=True)
-    ]
+    texts = stems if len(set(stems)) == len(stems) else map(proposal.name_of, paths)
     return {re.sub(r"\W+", "-", text.lower()).strip("-"): path for text, path in zip(texts, paths, strict=True)}
 
 
