@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from filelock import FileLock
+
 from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.warehouse.digests import FileDigests
 from adtarget_dagster.warehouse.store import Warehouse
@@ -16,6 +18,8 @@ class Project:
         self.database = self.folder / "warehouse.duckdb"
         self.warehouse = Warehouse(self.state)
         self.erased = ErasedUsers(self.state / "erased.json")
+        # Tables are safe without it, but an erasure must not race a run, nor two runs create Dagster's database.
+        self.run_lock = FileLock(self.state / "run.lock")
         self.digest = FileDigests(self.state / "digests.json")
 
     def name_of(self, path: Path) -> str:

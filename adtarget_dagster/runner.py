@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import prune_and_publish
@@ -19,8 +19,7 @@ MAX_ROUNDS = 5
 def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None = None) -> Plan:
     """Bring the named assets (default: all) and their inputs up to date."""
     watcher = watcher or Watcher()
-    # Tables are safe without this lock, but two processes cannot create Dagster's database at once.
-    turn = FileLock(open_plan(folder).project.state / "run.lock")
+    turn = open_plan(folder).project.run_lock
     try:
         turn.acquire(blocking=False)
     except Timeout:

@@ -9,7 +9,6 @@ from duckdb import DuckDBPyConnection
 from adtarget_dagster.audiences.ledger import Ledger
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.project import Project
-from adtarget_dagster.settings import load_settings
 from adtarget_dagster.warehouse.sql import query
 
 
@@ -26,9 +25,8 @@ class Export(NamedTuple):
     to_remove: int
 
 
-def write_exports(db: DuckDBPyConnection, project: Project, salt: str) -> list[Export]:
+def write_exports(db: DuckDBPyConnection, project: Project, salt: str, shares: dict[str, float]) -> list[Export]:
     """Export `audiences` less the hold-outs. A campaign that is gone from the settings has all its people removed."""
-    shares = {campaign.name: campaign.holdout for campaign in load_settings(project.folder).campaigns}
     db.execute(f"create or replace temp table details as {query('audiences/member_details').text}")
     ledger, written = Ledger(project), []
     with ledger.lock:

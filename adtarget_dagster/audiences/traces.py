@@ -14,7 +14,6 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, Reading, ReadOptions
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.project import Project
-from adtarget_dagster.settings import load_settings
 from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.warehouse.engine import connect, select_files
 from adtarget_dagster.warehouse.sql import query
@@ -37,19 +36,19 @@ class Traces:
     unread: list[str] = field(default_factory=list)  # why a file could not be searched
 
 
-def find_traces(project: Project, given: Sequence[str]) -> Traces:
+def find_traces(project: Project, audience: Audience, given: Sequence[str]) -> Traces:
     """Follow ids, aliases and e-mail addresses through the identities and contacts, as stored and as on file.
 
     The files are read with their erased users, so that asking again finds the aliases added since.
     """
     with connect() as db:
-        return _Search(project, db).run(given)
+        return _Search(project, audience, db).run(given)
 
 
 class _Search:
-    def __init__(self, project: Project, db: DuckDBPyConnection) -> None:
+    def __init__(self, project: Project, audience: Audience, db: DuckDBPyConnection) -> None:
         self._project, self._db, self._found = project, db, Traces()
-        self._audience = load_settings(project.folder).audience or Audience()
+        self._audience = audience
         self._contacts = self._read("contacts", fields.CONTACTS, "contact_cells")
 
     def run(self, given: Sequence[str]) -> Traces:

@@ -15,9 +15,8 @@ def forget(
     rebuild: Annotated[bool, typer.Option(help="Rebuild the tables now, and not at the next run.")] = True,
 ) -> None:
     """Erase users from everything that adtarget stores, for good."""
-    from filelock import FileLock
-
     from adtarget_dagster.audiences.forgetting import erase
+    from adtarget_dagster.audiences.tables.eligibility import audience_of
     from adtarget_dagster.audiences.traces import find_traces
     from adtarget_dagster.build.publish import republish
     from adtarget_dagster.catalog import open_plan
@@ -26,9 +25,9 @@ def forget(
     if not given:
         raise UserError("Name the users to forget: adtarget forget USER_ID...")
     plan = open_plan(project)
-    with FileLock(plan.project.state / "run.lock"):  # a run in progress would store them again
+    with plan.project.run_lock:  # a run in progress would store them again
         built = sorted({part.table for part in plan.project.warehouse.manifests()} & plan.tables.keys())
-        traces = find_traces(plan.project, given)
+        traces = find_traces(plan.project, audience_of(plan.settings), given)
         lists = erase(plan.project, traces)
         republish(plan.renewed())
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from adtarget_dagster.build import Build, Column, Outcome, Table, table
 from adtarget_dagster.build.findings import latest_manifests, problems
 from adtarget_dagster.warehouse.files import write_atomically
-from adtarget_dagster.warehouse.sql import quote_value
 
 REPORT_FILE = "report.html"
 
@@ -32,7 +31,7 @@ def report_table(others: Sequence[Table]) -> Table:
         }
         found = problems(manifests)
         write_atomically(build.project.folder / REPORT_FILE, render(Evidence(build.db, latest, plots, found, groups)))
-        build.store(f"select {quote_value(REPORT_FILE)} as file")
+        build.store_rows([[REPORT_FILE]])
         return Outcome(
             summary=f"The findings are in {REPORT_FILE}.",
             figures={"data problems": len(found)},

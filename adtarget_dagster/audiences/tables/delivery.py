@@ -1,8 +1,11 @@
 """The lists to upload, and what the ads then achieved."""
 
-from adtarget_dagster.audiences.tables.eligibility import GROUP, audience_of, file_settings, store_rows, wants_audiences
+from pathlib import Path
+
+from adtarget_dagster.audiences.tables.eligibility import GROUP, audience_of, wants_audiences
 from adtarget_dagster.audiences.tables.members import CAMPAIGN
 from adtarget_dagster.build import Build, Check, Column, Outcome, table
+from adtarget_dagster.settings.base import FileSection, required
 
 _FEW = 0.05  # of the conversions
 
@@ -11,7 +14,7 @@ _FEW = 0.05  # of the conversions
     group=GROUP,
     when=lambda s: audience_of(s).contacts,  # with no campaigns too: those that were deleted leave removal lists
     inputs=["audiences", "contacts", "identities"],
-    settings=lambda s: [audience_of(s).holdout_salt, [(each.name, each.holdout) for each in s.campaigns]],
+    settings=lambda s: (audience_of(s).holdout_salt, {each.name: each.holdout for each in s.campaigns}),
     columns=[
         CAMPAIGN,
         Column("platform", "VARCHAR", "Meta, Google, X or X (handles)."),
@@ -26,14 +29,14 @@ _FEW = 0.05  # of the conversions
     headline=True,
     delete_when_stale=True,
 )
-def exports(build: Build) -> Outcome:
+def exports(build: Build, salt: str, shares: dict[str, float]) -> Outcome:
     """Each audience, less its hold-out, hashed for Meta, Google and X, with the people to take off each."""
     from adtarget_dagster.audiences.exports import describe_exports, describe_small, write_exports
     from adtarget_dagster.audiences.identities import join_sources
 
     join_sources(build.db)
-    written = write_exports(build.db, build.project, build.settings.audience.holdout_salt)
-    store_rows(build, [each._asdict() for each in written])
+    written = write_exports(build.db, build.project, salt, shares)
+    build.store_rows(written)
     small = describe_small(written)
     return Outcome(
         summary=describe_exports(written),
@@ -47,7 +50,11 @@ def exports(build: Build) -> Outcome:
     group=GROUP,
     when=lambda s: wants_audiences(s) and audience_of(s).conversions,
     inputs=["audiences", "eligibility", "contacts", "identities"],
-    settings=lambda s: [file_settings(s, "conversions"), [each.name for each in s.campaigns]],
+    settings=lambda s: (
+        required(audience_of(s).conversions),
+        audience_of(s).format,
+        [each.name for each in s.campaigns],
+    ),
     columns=[
         CAMPAIGN,
         Column("basis", "VARCHAR", "Who is compared: the members of the confirmed uploads, else the current audience."),
@@ -68,7 +75,7 @@ def exports(build: Build) -> Outcome:
     checks={"conversions_match": "The conversions name people and campaigns that the project knows."},
     headline=True,
 )
-def campaign_lift(build: Build) -> Outcome:
+def campaign_lift(build: Build, file: Path, file_format: FileSection, names: list[str]) -> Outcome:
     """What each campaign's ads added to conversions, against its hold-out."""
     from adtarget_dagster.audiences import conversions
     from adtarget_dagster.audiences.fields import CONVERSIONS
@@ -76,11 +83,10 @@ def campaign_lift(build: Build) -> Outcome:
     from adtarget_dagster.audiences.lift import describe_lift
     from adtarget_dagster.audiences.plots import plot_lift
 
-    audience, names = build.settings.audience, [each.name for each in build.settings.campaigns]
-    reading = build.read(audience.conversions, CONVERSIONS, into="conversions", section=audience)
+    reading = build.read(file, CONVERSIONS, into="conversions", section=file_format)
     conversions.find_converters(build.db, reading)
     rows = [conversions.lift_of(build.db, name, Ledger(build.project).uploaded_arms(name)) for name in names]
-    store_rows(build, rows)
+    build.store_rows(rows)
     strangers, astray = conversions.count_strangers(build.db, names)
     coverage = f"Of {reading.kept:,} conversions, {strangers:,} name nobody known and {astray:,} another campaign."
     measured = [row for row in rows if row["lift"] is not None]
