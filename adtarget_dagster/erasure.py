@@ -1,24 +1,19 @@
 """The people whom `adtarget forget` has erased, remembered only as salted hashes."""
 
 import hashlib
-import json
 import secrets
 from collections.abc import Iterable
+from functools import cached_property
 from pathlib import Path
 
-from filelock import FileLock
-
-from adtarget_dagster.warehouse.files import write_atomically
+from adtarget_dagster.warehouse.durable import DurableFile
 
 
 class ErasedUsers:
     """A set of user ids that can be asked about but not listed."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._salt = ""
-        self._hashes: set[str] = set()
-        self.reload()
+    def __init__(self, path: Path, receipts: Path | None = None) -> None:
+        self.file = DurableFile(path, "who was erased", receipts)
 
     def __bool__(self) -> bool:
         return bool(self._hashes)
@@ -40,17 +35,28 @@ class ErasedUsers:
 
     def add(self, user_ids: Iterable[str]) -> None:
         """Remember these ids for good."""
-        with FileLock(self._path.with_suffix(".lock")):
+        with self.file.lock:
             self.reload()
-            self._salt = self._salt or secrets.token_hex(16)
-            self._hashes |= {self._hash(user_id) for user_id in user_ids}
-            write_atomically(self._path, json.dumps({"salt": self._salt, "hashes": sorted(self._hashes)}))
+            self.file.write({"salt": self._salt, "hashes": sorted(self._hashes | set(map(self._hash, user_ids)))})
+            self.reload()
 
     def reload(self) -> None:
         """Learn of erasures that another process has made."""
-        stored = json.loads(self._path.read_text()) if self._path.exists() else {}
-        self._salt = stored.get("salt", "")
-        self._hashes = set(stored.get("hashes", ()))
+        vars(self).pop("_stored", None)
+
+    @cached_property
+    def _stored(self) -> tuple[str, set[str]]:
+        """Read on first use, so that a project with a damaged record still opens and can withdraw its lists."""
+        stored = self.file.read() or {"salt": secrets.token_hex(16), "hashes": []}
+        return stored["salt"], set(stored["hashes"])
+
+    @property
+    def _salt(self) -> str:
+        return self._stored[0]
+
+    @property
+    def _hashes(self) -> set[str]:
+        return self._stored[1]
 
     def _hash(self, user_id: str) -> str:
         return hashlib.sha256((self._salt + user_id).encode()).hexdigest()

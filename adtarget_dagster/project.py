@@ -1,12 +1,19 @@
 """A project: a folder with adtarget.toml, and all that adtarget keeps in it."""
 
+import json
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
 
 from adtarget_dagster.erasure import ErasedUsers
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.digests import FileDigests
+from adtarget_dagster.warehouse.durable import DurableFile
+from adtarget_dagster.warehouse.files import make_private, write_atomically
 from adtarget_dagster.warehouse.store import Warehouse
+
+FORMAT_VERSION = 2
 
 
 class Project:
@@ -15,13 +22,36 @@ class Project:
     def __init__(self, folder: Path | str = ".") -> None:
         self.folder = Path(folder).resolve()
         self.state = self.folder / ".adtarget"
+        self._receipts = self.folder / ".adtarget-receipts"  # outside the state, to notice the loss of all of it
         self.database = self.folder / "warehouse.duckdb"
         self.warehouse = Warehouse(self.state)
-        self.erased = ErasedUsers(self.state / "erased.json")
+        self.erased = ErasedUsers(self.state / "erased.json", self._receipts)
         # Tables are safe without it, but an erasure must not race a run, nor two runs create Dagster's database.
         self.run_lock = FileLock(self.state / "run.lock")
         self.digest = FileDigests(self.state / "digests.json")
+        self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(self.state)
+        self._upgrade()
+
+    def durable(self, name: str, *, holds: str) -> DurableFile:
+        """A record that cannot be rebuilt. `holds` says what of, for the message if it is lost."""
+        return DurableFile(self.state / "records" / f"{name}.json", holds, self._receipts)
 
     def name_of(self, path: Path) -> str:
         """A file's path as the user would write it in the settings."""
         return path.relative_to(self.folder).as_posix() if path.is_relative_to(self.folder) else str(path)
+
+    def _upgrade(self) -> None:
+        """Bring an older format up to date. It can be done twice, so a damaged marker counts as the oldest."""
+        marker, found = self.state / "format_version", 1
+        with suppress(FileNotFoundError, ValueError):
+            found = int(marker.read_bytes())
+        if found > FORMAT_VERSION:
+            raise UserError(
+                f"{self.state} has format {found}, and this adtarget reads {FORMAT_VERSION}. Upgrade adtarget."
+            )
+        if found < FORMAT_VERSION:
+            with self.erased.file.lock, suppress(FileNotFoundError, ValueError):
+                if "salt" in (unchecked := json.loads(self.erased.file.path.read_bytes())):
+                    self.erased.file.write(unchecked)
+            write_atomically(marker, f"{FORMAT_VERSION}\n")

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Unpack
 from typing_extensions import TypeVarTuple
 
 from adtarget_dagster.build.context import Build
+from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.warehouse.engine import Schema
 from adtarget_dagster.warehouse.manifest import Check
@@ -77,6 +78,7 @@ class Declaration(Generic[*Used]):
     when: Callable[[Settings], object]  # is it configured?
     inputs: Sequence[str | Window] = ()  # those that are not configured are skipped
     settings: Callable[[Settings], tuple[*Used]] | None = None  # a Path among them counts by its content
+    state: Callable[[Project], object] | None = None  # what it reads of the project's records, as a JSON value
     daily: Daily | None = None
     checks: Mapping[str, str] = field(default_factory=dict)  # name: what holds when it passes
     blocking: Sequence[str] = ()  # the checks that prove the data wrong when they fail, and so stop the build

@@ -29,6 +29,7 @@ def recipe_digest(project: Project, settings: Settings, table: Table) -> str:
         [
             code_version(),
             used,
+            table.state(project) if table.state else None,
             table.stored_schema(settings),
             [settings.reading.model_dump(), settings.timezone] if input_files(settings, table) else None,
             None if table.daily else project.erased.digest,  # a day learns of an erasure through its rows

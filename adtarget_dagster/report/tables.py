@@ -30,7 +30,8 @@ def report_table(others: Sequence[Table]) -> Table:
             for name, manifest in latest.items()
         }
         found = problems(manifests)
-        write_atomically(build.project.folder / REPORT_FILE, render(Evidence(build.db, latest, plots, found, groups)))
+        page = render(Evidence(build.db, latest, plots, found, groups))
+        write_atomically(build.project.folder / REPORT_FILE, page, private=False)
         build.store_rows([[REPORT_FILE]])
         return Outcome(
             summary=f"The findings are in {REPORT_FILE}.",

@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from adtarget_dagster.warehouse.files import content_digest, write_atomically
@@ -16,7 +17,9 @@ class FileDigests:
 
     def __init__(self, cache: Path) -> None:
         self._cache = cache
-        self._known: dict[str, tuple[str, str]] = json.loads(cache.read_text()) if cache.exists() else {}
+        self._known: dict[str, tuple[str, str]] = {}
+        with suppress(OSError, ValueError):  # a damaged cache is as good as none
+            self._known = json.loads(cache.read_bytes())
         self._unsaved = False
 
     def __call__(self, path: Path) -> str:
@@ -36,7 +39,8 @@ class FileDigests:
     def save(self) -> None:
         if self._unsaved:
             present = {path: entry for path, entry in self._known.items() if Path(path).exists()}
-            write_atomically(self._cache, json.dumps(present))
+            with suppress(OSError):  # a full disk must not stop anyone from asking what is stale
+                write_atomically(self._cache, json.dumps(present))
             self._unsaved = False
 
 

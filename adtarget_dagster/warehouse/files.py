@@ -2,27 +2,31 @@
 
 import hashlib
 import os
+import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a path to write, which then takes the place of `path` in one rename."""
+def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
+    """Yield a path to write, which then takes the place of `path` in one rename that outlives a power cut."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid4().hex}.draft{path.suffix}")
     try:
         yield draft
+        if private:
+            make_private(draft)
         flush(draft)
         draft.replace(path)
+        flush_folder(path.parent)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def write_atomically(path: Path, text: str) -> None:
-    with replacing(path) as draft:
+def write_atomically(path: Path, text: str, *, private: bool = True) -> None:
+    with replacing(path, private=private) as draft:
         draft.write_text(text, encoding="utf-8", newline="")
 
 
@@ -30,6 +34,23 @@ def flush(path: Path) -> None:
     """Put the file on disk, so that a power cut cannot leave its name without its content."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())
+
+
+def flush_folder(folder: Path) -> None:
+    """Put the names of a folder's files on disk."""
+    with suppress(OSError):  # Windows and some network drives cannot
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def make_private(path: Path) -> None:
+    """Close a file or folder to everyone outside its owner's group."""
+    with suppress(OSError):  # FAT has no permissions, and only the owner may change them
+        if (mode := path.stat().st_mode) & stat.S_IRWXO:
+            path.chmod(mode & ~stat.S_IRWXO)
 
 
 def content_digest(path: Path) -> str:

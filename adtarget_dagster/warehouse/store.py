@@ -7,19 +7,19 @@ the old version or the new, and a reader never meets a file that changes under i
 import os
 import shutil
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
-from adtarget_dagster.errors import UserError
-from adtarget_dagster.warehouse.files import flush, write_atomically
+from adtarget_dagster.warehouse.files import flush, flush_folder, make_private, write_atomically
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
 
-FORMAT_VERSION = 1
 GRACE_SECONDS = 3600  # how long an open connection may go on reading the version before the current one
 SET_ASIDE_FILE = "set_aside.jsonl"
 
@@ -32,17 +32,16 @@ class Warehouse:
     def __init__(self, state: Path) -> None:
         self.state = state
         self._tables = state / "tables"
-        marker = state / "format_version"
-        if not marker.exists():
-            write_atomically(marker, f"{FORMAT_VERSION}\n")
-        if (found := marker.read_text().strip()) != str(FORMAT_VERSION):
-            raise UserError(f"{state} has format {found}, and this adtarget reads {FORMAT_VERSION}. Upgrade adtarget.")
 
     def manifest(self, partition: Partition) -> Manifest | None:
+        """None if the partition is not stored, or is damaged: either way the next run builds it."""
         try:
-            return Manifest.from_json((self._home(partition) / _CURRENT).read_text(encoding="utf-8"))
-        except FileNotFoundError:
+            manifest = Manifest.from_json((self._home(partition) / _CURRENT).read_text(encoding="utf-8"))
+            folder = self.folder(partition, manifest)
+            whole = all((folder / name).stat().st_size == size for name, (size, _) in manifest.checksums.items())
+        except (FileNotFoundError, ValueError, LookupError, TypeError):
             return None
+        return manifest if whole else None
 
     def manifests(self, table: str = "*") -> dict[Partition, Manifest]:
         """The current manifest of each stored partition, by table and then by day."""
@@ -66,9 +65,13 @@ class Warehouse:
 
     def commit(self, partition: Partition, manifest: Manifest) -> None:
         """Make a draft the current version. Hold the partition's lock."""
-        for path in self.folder(partition, manifest).rglob("*"):
-            if path.is_file():
-                flush(path)
+        folder = self.folder(partition, manifest)
+        files = [path for path in folder.rglob("*") if path.is_file()]
+        for path in files:
+            make_private(path)
+            flush(path)
+        flush_folder(folder)
+        manifest = replace(manifest, checksums={path.relative_to(folder).as_posix(): _checksum(path) for path in files})
         previous = self.manifest(partition)
         write_atomically(self._home(partition) / _CURRENT, manifest.to_json())
         self._retire(partition, previous)
@@ -78,6 +81,20 @@ class Warehouse:
             previous = self.manifest(partition)
             (self._home(partition) / _CURRENT).unlink(missing_ok=True)
             self._retire(partition, previous)
+
+    def drop_damaged(self) -> list[Partition]:
+        """Read every stored file, and drop the partitions that are not as they were written."""
+        damaged = [
+            partition
+            for partition, manifest in self.manifests().items()
+            if any(
+                _checksum(self.folder(partition, manifest) / name) != tuple(checksum)
+                for name, checksum in manifest.checksums.items()
+            )
+        ]
+        for partition in damaged:
+            self.drop(partition)
+        return damaged
 
     def remove_old_versions(self) -> None:
         """Delete dead runs' drafts, and all old versions but each partition's last, during its grace period."""
@@ -111,6 +128,14 @@ class Warehouse:
     def _partitions(self, table: str = "*") -> Iterator[Partition]:
         for home in sorted(filter(Path.is_dir, self._tables.glob(f"{table}/*"))):
             yield Partition(home.parent.name, None if home.name == _WHOLE else date.fromisoformat(home.name))
+
+
+def _checksum(path: Path) -> tuple[int, int]:
+    crc = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            crc = zlib.crc32(block, crc)
+        return file.tell(), crc
 
 
 def link(source: Path, target: Path) -> None:
