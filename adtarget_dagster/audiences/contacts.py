@@ -17,7 +17,7 @@ from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Reading
 from adtarget_dagster.inputs.headers import mentions
-from adtarget_dagster.settings.audience import Audience
+from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.sql import Query, query
 
 # More people than this never really share an address or a number: it is a placeholder such as none@example.com.
@@ -54,10 +54,10 @@ class Unusable(NamedTuple):
     phones: list[int]
 
 
-def require_named_columns(reading: Reading, audience: Audience) -> None:
+def require_named_columns(reading: Reading, file_format: FileSection) -> None:
     """A mistyped header in `columns` must not quietly turn the age or consent gate off."""
     only_here = {field.name for field in CONTACTS} - {field.name for field in OPT_OUTS}
-    for name, header in audience.columns.items():
+    for name, header in file_format.columns.items():
         if name in only_here and name not in reading.found:
             raise UserError(f"{reading.path} has no column '{header}', which audience.columns gives for {name}.")
 
@@ -92,12 +92,12 @@ def clean_contacts(reading: Reading, erased: ErasedUsers) -> Query:
     )
 
 
-def describe_unusable(unusable: Unusable, placeholders: int, audience: Audience) -> str:
+def describe_unusable(unusable: Unusable, placeholders: int, region: str | None) -> str:
     """Say which cells are left out of the exports, and how to get them in."""
     kinds = {"e-mail cells with no address": unusable.emails, "phone cells with no complete number": unusable.phones}
     parts = [f"{len(lines):,} {what} (first on line {lines[0]})" for what, lines in kinds.items() if lines]
     parts += [f"{placeholders:,} details that over {MAX_SHARERS} people share"] * bool(placeholders)
-    remedy = " A number needs its + or audience.phone_region." if unusable.phones and not audience.phone_region else ""
+    remedy = " A number needs its + or audience.phone_region." if unusable.phones and not region else ""
     return f"Left out of the exports: {', '.join(parts)}.{remedy}" if parts else ""
 
 

@@ -8,7 +8,6 @@ from adtarget_dagster.audiences.fields import BOTH_PHONES
 from adtarget_dagster.audiences.identities import join_sources
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Reading
-from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.warehouse.sql import Query, query
 
 # In the order in which they are tested: a person counts under the first that applies.
@@ -43,14 +42,13 @@ def register_opt_outs(db: DuckDBPyConnection, reading: Reading | None, region: s
     db.register("opt_outs", pa.table(columns))
 
 
-def judge_people(db: DuckDBPyConnection, audience: Audience) -> Query:
+def judge_people(db: DuckDBPyConnection, minimum_age: int, *, has_contacts: bool) -> Query:
     """Everyone in the profiles, follows and contacts, with the first of `REASONS` that bars them."""
     join_sources(db)
     for step in ("known_ids", "all_ids", "opt_out_matches"):
         db.execute(f"create or replace temp table {step} as {query(f'audiences/{step}').text}")
     places = {reason: place for place, reason in enumerate(REASONS, 1)}
-    has_contacts = audience.contacts is not None
-    return query("audiences/eligibility", fault=places, minimum_age=audience.minimum_age, has_contacts=has_contacts)
+    return query("audiences/eligibility", fault=places, minimum_age=minimum_age, has_contacts=has_contacts)
 
 
 def describe_gate(eligible: int, barred: dict[str, int]) -> str:

@@ -1,12 +1,16 @@
 """Who is who, how they are reached, and who and what must be left out of every audience."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
+from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from adtarget_dagster.build import Build, Check, Column, Outcome, Window, table
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.audience import Audience
+from adtarget_dagster.settings.base import FileSection, required
+from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query
 
 GROUP = "audiences"
@@ -37,19 +41,19 @@ def file_settings(settings: Settings, *keys: str) -> list[object]:
 @table(
     group=GROUP,
     when=lambda s: audience_of(s).identities,
-    settings=lambda s: file_settings(s, "identities"),
+    settings=lambda s: (required(audience_of(s).identities), audience_of(s).format),
     columns=[
         Column("alias", "VARCHAR", "An id in another source, such as a device or a handle."),
         Column("user_id", "VARCHAR", "The person who has it."),
         Column("shared", "BOOLEAN", "Whether several people have it. It then bars them all, but joins nothing."),
     ],
 )
-def identities(build: Build) -> Outcome:
+def identities(build: Build, path: Path, file_format: FileSection) -> Outcome:
     """The ids that are one person."""
     from adtarget_dagster.audiences.fields import IDENTITIES
     from adtarget_dagster.audiences.identities import resolve_links
 
-    build.read(build.settings.audience.identities, IDENTITIES, into="links", section=build.settings.audience)
+    build.read(path, IDENTITIES, into="links", section=file_format)
     build.store(resolve_links(build.db))
     counts = "select count(distinct user_id), count(distinct alias), count(distinct alias) filter (shared) from stored"
     [(people, aliases, shared)] = build.db.execute(counts).fetchall()
@@ -62,7 +66,12 @@ def identities(build: Build) -> Outcome:
 @table(
     group=GROUP,
     when=lambda s: audience_of(s).contacts,
-    settings=lambda s: [file_settings(s, "contacts", "phone_region"), _ages_as_of(s)],
+    settings=lambda s: (
+        required(audience_of(s).contacts),
+        audience_of(s).format,
+        audience_of(s).phone_region,
+        _ages_as_of(s),
+    ),
     columns=[
         Column("user_id", "VARCHAR"),
         *(Column(name, "BLOB") for name in ("email", "google_email", "phone", "google_phone", "handle")),
@@ -79,19 +88,18 @@ def identities(build: Build) -> Outcome:
     },
     internal=True,
 )
-def contacts(build: Build) -> Outcome:
+def contacts(build: Build, path: Path, file_format: FileSection, region: str | None, today: date) -> Outcome:
     """Each contact's hashes, age, gender and consent. Plain addresses and numbers are not stored."""
     from adtarget_dagster.audiences import contacts as method
     from adtarget_dagster.audiences.fields import CONTACTS
 
-    audience = build.settings.audience
-    reading = build.read(audience.contacts, CONTACTS, into="contact_cells", section=audience)
-    method.require_named_columns(reading, audience)
-    unusable = method.hash_contacts(build.db, reading, audience.phone_region, _ages_as_of(build.settings))
+    reading = build.read(path, CONTACTS, into="contact_cells", section=file_format)
+    method.require_named_columns(reading, file_format)
+    unusable = method.hash_contacts(build.db, reading, region, today)
     build.store(method.clean_contacts(reading, build.project.erased))
     [(placeholders,)] = build.db.execute("select count(*) from stored where placeholder").fetchall()
     problem, overlooked = (
-        method.describe_unusable(unusable, placeholders, audience),
+        method.describe_unusable(unusable, placeholders, region),
         method.describe_overlooked(reading),
     )
     return Outcome(
@@ -105,7 +113,12 @@ def contacts(build: Build) -> Outcome:
     group=GROUP,
     when=lambda s: s.audience or wants_audiences(s),
     inputs=["profiles", "follows", "contacts", "identities", "abnormal_users"],
-    settings=lambda s: file_settings(s, "suppress", "phone_region", "minimum_age"),
+    settings=lambda s: (
+        audience_of(s).suppress,
+        audience_of(s).format,
+        audience_of(s).phone_region,
+        audience_of(s).minimum_age,
+    ),
     columns=[
         Column("user_id", "VARCHAR", "A person in the profiles, the follows or the contacts."),
         Column(
@@ -120,18 +133,20 @@ def contacts(build: Build) -> Outcome:
     checks={"opt_outs_match": "Some of the opt-outs name people whom the project knows."},
     headline=True,
 )
-def eligibility(build: Build) -> Outcome:
+def eligibility(
+    build: Build, suppress: Path | None, file_format: FileSection, region: str | None, minimum_age: int
+) -> Outcome:
     """The one gate before every audience: who may be chosen, and why the others may not."""
     from adtarget_dagster.audiences import eligibility as gate
     from adtarget_dagster.audiences.fields import OPT_OUTS
     from adtarget_dagster.audiences.forgetting import count_erased
     from adtarget_dagster.audiences.plots import plot_barred
 
-    audience, reading = audience_of(build.settings), None
-    if audience.suppress:
-        reading = build.read(audience.suppress, OPT_OUTS, into="opt_out_cells", section=audience, max_set_aside=0)
-    gate.register_opt_outs(build.db, reading, audience.phone_region)
-    build.store(gate.judge_people(build.db, audience))
+    reading = None
+    if suppress:
+        reading = build.read(suppress, OPT_OUTS, into="opt_out_cells", section=file_format, max_set_aside=0)
+    gate.register_opt_outs(build.db, reading, region)
+    build.store(gate.judge_people(build.db, minimum_age, has_contacts=build.has("contacts")))
     counts = dict(build.db.execute("select barred_because, count(*) from stored group by all").fetchall())
     counts["erased"] = counts.get("erased", 0) + count_erased(build.project)
     eligible, barred = counts.get(None, 0), {reason: counts.get(reason, 0) for reason in gate.REASONS}
@@ -160,7 +175,7 @@ def _sources(settings: Settings) -> list[str]:
     group=GROUP,
     when=lambda s: len(_sources(s)) > 1 and (s.audience or wants_audiences(s)),
     inputs=["profiles", "follows", "contacts", "identities", RECENT_LOGS],
-    settings=_sources,
+    settings=lambda s: (_sources(s),),
     columns=[
         Column("source", "VARCHAR", "profiles, follows or contacts."),
         Column("joined_to", "VARCHAR", "follows, contacts or logs (their last 14 days)."),
@@ -170,7 +185,7 @@ def _sources(settings: Settings) -> list[str]:
     ],
     checks={"sources_join": "Each pair of sources has people in common."},
 )
-def match_rates(build: Build) -> Outcome:
+def match_rates(build: Build, sources: list[str]) -> Outcome:
     """How many of each source's people the other sources know."""
     from itertools import combinations
 
@@ -178,14 +193,14 @@ def match_rates(build: Build) -> Outcome:
 
     join_sources(build.db)
     rows, weak = [], []
-    for source, other in combinations(_sources(build.settings), 2):
+    for source, other in combinations(sources, 2):
         counts = query("audiences/match_rate", source=source, joined_to=other)
         [(ids, matched, others)] = build.db.execute(counts.text).fetchall()
         rate = matched / ids if ids else 0.0
         rows.append({"source": source, "joined_to": _SOURCES[other], "ids": ids, "matched": matched, "rate": rate})
         if matched < _LOW_MATCH_RATE * min(ids, others):
             weak.append(f"{source} and {_SOURCES[other]}")
-    store_rows(build, rows)
+    build.store_rows(rows)
     remedy = f"Hardly any ids are common to {', or to '.join(weak)}. Link them in audience.identities." if weak else ""
     rates = ", ".join(f"{row['source']} to {row['joined_to']} {row['rate']:.0%}" for row in rows)
     return Outcome(summary=f"Match rates: {rates}.", checks=[Check("sources_join", not weak, remedy)])
@@ -195,7 +210,7 @@ def match_rates(build: Build) -> Outcome:
     group=GROUP,
     when=wants_audiences,
     inputs=["briefs", "item_interests", "user_communities", "ad_variants"],
-    settings=lambda s: [audience_of(s).sensitive, s.campaigns, s.interests and s.interests.anchors],
+    settings=lambda s: (audience_of(s).sensitive, s.campaigns, s.interests.anchors if s.interests else {}),
     columns=[
         Column("kind", "VARCHAR", "campaign, interest, community or variant."),
         Column("campaign", "VARCHAR", "The campaign, or the one that the variant was written for."),
@@ -204,20 +219,22 @@ def match_rates(build: Build) -> Outcome:
     ],
     checks={"campaigns_allowed": "No campaign is built on a sensitive topic."},
 )
-def sensitive_topics(build: Build) -> Outcome:
+def sensitive_topics(
+    build: Build, own_words: list[str], campaigns: Sequence[Campaign], anchors: Mapping[str, Sequence[str]]
+) -> Outcome:
     """What no audience is built on: politics, religion, health, sexuality, ethnicity, and your own list."""
     from adtarget_dagster.audiences import sensitive
     from adtarget_dagster.language.sensitive import Screen
 
-    screen, found = Screen(audience_of(build.settings).sensitive), []
+    screen, found = Screen(own_words), []
     if build.has("item_interests"):
         found = sensitive.screen_interests(build.db, screen)
-        found += list(sensitive.screen_communities(build.db, screen, build.settings.interests.anchors, found))
+        found += list(sensitive.screen_communities(build.db, screen, anchors, found))
     if build.has("ad_variants"):
         found += sensitive.screen_variants(build.db)
     briefs = dict(build.db.execute("select campaign, text from briefs").fetchall()) if build.has("briefs") else {}
-    refused = list(sensitive.screen_campaigns(build.settings.campaigns, briefs, screen, found))
-    store_rows(build, [each._asdict() for each in refused + found])
+    refused = list(sensitive.screen_campaigns(campaigns, briefs, screen, found))
+    build.store_rows(refused + found)
     detail = " ".join(f"{each.name}: {sensitive.describe_refusal(each.topic)}" for each in refused)
     return Outcome(
         summary=sensitive.describe_findings(refused + found),
