@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.language.demographics import ages_of, gender_of
 from adtarget_dagster.settings.surveys import Survey
 from adtarget_dagster.surveys.exports.options import split_options
 from adtarget_dagster.surveys.exports.reading import read_responses
-from adtarget_dagster.surveys.people import ages_of, gender_of
 
 
 def counts(responses):

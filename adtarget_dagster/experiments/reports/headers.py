@@ -8,10 +8,10 @@ from pathlib import Path
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.experiments.reports.vocabulary import BREAKDOWNS, LEVELS, MEASURES
 from adtarget_dagster.inputs.headers import find_column, nearest
-from adtarget_dagster.surveys.people import plain
+from adtarget_dagster.language.folding import fold
 
 _AD_TEXT = re.compile(
-    plain(
+    fold(
         r"(headline|anzeigentitel|beschreibung|titre|titulo|titolo|kop|nagłówek|başlık|заголовок|広告見出し|descri\w+)\d+"
     )
 )
@@ -75,4 +75,4 @@ def _places(header: Sequence[str], names: Sequence[str]) -> list[int]:
 
 
 def _key(cell: str) -> str:
-    return re.sub(r"^metrics\.|[\s_.]", "", plain(_CURRENCY.sub("", cell)))
+    return re.sub(r"^metrics\.|[\s_.]", "", fold(_CURRENCY.sub("", cell)))

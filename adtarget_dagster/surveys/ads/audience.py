@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from adtarget_dagster.surveys.people import ADULT, OLDEST, Gender, ages_of, gender_of
+from adtarget_dagster.language.demographics import ADULT, OLDEST, Gender, ages_of, gender_of
 from adtarget_dagster.surveys.responses import Item, Responses
 
 META_GENDERS = {"male": 1, "female": 2}

@@ -10,7 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from adtarget_dagster.surveys.people import ASKS_AGE, ASKS_GENDER, plain, words
+from adtarget_dagster.language.demographics import ASKS_AGE, ASKS_GENDER
+from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.surveys.responses import Item
 
 Kind = Literal["interest", "benefit", "offer", "slogan"]
@@ -18,38 +19,50 @@ Kind = Literal["interest", "benefit", "offer", "slogan"]
 MOST_WORDS = 8
 
 # Ad platforms forbid copy that asserts or implies such things about its reader.
-_PERSONAL = words("""race racial ethnic* religio* faith church mosque pray* christian* muslim* jewish hindu* atheis*
-    sexual* gay lesbian* lgbt* transgender gender disab* diagnos* disease* illness* disorder* symptom* medical* medicat*
-    health_condition* mental anxiety depress* diabet* cancer pregnan* acne weight_loss lose_weight overweight allerg*
-    income earn* salary debt* bankrupt* unemploy* employ* occupation job profession* education degree marital married
-    divorc* relationship vote* voting politic* party_affiliation union criminal convict* citizen* nationality immigra*
-    household region country city state_do live living location your_name concern* suffer* condition conditions
-    einkommen beruf* wohn* familienstand *abschluss bundesland krank* revenu* métier situation habitez diplôme maladie*
-    ingreso* ocupación estado_civil estudios vive* enfermedad* renda escolaridade profissão mora reddito inkomen
-    dochód wykształcenie доход* дохід образовани* освіт* религи* реліг* город* місто *年収* *職業* *收入* *职业*""")
-_REFUSAL = words("""no not none never nothing neither nor don't doesn't didn't won't wouldn't can't n/a unsure unlikely
-    disagree* dislike* dissatisf* unfavo* unfamiliar unimportant poor bad nein nicht nie kein* non pas jamais aucun*
-    nunca ningun* nada não nenhum* mai nessun* nee niet geen нет не ні hayır tidak いいえ 否 不*""")
-_VAGUE = words("""other others both all_of maybe depends yes neutral agree* sometimes often always rarely usually daily
-    weekly monthly yearly once twice very somewhat slightly extremely average true false whenever ja oui sí sim да так
-    はい 是 sonstige* andere* autre* otro* otra* outro* altro inne другое інше その他 其他 vielleicht manchmal oft
-    selten immer täglich wöchentlich monatlich sehr parfois souvent toujours veces siempre vezes sempre иногда часто
-    редко""")
-_APPROVAL = words("""yes agree* favorabl* favourabl* like love* enjoy* interested important satisfied good excellent
-    ja oui sí sim да так はい 是""")
-_SENTENCE = words("i i'm i've me my we us our you your it it's is are was were has have had because this that here")
-_ENGLISH = words("what which how why who where when you your the is are please gender")
+_PERSONAL = word_pattern("""
+    race racial ethnic* religio* faith church mosque pray* christian* muslim* jewish hindu* atheis* sexual* gay
+    lesbian* lgbt* transgender gender disab* diagnos* disease* illness* disorder* symptom* medical* medicat*
+    health_condition* mental anxiety depress* diabet* cancer pregnan* acne weight_loss lose_weight overweight
+    allerg* income earn* salary debt* bankrupt* unemploy* employ* occupation job profession* education degree
+    marital married divorc* relationship vote* voting politic* party_affiliation union criminal convict* citizen*
+    nationality immigra* household region country city state_do live living location your_name concern* suffer*
+    condition conditions einkommen beruf* wohn* familienstand *abschluss bundesland krank* revenu* métier situation
+    habitez diplôme maladie* ingreso* ocupación estado_civil estudios vive* enfermedad* renda escolaridade profissão
+    mora reddito inkomen dochód wykształcenie доход* дохід образовани* освіт* религи* реліг* город* місто *年収* *職業*
+    *收入* *职业*
+""")
+_REFUSAL = word_pattern("""
+    no not none never nothing neither nor don't doesn't didn't won't wouldn't can't n/a unsure unlikely disagree*
+    dislike* dissatisf* unfavo* unfamiliar unimportant poor bad nein nicht nie kein* non pas jamais aucun* nunca
+    ningun* nada não nenhum* mai nessun* nee niet geen нет не ні hayır tidak いいえ 否 不*
+""")
+_VAGUE = word_pattern("""
+    other others both all_of maybe depends yes neutral agree* sometimes often always rarely usually daily weekly
+    monthly yearly once twice very somewhat slightly extremely average true false whenever ja oui sí sim да так はい 是
+    sonstige* andere* autre* otro* otra* outro* altro inne другое інше その他 其他 vielleicht manchmal oft selten immer
+    täglich wöchentlich monatlich sehr parfois souvent toujours veces siempre vezes sempre иногда часто редко
+""")
+_APPROVAL = word_pattern("""
+    yes agree* favorabl* favourabl* like love* enjoy* interested important satisfied good excellent ja oui sí sim да
+    так はい 是
+""")
+_SENTENCE = word_pattern(
+    "i i'm i've me my we us our you your it it's is are was were has have had because this that here"
+)
+_ENGLISH = word_pattern("what which how why who where when you your the is are please gender")
 
 _NOT_A_THING = re.compile(r"^\W*(\w?\d+\W+)?(how|when|where|who)\b|\b(hear|heard|find out|learn) (of|about)\b")
-_ABOUT_THE_READER = words("you your favo* most typical* usual* best")
-_DISLIKES = words(
+_ABOUT_THE_READER = word_pattern("you your favo* most typical* usual* best")
+_DISLIKES = word_pattern(
     "least worst dislike* hate* avoid* problem* frustrat* annoy* barrier* prevent* stop* not don't improve*"
 )
-_OFFER = words("offer* promotion* discount* deal deals incentive* perk* reward*")
-_BENEFIT = words(
+_OFFER = word_pattern("offer* promotion* discount* deal deals incentive* perk* reward*")
+_BENEFIT = word_pattern(
     "matter* importan* value look_for why reason* factor* priorit* feature* influenc* rate satisf* aspect*"
 )
-_NAMES = words("brand* character* compan* store* shop* team* artist* app apps platform* film* movie* show* game*")
+_NAMES = word_pattern(
+    "brand* character* compan* store* shop* team* artist* app apps platform* film* movie* show* game*"
+)
 _ASKED_ABOUT = re.compile(
     r"(?:\bfan of|\binterested in"
     r"|^(?:do|would) you (?:\w+ly )?(?:like|love|enjoy|drink|eat|play|watch)) (?!to )([^?]+)",
@@ -69,12 +82,12 @@ class Topic:
 
 
 def is_english(items: Sequence[Item]) -> bool:
-    groups = {plain(item.question) for item in items}
+    groups = {fold(item.question) for item in items}
     return sum(bool(_ENGLISH.search(question)) for question in groups) >= 0.3 * len(groups) or groups == {""}
 
 
 def is_refusal(item: Item) -> bool:
-    return bool(_REFUSAL.search(plain(item.answer)))
+    return bool(_REFUSAL.search(fold(item.answer)))
 
 
 def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, Topic]:
@@ -98,7 +111,7 @@ def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, 
 
 
 def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
-    question, answer = plain(item.question), plain(item.answer)
+    question, answer = fold(item.question), fold(item.answer)
     personal = any(pattern.search(question) for pattern in (_PERSONAL, ASKS_AGE, ASKS_GENDER))
     if item.role or personal or _PERSONAL.search(answer) or is_refusal(item):
         return None
@@ -109,7 +122,7 @@ def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
         )
     if english and _APPROVAL.match(answer) and (asked := _ASKED_ABOUT.search(item.question)):
         return _tidy(_NAME_AND_NOUN.sub(r"\1", asked[1]))
-    if on_scale or _VAGUE.search(plain(_tidy(item.answer) or "other")):
+    if on_scale or _VAGUE.search(fold(_tidy(item.answer) or "other")):
         return None
     if english and (_NOT_A_THING.search(question) or _DISLIKES.search(question)):
         return None
@@ -118,10 +131,10 @@ def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
     thing = _tidy(item.answer)
     if thing and (sort := _KIND_OF.search(item.question)) and (noun := _tidy(sort[1])):
         # "Apple" is a poor answer without its question, "Which type of pie?".
-        short = len(thing.split()) <= 2 and len(noun.split()) <= 2 and not plain(noun).endswith("s")
+        short = len(thing.split()) <= 2 and len(noun.split()) <= 2 and not fold(noun).endswith("s")
         return (
             f"{thing.capitalize() if thing.istitle() else thing} {noun}"
-            if short and plain(noun) not in plain(thing)
+            if short and fold(noun) not in fold(thing)
             else thing
         )
     return thing
@@ -132,19 +145,19 @@ def _tidy(text: str) -> str | None:
     text = _LEAD_IN.sub("", " ".join(re.sub(r"\([^()]*\)", " ", text).split()))
     text = _SUBTITLE.sub("", text)
     text = re.split(r"(?<=[^\W\d]{2}) ?/|(?<=\w{4})\. | [-–—] |--|, (?!.*\b(?:and|or)\b)", text)[0].strip(' .,:;!?"')
-    amount = re.search(r"^\W*\d(?!\d*% off|d\b)", plain(text)) or not re.search(r"[^\W\d]{2}", text)
+    amount = re.search(r"^\W*\d(?!\d*% off|d\b)", fold(text)) or not re.search(r"[^\W\d]{2}", text)
     return None if amount or len(text.split()) > MOST_WORDS or _SENTENCE.search(_without_numerals(text)) else text
 
 
 def _without_numerals(text: str) -> str:
-    return plain(re.sub(r"(?<=[a-z] )I\b(?! [a-z]|')", "", text))  # "Part I" holds no pronoun
+    return fold(re.sub(r"(?<=[a-z] )I\b(?! [a-z]|')", "", text))  # "Part I" holds no pronoun
 
 
 def _are_names(question: str, options: set[str]) -> bool:
     """Do a question's options keep their capitals? Those of several words show it, as "Han Solo" does for "Yoda"."""
     longer = [option.split() for option in options if len(option.split()) > 1]
     titled = sum(words[-1][0].isupper() for words in longer)
-    return titled > 0.7 * len(longer) if len(longer) > 2 else bool(_NAMES.search(plain(question)))
+    return titled > 0.7 * len(longer) if len(longer) > 2 else bool(_NAMES.search(fold(question)))
 
 
 def _mid_sentence(phrase: str) -> str:
@@ -155,9 +168,9 @@ def _mid_sentence(phrase: str) -> str:
 
 
 def _kind(item: Item, phrase: str) -> Kind:
-    question = plain(item.question)
-    if _OFFER.search(question) or re.search(r"^(a )?free |% off", plain(phrase)):
+    question = fold(item.question)
+    if _OFFER.search(question) or re.search(r"^(a )?free |% off", fold(phrase)):
         return "offer"
-    if _BENEFIT.search(question) or re.search("agree|important|satisfied", plain(item.answer)):
-        return "slogan" if _SLOGAN.search(plain(phrase)) else "benefit"
+    if _BENEFIT.search(question) or re.search("agree|important|satisfied", fold(item.answer)):
+        return "slogan" if _SLOGAN.search(fold(phrase)) else "benefit"
     return "interest"

@@ -10,12 +10,12 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adtarget_dagster.language.demographics import ADULT
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.surveys import Survey
 from adtarget_dagster.surveys.ads.audience import Audience
 from adtarget_dagster.surveys.ads.topics import Topic, find_topics, is_refusal
 from adtarget_dagster.surveys.ads.wording import HEADLINE_LENGTH, Copywriter, width
-from adtarget_dagster.surveys.people import ADULT
 from adtarget_dagster.surveys.reliability import MAY_BE_CHANCE
 from adtarget_dagster.surveys.responses import Responses
 from adtarget_dagster.warehouse.sheets import write_sheet

@@ -7,8 +7,8 @@ import numpy as np
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.numbers import decimal_mark, parse_number
+from adtarget_dagster.language.demographics import AGE_BANDS, OLDEST
 from adtarget_dagster.surveys.exports.options import Cells, Options
-from adtarget_dagster.surveys.people import AGE_BANDS, OLDEST
 
 _NUMBER = re.compile(r"[-$€£¥₹]?\s?\d+([,. ]\d{3})*([.,]\d+)?(\s?[%€$])?")
 _AGE = re.compile(r"(\d{1,3})([.,]\d)?( [^\W\d]+( old)?|歳|岁|세)?")  # "34", "34 years old", "34 ans"

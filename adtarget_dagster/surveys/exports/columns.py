@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.headers import normalise
+from adtarget_dagster.language.demographics import ASKS_AGE
+from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.settings.surveys import ReadAs
 from adtarget_dagster.surveys.exports.bands import age_bands, age_in, is_number, numbers_in, quantile_bands
 from adtarget_dagster.surveys.exports.headers import Heading
 from adtarget_dagster.surveys.exports.options import Cells, Options, split_options
-from adtarget_dagster.surveys.people import ASKS_AGE, plain, words
 
 LONGEST_SCALE = 11  # 0 to 10; more numbers than that become bands
 MOST_OPTIONS = 300  # room for a list of countries
@@ -35,9 +36,11 @@ _ASKS_NAME = re.compile(
     r"|姓名|氏名|お?名前)( ?\(.*\))?\W*"
 )
 _ID_HEADER = re.compile(r"(?i:(^|[\s_(-])(id|uid|uuid|username)\)?$|^(user|respondent|customer)(id)?$)|[a-z]I[Dd]$")
-_CONTACT = words("phone telephone mobile_number telefon* teléfono телефон* zip zip_code postcode postal_code")
+_CONTACT = word_pattern("phone telephone mobile_number telefon* teléfono телефон* zip zip_code postcode postal_code")
 _WRITE_IN = re.compile(r"specify|open-ended|(^|- ?)(text|comments?)$")
-_ASKS_FOR_TEXT = words("comment* anything_else suggest* feedback explain elaborate own_words kommentar* comentari*")
+_ASKS_FOR_TEXT = word_pattern(
+    "comment* anything_else suggest* feedback explain elaborate own_words kommentar* comentari*"
+)
 _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _TIME = re.compile(
     r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{2,4}|\d{4}[-/.年] ?\d{1,2}[-/.月] ?\d|.{0,20}\d{4}.{1,12}\d:\d\d"
@@ -78,16 +81,16 @@ def _no_answer(heading: Heading, cells: Cells) -> Content | None:
         return Content("metadata", "added by the survey tool")
     if all(map(_QUIZ_SCORE.fullmatch, cells)):
         return Content("metadata", "a quiz's points")
-    if _ASKS_NAME.fullmatch(plain(heading.text)) and _share(cells, is_number) < 0.5:  # French "nombre" is a count
+    if _ASKS_NAME.fullmatch(fold(heading.text)) and _share(cells, is_number) < 0.5:  # French "nombre" is a count
         return Content("text", "people's names")
-    if _CONTACT.search(plain(heading.text)) and _share(cells, re.compile(r"\+?(\d[ ()-]*){4}").match) >= 0.8:
+    if _CONTACT.search(fold(heading.text)) and _share(cells, re.compile(r"\+?(\d[ ()-]*){4}").match) >= 0.8:
         return Content("id", "phone numbers or postcodes")
     return None
 
 
 def _banded(heading: Heading, cells: Cells) -> Content | None:
     # Numbers below 13 are a child's age, or the codes of age groups.
-    if ASKS_AGE.search(plain(heading.text)) and _share(cells, lambda cell: (age_in(cell) or 0) >= 13) >= 0.8:
+    if ASKS_AGE.search(fold(heading.text)) and _share(cells, lambda cell: (age_in(cell) or 0) >= 13) >= 0.8:
         return Content("number", "ages, in the ad platforms' bands", age_bands(cells))
     if _share(cells, is_number) < 0.9 or len(set((numbers := numbers_in(cells)).values())) <= LONGEST_SCALE:
         return None
@@ -137,8 +140,8 @@ def _is_typed_in(heading: Heading, options: Options, cells: Cells, rows: int) ->
         for option in options[cell]:
             mentions[option] += count
     once = [option for option, count in mentions.items() if count == 1 and option != heading.part]
-    total, text = mentions.total(), plain(heading.text)
-    if heading.code.endswith("_TEXT") or _WRITE_IN.search(plain(heading.part)):
+    total, text = mentions.total(), fold(heading.text)
+    if heading.code.endswith("_TEXT") or _WRITE_IN.search(fold(heading.part)):
         return len(once) > 0.1 * total
     if len(once) <= 2:  # all that a rarely used comment box holds
         return len(once) == total and rows >= 10 and not heading.part

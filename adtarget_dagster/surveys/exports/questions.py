@@ -11,9 +11,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from adtarget_dagster.language.demographics import ABOUT_OTHERS, ASKS_AGE, ASKS_GENDER, ages_of, gender_of
+from adtarget_dagster.language.folding import fold
 from adtarget_dagster.surveys.exports.columns import Content
 from adtarget_dagster.surveys.exports.headers import Heading
-from adtarget_dagster.surveys.people import ABOUT_OTHERS, ASKS_AGE, ASKS_GENDER, ages_of, gender_of, plain
 from adtarget_dagster.surveys.responses import Role
 
 TICKED = frozenset(
@@ -100,13 +101,13 @@ def _share_a_scale(one: Column, other: Column) -> bool:
 
 def _is_tick_box(column: Column) -> bool:
     ticks = [cell for cell in column.cells if cell.casefold() not in UNTICKED]
-    is_scale = "0" in column.cells and any(plain(tick) not in TICKED for tick in ticks)  # as with 0 or 5
+    is_scale = "0" in column.cells and any(fold(tick) not in TICKED for tick in ticks)  # as with 0 or 5
     return column.content.kind in ("choice", "choices") and not column.overruled and len(ticks) <= 1 and not is_scale
 
 
 def _tick(column: Column, question: str, option: str) -> None:
     ticks = [cell for cell in column.cells if cell.casefold() not in UNTICKED]
-    options = {tick: [option if option and (tick.isdigit() or plain(tick) in TICKED) else tick] for tick in ticks}
+    options = {tick: [option if option and (tick.isdigit() or fold(tick) in TICKED) else tick] for tick in ticks}
     column.question = column.group = question
     column.content = Content("tick box", "one of a question's tick boxes", options)
 
@@ -115,7 +116,7 @@ def _join_loose_ticks(columns: Sequence[Column]) -> None:
     """Neighbours that each hold one option's wording or nothing are one question, whatever their headers."""
 
     def is_loose(column: Column) -> bool:
-        worded = len(column.cells) == 1 and plain(next(iter(column.cells))) not in TICKED
+        worded = len(column.cells) == 1 and fold(next(iter(column.cells))) not in TICKED
         return worded and "" in column.distinct and _is_tick_box(column)
 
     for loose, neighbours in groupby(columns, key=is_loose):
@@ -144,18 +145,18 @@ def _asks_gender(column: Column) -> bool:
     if {"H", "M"} <= set(map(str.upper, column.cells)):  # M is then for mujer or mulher, and would be read as male
         return False
     genders = {gender_of(cell) for cell in column.cells} - {None}
-    named = ASKS_GENDER.search(plain(column.heading.text + " " + column.heading.code))
+    named = ASKS_GENDER.search(fold(column.heading.text + " " + column.heading.code))
     return len(genders) >= (1 if named else 2) and column.share(gender_of) >= (0.5 if named else 0.85)
 
 
 def _asks_age(column: Column) -> bool:
-    named = ASKS_AGE.search(plain(f"{column.heading.text} {column.heading.code}").replace("_", " "))
+    named = ASKS_AGE.search(fold(f"{column.heading.text} {column.heading.code}").replace("_", " "))
     return bool(named) and column.share(lambda answer: (ages_of(answer) or (0, 0))[1] >= 13) >= 0.7
 
 
 def _give_role(role: Role, columns: Sequence[Column], candidates: list[Column]) -> None:
     """The user's choice wins; else the plainest question, since "Age" is the respondent's and "Age of car" is not."""
-    own = [c for c in candidates if not c.overruled and not ABOUT_OTHERS.search(plain(c.heading.text))]
+    own = [c for c in candidates if not c.overruled and not ABOUT_OTHERS.search(fold(c.heading.text))]
     told = [column for column in columns if column.content.kind == role]
     best = min(told or own, key=lambda column: len(column.question), default=None)
     for column in columns:
