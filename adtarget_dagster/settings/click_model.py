@@ -1,7 +1,7 @@
 """[clicks.model]: how click models are trained and judged."""
 
 from datetime import date
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from pydantic import Field
 
@@ -9,6 +9,16 @@ from adtarget_dagster.settings.base import Section
 
 Trees = Annotated[int, Field(ge=1, le=2000)]
 Depth = Annotated[int, Field(ge=1, le=12)]
+
+
+class BacktestOptions(NamedTuple):
+    """The settings of the models that the default one is compared with."""
+
+    max_rows: int
+    smoothing: float
+    importance_share: float
+    trees: int
+    depth: int
 
 
 class ClickModel(Section):
@@ -32,3 +42,7 @@ class ClickModel(Section):
     depth: Depth = Field(default=3, description="How deep the hybrid's trees are.")
     sweep_trees: list[Trees] = Field(default=[], description="Tree counts for `ctr_sweep`, such as `[50, 150, 240]`.")
     sweep_depths: list[Depth] = Field(default=[], description="Depths for `ctr_sweep`, such as `[2, 3, 6, 10]`.")
+
+    @property
+    def backtest(self) -> BacktestOptions:
+        return BacktestOptions(self.max_rows, self.smoothing, self.importance_share, self.trees, self.depth)

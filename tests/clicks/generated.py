@@ -5,8 +5,9 @@ import pandas as pd
 import pyarrow as pa
 from scipy.special import expit
 
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model.rows import Rows, fields_of
-from adtarget_dagster.clicks.model.training import Sample, train
+from adtarget_dagster.clicks.model.training import TrainingSample, train
 from adtarget_dagster.settings.clicks import Clicks
 
 SETTINGS = """
@@ -23,13 +24,15 @@ windows = 1
 trees = 20
 """
 FIELDS = fields_of(
-    Clicks(
-        logs="logs",
-        user="device",
-        user_fields=["age"],
-        context_fields=["os"],
-        ad_fields=["ad", "tags"],
-        multi_valued={"tags": ","},
+    LogLayout.of(
+        Clicks(
+            logs="logs",
+            user="device",
+            user_fields=["age"],
+            context_fields=["os"],
+            ad_fields=["ad", "tags"],
+            multi_valued={"tags": ","},
+        )
     )
 )
 
@@ -38,7 +41,7 @@ def make_log(days=3, rows=1000, base=-1.5, signal=1.0, seed=0):
     """The young click video ads and the old click the others, which no field shows by itself."""
     random, count = np.random.default_rng(seed), days * rows
     device, ad, os = random.integers(300, size=count), random.integers(8, size=count), random.integers(2, size=count)
-    chance = expit(base + signal * (np.where(device % 2 == ad % 2, 0.9, -0.9) + 0.8 * os))
+    probability = expit(base + signal * (np.where(device % 2 == ad % 2, 0.9, -0.9) + 0.8 * os))
     seconds = np.arange(count) // rows * 86_400 + random.integers(86_400, size=count)
     log = {
         "timestamp": pd.Timestamp("2026-03-01") + pd.to_timedelta(seconds, unit="s"),
@@ -47,8 +50,8 @@ def make_log(days=3, rows=1000, base=-1.5, signal=1.0, seed=0):
         "os": np.where(os, "ios", "android"),
         "ad": [f"ad-{each}" for each in ad],
         "tags": np.where(ad % 2, "video,sale", "sale"),
-        "click": (random.random(count) < chance).astype(int),
-        "truth": chance,
+        "click": (random.random(count) < probability).astype(int),
+        "truth": probability,
     }
     return pd.DataFrame(log).sort_values("timestamp", kind="stable", ignore_index=True)
 
@@ -60,7 +63,7 @@ def stored(log):
 
 
 def trained(log, fields=FIELDS):
-    return train(Sample(Rows(stored(log), fields)))
+    return train(TrainingSample(Rows(stored(log), fields)))
 
 
 def lay_out(project, log, settings=SETTINGS):

@@ -51,10 +51,10 @@ def test_the_sweep_agrees_with_the_metrics(built):
 
 
 def test_scoring_a_day_gives_the_probabilities_that_its_evaluation_used(built):
-    chances = pd.read_csv(scored(built, LOG[LAST].drop(columns="click"))).p_click
+    probabilities = pd.read_csv(scored(built, LOG[LAST].drop(columns="click"))).p_click
     found = built.query("from ctr_metrics where model = 'default'").iloc[0]
-    assert log_loss(LOG.click[LAST], chances) == pytest.approx(found.log_loss, abs=1e-12)
-    assert roc_auc_score(LOG.click[LAST], chances) == pytest.approx(found.auc, abs=1e-12)
+    assert log_loss(LOG.click[LAST], probabilities) == pytest.approx(found.log_loss, abs=1e-12)
+    assert roc_auc_score(LOG.click[LAST], probabilities) == pytest.approx(found.auc, abs=1e-12)
 
 
 def test_a_days_labels_change_nothing_predicted_for_it(built, project):

@@ -1,4 +1,4 @@
-"""Users who click as no person does. Many clicks make a user a suspect, but only their rate or pace convicts."""
+"""Users who click as no person does. Many clicks make a user a heavy clicker, but only their rate or pace convicts."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from adtarget_dagster.clicks.logs.power_law import PowerLaw, click_cut, fit
 from adtarget_dagster.warehouse.engine import Engine
 from adtarget_dagster.warehouse.sql import Query, query
 
-_ODDS = 2  # how many times the ordinary odds of a click a suspect must surely exceed
+_ODDS = 2  # how many times the ordinary odds of a click a heavy clicker must surely exceed
 # An id with this share of all impressions most likely stands for many unknown people, whose rate may well differ.
 _SHARED_ID_SHARE, _SHARED_ID_ODDS = 0.05, 5
 _PLACEHOLDERS = "^(0[0-]*|-1|unknown|undefined|anonymous|null|none|nan|n/a)$"
@@ -31,27 +31,27 @@ class Volume(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Curve:
-    """Users counted by their clicks, and the count beyond which they are suspects."""
+class ClickCurve:
+    """Users counted by their clicks, and the count beyond which they are heavy clickers."""
 
     users_by_clicks: dict[int, int]
     law: PowerLaw | None
     cut: int
 
 
-def click_curve(engine: Engine, threshold: int | None = None) -> Curve:
+def click_curve(engine: Engine, threshold: int | None = None) -> ClickCurve:
     """The curve of the view `impressions`. A `threshold` takes the place of the fitted break."""
     engine.stage("user_clicks", query("clicks/logs/user_clicks"))
     users_by_clicks = dict(engine.fetch_rows(query("clicks/logs/click_histogram")))
     law = fit(users_by_clicks)
-    return Curve(users_by_clicks, law, threshold or click_cut(users_by_clicks, law))
+    return ClickCurve(users_by_clicks, law, threshold or click_cut(users_by_clicks, law))
 
 
-def find_abnormal(engine: Engine, curve: Curve, day: date) -> Query:
+def find_abnormal(engine: Engine, curve: ClickCurve, day: date) -> Query:
     """The query for the abnormal users in the view `impressions`, whose `click_curve` was the last one taken."""
-    engine.stage("suspects", query("clicks/logs/suspects", cut=curve.cut))
+    engine.stage("heavy_clickers", query("clicks/logs/heavy_clickers", cut=curve.cut))
     everyone = volume(engine, "impressions")
-    others = everyone.less(volume(engine, "suspects", by_user=True))
+    others = everyone.less(volume(engine, "heavy_clickers", by_user=True))
     odds = (others.clicks + 1) / (others.impressions - others.clicks + 1)
     return query(
         "clicks/logs/abnormal_users",

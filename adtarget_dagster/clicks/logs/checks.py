@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import sqrt
 from statistics import median
 
-from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS, Layout, LogField
+from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS, LogField, LogLayout
 from adtarget_dagster.clicks.logs.library import LogFile
 from adtarget_dagster.clicks.logs.pieces import Piece
 from adtarget_dagster.warehouse.manifest import Check
@@ -28,7 +28,7 @@ class _Day:
     filled: Counter[str]
 
 
-def check_logs(layout: Layout, files: Mapping[str, LogFile], pieces: Mapping[date, Sequence[Piece]]) -> list[Check]:
+def check_logs(layout: LogLayout, files: Mapping[str, LogFile], pieces: Mapping[date, Sequence[Piece]]) -> list[Check]:
     """Check the files that are present, and the days that they and the archive make."""
     days = [_total(day, pieces[day]) for day in sorted(pieces)]
     recent = days[-1].day - timedelta(_RECENT_DAYS)

@@ -11,13 +11,13 @@ from adtarget_dagster.clicks.logs.ledger import Ledger
 from adtarget_dagster.clicks.logs.library import Shelves
 from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.project import Project
-from adtarget_dagster.settings import load_settings
+from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.warehouse.engine import connect, duckdb_config, select_files
 from adtarget_dagster.warehouse.files import replacing, write_atomically
 from adtarget_dagster.warehouse.sql import quote_value
 
 
-def erase_from_library(project: Project) -> None:
+def erase_from_library(project: Project, compute: Compute | None = None) -> None:
     """Leave no erased user in the project's pieces, and lose no archived day. Hold the lock of log_files.
 
     It needs neither the files nor the settings, does nothing if nobody was erased since, and is safe to kill.
@@ -27,7 +27,7 @@ def erase_from_library(project: Project) -> None:
     if not erased or (done.exists() and done.read_text() == erased.digest):
         return
     ledger = Ledger.load(shelves)
-    with connect(duckdb_config(load_settings(project.folder).compute)) as db:
+    with connect(duckdb_config(compute or Compute())) as db:
         clean = cache(lambda name: _without_erased(db, shelves.pieces / name, erased).name)
         entries = [replace(entry, original=clean(entry.original)) for entry in ledger.entries]
     Ledger(recipe="", entries=entries).save(shelves)  # with no recipe, each archived piece is derived anew

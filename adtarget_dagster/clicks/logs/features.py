@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import cycle
 
-from adtarget_dagster.clicks.logs.layout import CLICK, Layout, LogField, Pair
+from adtarget_dagster.clicks.logs.layout import CLICK, LogField, LogLayout, Pair
 from adtarget_dagster.warehouse.engine import Engine
 from adtarget_dagster.warehouse.sql import Query, query
 
@@ -15,7 +15,7 @@ _JOINS_PER_QUERY = 30
 
 def pair_counts(
     engine: Engine,
-    layout: Layout,
+    layout: LogLayout,
     *,
     rows: str,
     history: str,
@@ -45,22 +45,22 @@ def pair_counts(
     return _look_up(engine, layout, pairs)
 
 
-def shared_pairs(layout: Layout) -> list[Pair]:
+def shared_pairs(layout: LogLayout) -> list[Pair]:
     """The pairs without the user's id. Many rows share their values, so a day's tally is far smaller than the day."""
     return [pair for pair in layout.pairs if pair.first != layout.user]
 
 
-def daily_tallies(engine: Engine, layout: Layout, day: str) -> Query:
+def daily_tallies(engine: Engine, layout: LogLayout, day: str) -> Query:
     """The query that counts the shared pairs in the view `day`. Its keys mean nothing to another engine."""
     return _tally(engine, layout, shared_pairs(layout), day)
 
 
-def _tally(engine: Engine, layout: Layout, pairs: Sequence[Pair], source: str) -> Query:
+def _tally(engine: Engine, layout: LogLayout, pairs: Sequence[Pair], source: str) -> Query:
     engine.stage("history_keys", _keys(layout, pairs, source, labelled=True))
     return query("clicks/logs/pair_tallies", pairs=_numbered(layout, pairs), only_wanted=False)
 
 
-def _look_up(engine: Engine, layout: Layout, pairs: Sequence[Pair]) -> Query:
+def _look_up(engine: Engine, layout: LogLayout, pairs: Sequence[Pair]) -> Query:
     def step(source: str, start: int) -> Query:
         end = start + _JOINS_PER_QUERY
         return query(
@@ -79,7 +79,9 @@ def _look_up(engine: Engine, layout: Layout, pairs: Sequence[Pair]) -> Query:
     return step(source, last)
 
 
-def _keys(layout: Layout, pairs: Sequence[Pair], source: str, *, labelled: bool, users_of: str | None = None) -> Query:
+def _keys(
+    layout: LogLayout, pairs: Sequence[Pair], source: str, *, labelled: bool, users_of: str | None = None
+) -> Query:
     given = {"source": source, "labelled": labelled, "users_of": users_of}
     return query("clicks/logs/field_keys", fields=_fields(pairs), first=layout.first, click=CLICK, **given)
 
@@ -88,6 +90,6 @@ def _fields(pairs: Iterable[Pair]) -> list[LogField]:
     return list(dict.fromkeys(field for pair in pairs for field in (pair.first, pair.second)))
 
 
-def _numbered(layout: Layout, pairs: Iterable[Pair]) -> list[tuple[int, Pair]]:
+def _numbered(layout: LogLayout, pairs: Iterable[Pair]) -> list[tuple[int, Pair]]:
     numbers = {pair: number for number, pair in enumerate(layout.pairs)}
     return [(numbers[pair], pair) for pair in pairs]

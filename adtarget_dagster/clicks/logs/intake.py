@@ -2,22 +2,21 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
 
-from duckdb import DuckDBPyConnection
-
+from adtarget_dagster.build import Build
 from adtarget_dagster.clicks.logs.checks import check_logs
 from adtarget_dagster.clicks.logs.erasing import erase_from_library
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.ledger import DUPLICATE, Entry, Ledger
 from adtarget_dagster.clicks.logs.library import Library, LogFile, Shelves
 from adtarget_dagster.clicks.logs.pieces import Piece
 from adtarget_dagster.clicks.logs.strays import span_problem
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions
-from adtarget_dagster.project import Project
-from adtarget_dagster.settings import load_settings
 from adtarget_dagster.warehouse.manifest import Check
 
 
@@ -43,17 +42,16 @@ class Intake:
 
 
 def take_in(
-    db: DuckDBPyConnection, project: Project, options: ReadOptions, code_version: str, progress: Callable[[str], None]
+    build: Build, paths: Sequence[Path], layout: LogLayout, options: ReadOptions, archived_before: date | None
 ) -> Intake:
     """Hold the lock of log_files. If a blocking check fails, the ledger stays as it was."""
-    clicks = load_settings(project.folder).clicks
-    assert clicks, "the project has no logs"
-    erase_from_library(project)
-    library, paths = Library(db, Shelves.of(project.state), clicks, options, code_version), clicks.log_paths()
-    files = dict(zip(map(project.name_of, paths), library.read(paths, project.digest, progress), strict=True))
+    project, found = build.project, list(filter(Path.is_file, paths))
+    erase_from_library(project, build.compute)
+    library = Library(build.db, Shelves.of(project.state), layout, options, build.code_version)
+    files = dict(zip(map(project.name_of, found), library.read(found, project.digest, build.progress), strict=True))
     previous = Ledger.load(library.shelves)
-    ledger = previous.successor(library, files, clicks.archived_before)
-    _require_days(ledger.entries, files, project.name_of(clicks.logs))
+    ledger = previous.successor(library, files, archived_before)
+    _require_days(ledger.entries, files, project.name_of(paths[0]))
     days = defaultdict(list)
     for entry in ledger.entries:
         if entry.status != DUPLICATE:

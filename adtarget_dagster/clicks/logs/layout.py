@@ -6,9 +6,11 @@ Fields are stored under positional names, so that no header can clash with a nam
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
-from typing import Self
+from typing import Literal, Self
 
 from adtarget_dagster.settings.clicks import Clicks
+
+Role = Literal["user", "context", "ad"]
 
 WINDOW_DAYS = 7
 
@@ -26,6 +28,7 @@ class LogField:
     separator: str | None = None
     header: str = ""
     """The name in the settings, which differs from the public one only where it clashes with one of ours."""
+    role: Role = "context"
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class Layout:
+class LogLayout:
     """The configured columns, and the paper's two sets of fields."""
 
     time: LogField
@@ -64,10 +67,13 @@ class Layout:
         headers = {name.casefold() for name in [clicks.time, clicks.label, clicks.user or "", *clicks.fields]}
         features = {name.casefold() for name in clicks.fields}
 
+        roles: dict[str | None, Role] = dict.fromkeys([clicks.user, *clicks.user_fields], "user")
+        roles |= dict.fromkeys(clicks.ad_fields, "ad")
+
         def field(name: str, column: str) -> LogField:
             ours = name.casefold() in ("day", "impression_id")
             public = _unused(f"log_{name}", headers) if ours else name
-            return LogField(public, column, clicks.multi_valued.get(name), header=name)
+            return LogField(public, column, clicks.multi_valued.get(name), header=name, role=roles.get(name, "context"))
 
         def clock(unit: str) -> LogField:
             return LogField(_unused(f"clock_{unit}", features) if unit in features else unit, unit)

@@ -12,14 +12,13 @@ from typing import Self
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.clicks.logs.layout import Layout
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.pieces import Piece, cut, days_of, piece_format
 from adtarget_dagster.clicks.logs.reading import read_labelled, read_stored, typed_rows
 from adtarget_dagster.clicks.logs.strays import STRAY_GAP_DAYS, span_problem, stray_days
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions, SetAside
 from adtarget_dagster.inputs.suspects import allowance
-from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.warehouse.files import write_atomically
 from adtarget_dagster.warehouse.sql import quote_value
 
@@ -74,15 +73,19 @@ class Library:
     """The pieces as today's settings, code and erasures would make them."""
 
     def __init__(
-        self, db: DuckDBPyConnection, shelves: Shelves, clicks: Clicks, options: ReadOptions, code_version: str
+        self, db: DuckDBPyConnection, shelves: Shelves, layout: LogLayout, options: ReadOptions, code_version: str
     ) -> None:
-        self.shelves, self.layout = shelves, Layout.of(clicks)
+        self.shelves, self.layout = shelves, layout
         self.recipe = _digest(
             [code_version, duckdb.__version__, typed_rows(self.layout, labelled=True).text, piece_format(self.layout)],
-            [clicks.multi_valued, clicks.time_format, options.erased.digest if options.erased else None],
+            [
+                [each.separator for each in layout.fields],
+                options.time_format,
+                options.erased.digest if options.erased else None,
+            ],
             [options.columns, options.encoding, options.timezone, options.max_set_aside],
         )
-        self._db, self._clicks, self._options = db, clicks, options
+        self._db, self._options = db, options
         self.accounts_in_use: set[str] = set()
 
     def read(
@@ -116,7 +119,7 @@ class Library:
         return log
 
     def _read(self, db: DuckDBPyConnection, path: Path, digest: str) -> LogFile:
-        reading = read_labelled(db, path, self._clicks, self._options, into=_ROWS)
+        reading = read_labelled(db, path, self.layout, self._options, into=_ROWS)
         days = days_of(db, _ROWS)
         allowed = allowance(reading.rows_in, self._options.max_set_aside) - len(reading.set_aside)
         strays = stray_days({each.day: each.impressions for each in days}, allowed)

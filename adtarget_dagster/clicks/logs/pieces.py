@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.clicks.logs.layout import Layout
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.warehouse.engine import conform
 from adtarget_dagster.warehouse.files import replacing
 from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
@@ -50,7 +50,7 @@ def days_of(db: DuckDBPyConnection, rows: str) -> list[DayLines]:
     return [DayLines(*each) for each in db.execute(query("clicks/logs/file_days", source=rows).text).fetchall()]
 
 
-def cut(db: DuckDBPyConnection, layout: Layout, rows: str, days: list[DayLines], folder: Path) -> list[Piece]:
+def cut(db: DuckDBPyConnection, layout: LogLayout, rows: str, days: list[DayLines], folder: Path) -> list[Piece]:
     """Store these days of the view `rows`, whose `line` orders them. Equal days give equal pieces, keys included."""
     if any(each.last_line - each.first_line + 1 != each.impressions for each in days):
         wanted = {each.day for each in days}
@@ -64,14 +64,14 @@ def cut(db: DuckDBPyConnection, layout: Layout, rows: str, days: list[DayLines],
     return pieces
 
 
-def piece_format(layout: Layout) -> str:
+def piece_format(layout: LogLayout) -> str:
     """The SQL that shapes a piece: pieces made by other SQL are other pieces."""
     anywhere = {"source": "rows", "first_line": 0, "last_line": 0}
     keyed = conform(query("clicks/logs/piece", fields=layout.fields, first_key=0, **anywhere), layout.schema)
     return keyed.text + query("clicks/logs/piece_contents", columns=[], **anywhere).text
 
 
-def _store(db: DuckDBPyConnection, layout: Layout, rows: str, lines: DayLines, folder: Path) -> Piece:
+def _store(db: DuckDBPyConnection, layout: LogLayout, rows: str, lines: DayLines, folder: Path) -> Piece:
     place = {"source": rows, "first_line": lines.first_line, "last_line": lines.last_line}
     columns = [field.column for field in layout.texts]
     [(*filled, clicks, total)] = db.execute(

@@ -4,15 +4,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import StrMethodFormatter
 
 from adtarget_dagster import charts
-from adtarget_dagster.clicks.logs.abnormal import Curve
+from adtarget_dagster.clicks.logs.abnormal import ClickCurve
 from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS
 
 
-def power_law_plot(curve: Curve) -> Figure:
+def power_law_plot(curve: ClickCurve) -> Figure:
     figure = charts.figure()
     axes = figure.subplots()
-    for suspect, colour, label in ((False, charts.ACCENT, "Users"), (True, charts.CONTRAST, "Suspects")):
-        points = {clicks: users for clicks, users in curve.users_by_clicks.items() if (clicks > curve.cut) == suspect}
+    for is_heavy, colour, label in ((False, charts.ACCENT, "Users"), (True, charts.CONTRAST, "Heavy clickers")):
+        points = {clicks: users for clicks, users in curve.users_by_clicks.items() if (clicks > curve.cut) == is_heavy}
         if points:
             axes.plot(list(points), list(points.values()), "o", markersize=4, color=colour, label=label)
     if law := curve.law:

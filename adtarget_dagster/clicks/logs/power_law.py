@@ -14,7 +14,7 @@ _STRETCHES = 5
 _LOWEST_CUT = 5
 # A dozen real users lie beyond any break, which is too large a share of a small crowd. So the cut moves out until
 # it leaves this share, but no farther than twice the break: a shallow law would put it out of any bot's reach.
-_REAL_SUSPECTS, _FARTHEST = 0.001, 2
+_REAL_USERS_BEYOND, _FARTHEST = 0.001, 2
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def click_cut(users_by_clicks: Mapping[int, int], law: PowerLaw | None) -> int:
         return _LOWEST_CUT
     lower, upper = _quantile(users_by_clicks, 0.25), _quantile(users_by_clicks, 0.75)
     far_out = upper + 3 * (upper - lower)  # Tukey's outer fence
-    by_law = [law.breaks_at, ceil(law.leaving(_REAL_SUSPECTS * sum(users_by_clicks.values())))] if law else []
+    by_law = [law.breaks_at, ceil(law.leaving(_REAL_USERS_BEYOND * sum(users_by_clicks.values())))] if law else []
     return max(*by_law, far_out, _LOWEST_CUT)
 
 

@@ -1,6 +1,6 @@
 """What a user or an ad had been shown up to each impression. None of it needs a label.
 
-A row's features come from the days in memory, and from its own day's rows up to its own second.
+A row's features come from the days of the history, and from its own day's rows up to its own second.
 """
 
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ _EFFECT_UNIT = 256  # whole numbers add up alike in any order
 
 
 @dataclass(frozen=True)
-class Memory:
+class ExposureHistory:
     """How often and when each key of a subject (a user, an ad, or the two together) was seen."""
 
     columns: list[str]
@@ -30,43 +30,45 @@ class Memory:
     days: int = 0
     impressions: int = 0
     keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
-    facts: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.int32))
+    statistics: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.int32))
 
-    def recall(self, keys: np.ndarray) -> np.ndarray:
-        """The facts of each key; zeros for one never seen."""
+    def look_up(self, keys: np.ndarray) -> np.ndarray:
+        """The statistics of each key; zeros for one never seen."""
         if not len(self.keys):
             return np.zeros((_SUMS + len(self.surroundings), len(keys)), np.int64)
         places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return self.facts[:, places] * (self.keys[places] == keys).astype(np.int64)
+        return self.statistics[:, places] * (self.keys[places] == keys).astype(np.int64)
 
-    def with_day(self, keys: np.ndarray, facts: np.ndarray, impressions: int) -> Self:
-        """Take in the sorted keys of a day, with facts that include what was known of them."""
-        facts = facts.clip(-(2**31), 2**31 - 1).astype(np.int32)
-        keys, facts = np.r_[keys, self.keys], np.c_[facts, self.facts.reshape(len(facts), -1)]
+    def with_day(self, keys: np.ndarray, statistics: np.ndarray, impressions: int) -> Self:
+        """Take in the sorted keys of a day, with statistics that include what was known of them."""
+        statistics = statistics.clip(-(2**31), 2**31 - 1).astype(np.int32)
+        keys, statistics = np.r_[keys, self.keys], np.c_[statistics, self.statistics.reshape(len(statistics), -1)]
         order = np.argsort(keys, kind="stable")
         kept = order[np.r_[True, np.diff(keys[order]) != 0]]
         if (excess := len(kept) - MAX_REMEMBERED) > 0:
-            last_seen = facts[_LAST, kept]
+            last_seen = statistics[_LAST, kept]
             kept = kept[last_seen >= np.partition(last_seen, excess)[excess]]
         total = self.impressions + impressions
-        return replace(self, days=self.days + 1, impressions=total, keys=keys[kept], facts=facts[:, kept])
+        return replace(self, days=self.days + 1, impressions=total, keys=keys[kept], statistics=statistics[:, kept])
 
 
 class ExposureDay:
-    """One day's rows, taken as the day that follows those in memory.
+    """One day's rows, taken as the day that follows those of the history.
 
-    `effects` gives each row's log odds from each group of the memory's surroundings.
+    `effects` gives each row's log odds from each group of the history's surroundings.
     """
 
-    def __init__(self, memory: Memory, cells: list[np.ndarray], times: np.ndarray, effects: list[np.ndarray]) -> None:
+    def __init__(
+        self, history: ExposureHistory, cells: list[np.ndarray], times: np.ndarray, effects: list[np.ndarray]
+    ) -> None:
         stamps = reduce(combine, cells) & ~_SECOND_BITS | (times % DAY).astype(np.uint64)
-        self._memory, self._order = memory, np.argsort(stamps)
+        self._history, self._order = history, np.argsort(stamps)
         self._stamps = stamps[self._order]
         keys = self._stamps & ~_SECOND_BITS
         self._seconds = (self._stamps & _SECOND_BITS).astype(np.int64)
         self._bounds = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
         self._keys = keys[self._bounds[:-1]]
-        self._known = memory.recall(self._keys)
+        self._known = history.look_up(self._keys)
         self._sums = [
             np.r_[0, (each[self._order] * _EFFECT_UNIT).round().astype(np.int64).cumsum()] for each in effects
         ]
@@ -82,17 +84,17 @@ class ExposureDay:
         known, start, now = self._known[:, key], self._bounds[key], np.searchsorted(self._stamps, stamps)
         lookback = np.minimum(seconds, HOUR)
         today, in_hour = now - start, now - np.searchsorted(self._stamps, stamps - lookback.astype(np.uint64))
-        seen, midnight = known[_COUNT] + today, self._memory.days * DAY
+        seen, midnight = known[_COUNT] + today, self._history.days * DAY
         first = np.where(known[_COUNT] > 0, known[_FIRST] - midnight, self._seconds[start])
         found = {"age": np.log1p(seconds - first)}
-        for name, before, sums in zip(self._memory.surroundings, known[_SUMS:], self._sums, strict=True):
+        for name, before, sums in zip(self._history.surroundings, known[_SUMS:], self._sums, strict=True):
             found[name] = (before + sums[now] - sums[start]) / (seen + 1) / _EFFECT_UNIT
         if as_shares:
             traffic = np.r_[0, np.bincount(self._seconds, minlength=DAY).cumsum()]
             found["share_of_hour"] = _share(in_hour, traffic[seconds] - traffic[seconds - lookback])
             found["share_of_day"] = _share(today, traffic[seconds])
-            found["share_before"] = _share(known[_COUNT], self._memory.impressions)
-            found["trend"] = found["share_of_hour"] - _share(seen, self._memory.impressions + traffic[seconds])
+            found["share_before"] = _share(known[_COUNT], self._history.impressions)
+            found["trend"] = found["share_of_hour"] - _share(seen, self._history.impressions + traffic[seconds])
         else:
             last = np.where(today > 0, self._seconds[now - 1], known[_LAST] - midnight)
             found["gap"] = np.where(seen > 0, np.log1p(seconds - last), np.nan)
@@ -103,16 +105,16 @@ class ExposureDay:
         unsorted[self._order[at]] = np.arange(count)
         return {name: values.astype(np.float32)[unsorted] for name, values in found.items()}
 
-    def remembered(self) -> Memory:
-        """The memory once this day is over."""
-        starts, ends, known, midnight = self._bounds[:-1], self._bounds[1:], self._known, self._memory.days * DAY
-        facts = [
+    def remembered(self) -> ExposureHistory:
+        """The history once this day is over."""
+        starts, ends, known, midnight = self._bounds[:-1], self._bounds[1:], self._known, self._history.days * DAY
+        statistics = [
             known[_COUNT] + ends - starts,
             np.where(known[_COUNT] > 0, known[_FIRST], midnight + self._seconds[starts]),
             midnight + self._seconds[ends - 1],
             *(before + sums[ends] - sums[starts] for before, sums in zip(known[_SUMS:], self._sums, strict=True)),
         ]
-        return self._memory.with_day(self._keys, np.array(facts), len(self._stamps))
+        return self._history.with_day(self._keys, np.array(statistics), len(self._stamps))
 
 
 def _share(part: np.ndarray, whole: np.ndarray | int) -> np.ndarray:

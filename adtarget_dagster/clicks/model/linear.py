@@ -58,7 +58,7 @@ class Term:
 
 
 @dataclass(frozen=True)
-class Parts:
+class Contributions:
     """For some rows: each term's part of the log odds, the evidence behind that part, and the log odds."""
 
     effects: dict[str, np.ndarray]
@@ -75,7 +75,7 @@ class Linear:
     weights: list[Lookup] = field(default_factory=list)
     averages: list[float] = field(default_factory=list)
 
-    def parts(self, rows: Rows, numbers: Numbers) -> Parts:
+    def contributions(self, rows: Rows, numbers: Numbers) -> Contributions:
         """A term whose column or number is not given has its average effect."""
         effects, evidence, log_odds = {}, {}, np.full(len(rows), self.intercept)
         for term, weights, average in zip(self.terms, self.weights, self.averages, strict=True):
@@ -85,7 +85,7 @@ class Linear:
                 else:
                     effects[term.name], evidence[term.name] = weights[term.keys(rows, numbers)]
             log_odds += effects.get(term.name, average)
-        return Parts(effects, evidence, log_odds)
+        return Contributions(effects, evidence, log_odds)
 
 
 class _Block:
@@ -112,7 +112,7 @@ class _Block:
         return csr_array(arrays, shape=(stop - start, len(self.keys)))
 
 
-class Fitter:
+class LinearFitter:
     """Fits on more and more of the rows, each time from where it stopped. No weight has seen a later row."""
 
     def __init__(self, rows: Rows, numbers: Numbers, terms: Sequence[Term]) -> None:
@@ -136,13 +136,13 @@ class Fitter:
         for block in self._blocks:
             block.weights[:] = 0
 
-    def parts(self, start: int, stop: int) -> Parts:
+    def contributions(self, start: int, stop: int) -> Contributions:
         effects, evidence, log_odds = {}, {}, np.full(stop - start, self._intercept)
         for block in self._blocks:
             matrix, name = block.between(start, stop), block.term.name
             effects[name], evidence[name] = matrix @ block.weights, matrix @ block.evidence
             log_odds += effects[name]
-        return Parts(effects, evidence, log_odds)
+        return Contributions(effects, evidence, log_odds)
 
     def model(self) -> Linear:
         blocks = self._blocks
@@ -161,8 +161,8 @@ class Fitter:
         for block, (matrix, _) in zip(self._blocks, matrices, strict=True):
             log_odds += matrix @ block.weights
         for _ in range(sweeps):
-            chance = expit(log_odds)
-            error, curvature = clicked - chance, np.maximum(chance * (1 - chance), 1e-6)
+            probability = expit(log_odds)
+            error, curvature = clicked - probability, np.maximum(probability * (1 - probability), 1e-6)
             step = float(np.clip(error.sum() / (curvature.sum() + 1), -1, 1))
             self._intercept += step
             residual = error - curvature * step

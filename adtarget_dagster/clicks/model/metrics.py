@@ -6,7 +6,7 @@ from scipy.special import entr
 from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
 from adtarget_dagster.clicks.model.rows import USER, Rows
-from adtarget_dagster.clicks.model.training import Sample
+from adtarget_dagster.clicks.model.training import TrainingSample
 from adtarget_dagster.warehouse.manifest import Check
 
 MAX_DRIFT = 0.25  # the usual mark of a large shift in the population stability index
@@ -15,50 +15,50 @@ MAX_MISCALIBRATION = 0.2
 _COMMON_SHARE = 0.02
 
 
-def measure(clicked: np.ndarray, chances: np.ndarray) -> dict[str, float | None]:
+def measure(clicked: np.ndarray, probabilities: np.ndarray) -> dict[str, float | None]:
     """What a day without both clicks and other rows leaves undefined is None."""
     clicks, count = clicked.sum(), len(clicked)
     both = 0 < clicks < count
-    loss = log_loss(clicked, chances, labels=[0, 1]) if count else None
+    loss = log_loss(clicked, probabilities, labels=[0, 1]) if count else None
     return {
-        "auc": roc_auc_score(clicked, chances) if both else None,
+        "auc": roc_auc_score(clicked, probabilities) if both else None,
         "log_loss": loss,
         "normalized_entropy": loss / (entr(clicks / count) + entr(1 - clicks / count)) if both else None,
-        "calibration": chances.sum() / clicks if clicks else None,
+        "calibration": probabilities.sum() / clicks if clicks else None,
         "impressions": count,
         "clicks": int(clicks),
     }
 
 
-def curves(clicked: np.ndarray, chances: np.ndarray) -> dict[str, list[float]]:
+def curves(clicked: np.ndarray, probabilities: np.ndarray) -> dict[str, list[float]]:
     """Points of the ROC curve, and predicted and actual rates by tenth of the predictions."""
-    false_rate, true_rate, _ = roc_curve(clicked, chances)
+    false_rate, true_rate, _ = roc_curve(clicked, probabilities)
     grid = np.linspace(0, 1, 101)
-    tenths = np.array_split(np.argsort(chances, kind="stable"), min(10, len(np.unique(chances))))
+    tenths = np.array_split(np.argsort(probabilities, kind="stable"), min(10, len(np.unique(probabilities))))
     return {
         "false_rate": grid.tolist(),
         "true_rate": np.interp(grid, false_rate, true_rate).tolist(),
-        "predicted": [float(chances[rows].mean()) for rows in tenths],
+        "predicted": [float(probabilities[rows].mean()) for rows in tenths],
         "actual": [float(clicked[rows].mean()) for rows in tenths],
     }
 
 
-def check_calibration(clicked: np.ndarray, chances: np.ndarray) -> Check:
-    expected, actual = chances.sum(), clicked.sum()
+def check_calibration(clicked: np.ndarray, probabilities: np.ndarray) -> Check:
+    expected, actual = probabilities.sum(), clicked.sum()
     allowed = max(MAX_MISCALIBRATION * expected, 3 * np.sqrt(expected) + 1)  # chance alone must not raise the alarm
     return Check(
         "calibrated", bool(abs(actual - expected) <= allowed), f"{expected:,.0f} clicks predicted, {actual:,.0f} seen."
     )
 
 
-def check_drift(week: Sample, day: Rows) -> Check:
+def check_drift(week: TrainingSample, day: Rows) -> Check:
     drift = {field.name: stability_index(week, day, field.column) for field in day.fields if field.column != USER}
     moved = [f"{name} ({index:.2f})" for name, index in drift.items() if index > MAX_DRIFT]
     detail = f"Unlike the week before, by population stability index: {', '.join(moved)}." if moved else ""
     return Check("inputs_stable", not moved, detail)
 
 
-def stability_index(week: Sample, day: Rows, column: str) -> float:
+def stability_index(week: TrainingSample, day: Rows, column: str) -> float:
     """The population stability index over the common values and the rest, less what chance alone would give."""
     if not len(week.rows) or not len(day):
         return 0.0

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import expit
 
-from adtarget_dagster.clicks.model.exposures import ExposureDay, Memory
+from adtarget_dagster.clicks.model.exposures import ExposureDay, ExposureHistory
 from adtarget_dagster.clicks.model.linear import Linear, numbers_between
 from adtarget_dagster.clicks.model.rows import DAY, HOUR, USER, ModelField, Rows
-from adtarget_dagster.clicks.model.second_opinion import SecondOpinion
+from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
 from adtarget_dagster.clicks.model.trees import TreeInputs
 from adtarget_dagster.settings.compute import Compute
 
@@ -25,16 +25,18 @@ _BATCH_ROWS = 50_000
 
 @dataclass(frozen=True)
 class Exposures:
-    """The memory of each subject, and the small regression that rates a row's surroundings."""
+    """The history of each subject, and the small regression that rates a row's surroundings."""
 
-    rater: Linear = field(default_factory=lambda: Linear(0.0))
-    memories: dict[str, Memory] = field(default_factory=dict)
+    surroundings_model: Linear = field(default_factory=lambda: Linear(0.0))
+    histories: dict[str, ExposureHistory] = field(default_factory=dict)
     placeholders: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
     """The keys of ids that stand for many users. What one of those had been shown is unknown."""
 
     @property
     def columns(self) -> list[str]:
-        needed = [memory.columns for memory in self.memories.values()] + [term.sources for term in self.rater.terms]
+        needed = [history.columns for history in self.histories.values()] + [
+            term.sources for term in self.surroundings_model.terms
+        ]
         return sorted({column for columns in needed for column in columns})
 
     def of_day(self, rows: Rows, count: int, pool: Executor) -> dict[str, np.ndarray]:
@@ -49,27 +51,27 @@ class Exposures:
         self, rows: Rows, count: int, pool: Executor, *, remember: bool
     ) -> tuple[dict[str, np.ndarray], "Exposures"]:
         cells = dict(zip(self.columns, pool.map(rows.cells, self.columns), strict=True))
-        effects = self.rater.parts(rows, {}).effects
-        averages = dict(zip(effects, self.rater.averages, strict=True))
+        effects = self.surroundings_model.contributions(rows, {}).effects
+        averages = dict(zip(effects, self.surroundings_model.averages, strict=True))
 
-        def follow(subject: str, memory: Memory) -> tuple[dict[str, np.ndarray], Memory]:
-            groups = memory.surroundings.values()
+        def follow(subject: str, history: ExposureHistory) -> tuple[dict[str, np.ndarray], ExposureHistory]:
+            groups = history.surroundings.values()
             rated = [reduce(np.add, (effects[each] - averages[each] for each in group)) for group in groups]
-            day = ExposureDay(memory, [cells[column] for column in memory.columns], rows.times, rated)
+            day = ExposureDay(history, [cells[column] for column in history.columns], rows.times, rated)
             found = day.features(count, as_shares=subject == "ad")
             if subject == "pair":
                 del found["at_once"]  # some logs write a click as a second row, and this would give it away
-            if USER in memory.columns and len(self.placeholders):
+            if USER in history.columns and len(self.placeholders):
                 unknown = np.isin(cells[USER][:count], self.placeholders)
                 found = {name: np.where(unknown, np.nan, values) for name, values in found.items()}
-            return found, day.remembered() if remember else memory
+            return found, day.remembered() if remember else history
 
-        numbers, memories = clock(rows, count), {}
-        followed = pool.map(follow, self.memories, self.memories.values())
-        for subject, (found, memory) in zip(self.memories, followed, strict=True):
+        numbers, histories = clock(rows, count), {}
+        followed = pool.map(follow, self.histories, self.histories.values())
+        for subject, (found, history) in zip(self.histories, followed, strict=True):
             numbers |= {f"{subject}.{name}": values for name, values in found.items()}
-            memories[subject] = memory
-        return numbers, replace(self, memories=memories)
+            histories[subject] = history
+        return numbers, replace(self, histories=histories)
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class CtrModel:
     trees: str = ""
     shift: float = 0.0
     """Undoes down-sampling. Adding log w to the log odds is the same as q = p / (p + (1 - p) / w)."""
-    second_opinion: SecondOpinion | None = None
+    encoded_trees: TargetEncodedTrees | None = None
 
     @property
     def kind(self) -> Kind:
@@ -96,21 +98,21 @@ class CtrModel:
         """
         rows = Rows(impressions.combine_chunks(), self.fields)
         wanted = np.ones(len(rows), bool) if wanted is None else wanted
-        chances = np.empty(len(rows))
+        probabilities = np.empty(len(rows))
         with ThreadPoolExecutor(threads) as pool:
             for day in rows.by_day():
                 asked = day[wanted[day]]
-                chances[asked] = self._predict_day(rows.take(np.r_[asked, day[~wanted[day]]]), len(asked), pool)
-        return chances[wanted]
+                probabilities[asked] = self._predict_day(rows.take(np.r_[asked, day[~wanted[day]]]), len(asked), pool)
+        return probabilities[wanted]
 
     def predict_what_if(self, candidates: pa.Table) -> np.ndarray:
         """The chance of a click on each row by itself, at average exposure. Any column may be left out."""
-        chances = np.empty(candidates.num_rows)
-        for start in range(0, len(chances), _BATCH_ROWS):
+        probabilities = np.empty(candidates.num_rows)
+        for start in range(0, len(probabilities), _BATCH_ROWS):
             rows = Rows(candidates.slice(start, _BATCH_ROWS), self.fields)
-            parts = self.linear.parts(rows, clock(rows, len(rows)) if rows.has("shown_at") else {})
-            chances[start : start + len(rows)] = expit(parts.log_odds + self.shift)
-        return chances
+            contributions = self.linear.contributions(rows, clock(rows, len(rows)) if rows.has("shown_at") else {})
+            probabilities[start : start + len(rows)] = expit(contributions.log_odds + self.shift)
+        return probabilities
 
     def _predict_day(self, rows: Rows, count: int, pool: Executor) -> np.ndarray:
         numbers = self.exposures.of_day(rows, count, pool)
@@ -118,12 +120,12 @@ class CtrModel:
         def log_odds(start: int) -> np.ndarray:
             stop = min(start + _BATCH_ROWS, count)
             batch, exposed = rows.between(start, stop), numbers_between(numbers, start, stop)
-            parts = self.linear.parts(batch, exposed)
+            contributions = self.linear.contributions(batch, exposed)
             if self.tree_inputs is None:
-                return parts.log_odds
-            features = self.tree_inputs.matrix(batch, parts, exposed)
-            corrected = parts.log_odds + self._booster.predict(features, raw_score=True, num_threads=1)
-            return self.second_opinion.blend(corrected, batch, exposed) if self.second_opinion else corrected
+                return contributions.log_odds
+            features = self.tree_inputs.matrix(batch, contributions, exposed)
+            corrected = contributions.log_odds + self._booster.predict(features, raw_score=True, num_threads=1)
+            return self.encoded_trees.blend(corrected, batch, exposed) if self.encoded_trees else corrected
 
         return expit(np.concatenate([np.zeros(0), *pool.map(log_odds, range(0, count, _BATCH_ROWS))]) + self.shift)
 

@@ -102,19 +102,19 @@ def hybrid_log_odds(
     return {
         "trees": np.asarray(booster.predict(table[known:], raw_score=True, num_threads=1)),
         # The leaves were grown on these very rows, so only a strong penalty keeps the regression from overfitting.
-        "hybrid": _regress(one_hot, features.clicked, freedom=0.25 / grown, tolerance=1e-3),
+        "hybrid": _regress(one_hot, features.clicked, inverse_penalty=0.25 / grown, tolerance=1e-3),
     }
 
 
 def regression_log_odds(features: Features) -> np.ndarray:
     """The tested rows' log odds from a logistic regression on the fields and the hour."""
-    return _regress(features.one_hot, features.clicked, freedom=0.1, tolerance=1e-4)
+    return _regress(features.one_hot, features.clicked, inverse_penalty=0.1, tolerance=1e-4)
 
 
-def _regress(one_hot: csr_array, clicked: np.ndarray, freedom: float, tolerance: float) -> np.ndarray:
+def _regress(one_hot: csr_array, clicked: np.ndarray, inverse_penalty: float, tolerance: float) -> np.ndarray:
     # BLAS adds up in another order with more threads. That limit and the filter hold for the whole process.
     with _ONE_REGRESSION, threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        regression = LogisticRegression(C=freedom, tol=tolerance).fit(one_hot[: len(clicked)], clicked)
+        regression = LogisticRegression(C=inverse_penalty, tol=tolerance).fit(one_hot[: len(clicked)], clicked)
     return regression.decision_function(one_hot[len(clicked) :]).astype(np.float64)
 
 

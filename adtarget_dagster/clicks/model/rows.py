@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from adtarget_dagster.clicks.logs.layout import Layout
+from adtarget_dagster.clicks.logs.layout import LogLayout, Role
 from adtarget_dagster.clicks.model.keys import Keys
-from adtarget_dagster.settings.clicks import Clicks
 
 HOUR, DAY = 3600, 86_400
 USER = "user_id"
@@ -24,20 +22,13 @@ class ModelField:
 
     name: str
     column: str
-    role: Literal["user", "context", "ad"]
+    role: Role
     separator: str | None = None
 
 
-def fields_of(clicks: Clicks) -> list[ModelField]:
+def fields_of(layout: LogLayout) -> list[ModelField]:
     """The user's id, if there is one, and the listed fields."""
-    layout = Layout.of(clicks)
-    fields = [ModelField(clicks.user, USER, "user")] if clicks.user else []
-    for name, stored in zip(clicks.fields, layout.fields, strict=True):
-        role: Literal["user", "context", "ad"] = (
-            "user" if name in clicks.user_fields else "ad" if name in clicks.ad_fields else "context"
-        )
-        fields.append(ModelField(name, stored.column, role, stored.separator))
-    return fields
+    return [ModelField(field.header, field.column, field.role, field.separator) for field in layout.texts]
 
 
 class Rows:

@@ -19,10 +19,14 @@ def model_days(options: ClickModel, log_days: Sequence[date]) -> list[date]:
     return [day for day in log_days if day in wanted]
 
 
-def serving_day(options: ClickModel, log_days: Sequence[date]) -> date:
-    if options.pin and options.pin not in log_days:
+def serving_day(pin: date | None, log_days: Sequence[date]) -> date:
+    if pin and pin not in log_days:
         raise UserError(
-            f"clicks.model.pin is {options.pin}, and the logs have no such day. "
+            f"clicks.model.pin is {pin}, and the logs have no such day. "
             f"Pin one of their days, from {min(log_days)} to {max(log_days)}, or remove the pin."
         )
-    return options.pin or max(log_days)
+    return pin or max(log_days)
+
+
+def in_days(count: int) -> str:
+    return "1 day" if count == 1 else f"{count} days"

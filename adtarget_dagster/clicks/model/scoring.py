@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from adtarget_dagster.clicks.logs.layout import Layout
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.reading import read_unlabelled
 from adtarget_dagster.clicks.model.model import CtrModel, thread_count
 from adtarget_dagster.errors import UserError
@@ -20,7 +20,6 @@ from adtarget_dagster.inputs.fields import Field, Reading, ReadOptions, line_col
 from adtarget_dagster.inputs.files import format_of
 from adtarget_dagster.inputs.sources import parquet_columns, parquet_sql, sources
 from adtarget_dagster.inputs.table import read_table
-from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.warehouse.engine import connect, duckdb_config
 from adtarget_dagster.warehouse.files import replacing
@@ -39,11 +38,11 @@ _FORMATS = {
 
 
 @dataclass(frozen=True)
-class Scorer:
+class ClickScorer:
     """A model, with the settings that say how impressions are read. See `CtrModel` for `what_if`."""
 
     model: CtrModel
-    clicks: Clicks
+    layout: LogLayout
     options: ReadOptions
     compute: Compute
     cost_per_click: float | str | None = None
@@ -90,14 +89,14 @@ class Scorer:
 
     def _scores(self, db: duckdb.DuckDBPyConnection, path: Path) -> tuple[pd.DataFrame, Reading]:
         """The new columns, by line."""
-        reading = read_unlabelled(db, path, self.clicks, self.options, into="unlabelled")
+        reading = read_unlabelled(db, path, self.layout, self.options, into="unlabelled")
         if reading.kept > MAX_ROWS:
             raise UserError(f"{path} has {reading.kept:,} rows, and the limit is {MAX_ROWS:,}. Score it day by day.")
         rows = db.sql("from unlabelled").to_arrow_table().combine_chunks()
         db.execute("drop table unlabelled")
         threads = thread_count(self.compute)
-        chances = self.model.predict_what_if(rows) if self.what_if else self.model.predict(rows, threads=threads)
-        scores = pd.DataFrame({"p_click": chances}, rows["impression_key"].to_numpy())
+        probabilities = self.model.predict_what_if(rows) if self.what_if else self.model.predict(rows, threads=threads)
+        scores = pd.DataFrame({"p_click": probabilities}, rows["impression_key"].to_numpy())
         if self.cost_per_click is not None:
             scores["ecpm"] = 1000 * scores.p_click * self._prices(db, path, self.cost_per_click)
         return scores, reading
@@ -105,7 +104,7 @@ class Scorer:
     def _prices(self, db: duckdb.DuckDBPyConnection, path: Path, cost: float | str) -> float | pd.Series:
         if not isinstance(cost, str):
             return cost
-        fields = [Field(cost, "number", blank_ok=True), Field(Layout.of(self.clicks).time.header)]
+        fields = [Field(cost, "number", blank_ok=True), Field(self.layout.time.header)]
         read_table(db, path, fields, into="prices", options=replace(self.options, max_set_aside=0))
         return db.execute("from prices").df().set_index(line_column(fields))[cost]
 
@@ -117,8 +116,7 @@ class Scorer:
             db.execute(f"create temp table cells as select {cells} from {parquet_sql(path)}")
             db.execute("create temp view original as select *, row_number() over () as line from cells")
             return header
-        layout = Layout.of(self.clicks)
-        fields = [Field(field.header, blank_ok=True) for field in (layout.time, *layout.texts)]
+        fields = [Field(field.header, blank_ok=True) for field in (self.layout.time, *self.layout.texts)]
         with closing(sources(db, path, fields, self.options)) as ways:
             for source in ways:
                 header = source.layout.header

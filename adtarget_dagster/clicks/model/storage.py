@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from adtarget_dagster.clicks.model.exposures import Memory
+from adtarget_dagster.clicks.model.exposures import ExposureHistory
 from adtarget_dagster.clicks.model.keys import Lookup
 from adtarget_dagster.clicks.model.linear import Linear, Term
 from adtarget_dagster.clicks.model.model import CtrModel, Exposures
 from adtarget_dagster.clicks.model.rows import ModelField
-from adtarget_dagster.clicks.model.second_opinion import SecondOpinion
+from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
 from adtarget_dagster.clicks.model.trees import TreeInputs
 from adtarget_dagster.errors import UserError
 
@@ -20,10 +20,10 @@ FORMAT = 2
 """Raise this whenever the files or the features change, so that an old model is refused rather than misread."""
 
 _STRUCTURE, _ARRAYS = "model.json", "model.npz"
-_PARTS = {
-    part.__name__: part
-    for part in (CtrModel, Exposures, Linear, Lookup, Memory, ModelField, SecondOpinion, Term, TreeInputs)
-}
+# The tags that model.json gives the classes. Their fields are read back in order, so both can be renamed.
+_CLASSES = {each.__name__: each for each in (CtrModel, Exposures, Linear, Lookup, ModelField, Term, TreeInputs)}
+_CLASSES |= {"Memory": ExposureHistory, "SecondOpinion": TargetEncodedTrees}
+_TAGS = {each: tag for tag, each in _CLASSES.items()}
 
 
 def save(model: CtrModel, folder: Path) -> None:
@@ -33,7 +33,7 @@ def save(model: CtrModel, folder: Path) -> None:
         if isinstance(part, np.ndarray):
             arrays[name := str(len(arrays))] = part
             return {"array": name}
-        return {"part": type(part).__name__} | {field.name: getattr(part, field.name) for field in fields(part)}
+        return {"part": _TAGS[type(part)]} | {field.name: getattr(part, field.name) for field in fields(part)}
 
     (folder / _STRUCTURE).write_text(json.dumps({"format": FORMAT, "model": model}, default=describe), "utf-8")
     np.savez(folder / _ARRAYS, allow_pickle=False, **arrays)
@@ -48,6 +48,6 @@ def load(folder: Path) -> CtrModel:
         def rebuild(found: dict[str, Any]) -> Any:
             if "array" in found:
                 return arrays[found["array"]]
-            return _PARTS[found.pop("part")](**found) if "part" in found else found
+            return _CLASSES[found.pop("part")](*found.values()) if "part" in found else found
 
         return json.loads(text, object_hook=rebuild)["model"]

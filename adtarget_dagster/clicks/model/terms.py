@@ -37,7 +37,7 @@ _NUMERIC_KNOTS = 5
 _PLACEHOLDER_SHARE, _PLACEHOLDER_USERS = 0.02, 50  # of all rows, and as many rows as this many usual users have
 
 
-class Shape:
+class FieldProfile:
     """How many values each field has, and what follows from that."""
 
     def __init__(self, rows: Rows) -> None:
@@ -93,8 +93,8 @@ class Shape:
         tastes = [(column, USER) for column in kinds[-_MAX_USER_CROSSES:] if USER in self.varying]
         several = {field.column for field in self._fields if field.separator}
         searched = slice(max(len(log_odds) - _SEARCHED_ROWS, 0), len(log_odds))
-        chance = expit(log_odds[searched])
-        error, curvature = rows.clicked[searched] - chance, chance * (1 - chance)
+        probability = expit(log_odds[searched])
+        error, curvature = rows.clicked[searched] - probability, probability * (1 - probability)
         columns = self.varying[-_MAX_SEARCHED_FIELDS:]
         cells = {DAYPART: rows.keys(DAYPART).values[searched]} | {each: rows.cells(each)[searched] for each in columns}
         codes = {column: pd.factorize(keys)[0] for column, keys in cells.items()}

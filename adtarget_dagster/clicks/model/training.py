@@ -12,14 +12,14 @@ from itertools import pairwise
 import numpy as np
 import pyarrow as pa
 
-from adtarget_dagster.clicks.model.exposures import Memory
-from adtarget_dagster.clicks.model.gate import Gate
-from adtarget_dagster.clicks.model.linear import Fitter, Linear, Numbers, Term, mean_log_odds, numbers_between
+from adtarget_dagster.clicks.model.exposures import ExposureHistory
+from adtarget_dagster.clicks.model.linear import Linear, LinearFitter, Numbers, Term, mean_log_odds, numbers_between
 from adtarget_dagster.clicks.model.model import CtrModel, Exposures, Kind
 from adtarget_dagster.clicks.model.rows import DAY, Rows
-from adtarget_dagster.clicks.model.second_opinion import MAX_WINDOW_ROWS, SecondOpinion
-from adtarget_dagster.clicks.model.terms import Shape, placeholder_ids
-from adtarget_dagster.clicks.model.trees import Corrector, TreeInputs
+from adtarget_dagster.clicks.model.selection import ModelSelector
+from adtarget_dagster.clicks.model.target_encoding import MAX_WINDOW_ROWS, TargetEncodedTrees
+from adtarget_dagster.clicks.model.terms import FieldProfile, placeholder_ids
+from adtarget_dagster.clicks.model.trees import ResidualTrees, TreeInputs
 
 _PERIODS = 6
 _MIN_ROWS = 60
@@ -27,7 +27,7 @@ _HELD_OUT_CLICKS = 500
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingSample:
     """A window's rows in time order, with the shares of its clicks and of its other rows that they keep."""
 
     rows: Rows
@@ -55,28 +55,28 @@ class Training:
     trees: int = 0
 
 
-def train(sample: Sample, seed: int = 0, threads: int = 1) -> Training:
+def train(sample: TrainingSample, seed: int = 0, threads: int = 1) -> Training:
     rows, clicked = sample.rows, sample.rows.clicked
     mean = CtrModel(rows.fields, Linear(mean_log_odds(clicked)), shift=sample.shift)
     if len(rows) < _MIN_ROWS or clicked.min() == clicked.max():
         return Training(mean, {})
     cuts = _cut_into_periods(rows)
     first, held = cuts[0], _start_of_held_out(cuts, clicked)
-    shape = Shape(rows)
+    profile = FieldProfile(rows)
     with ThreadPoolExecutor(threads) as pool:
-        numbers, exposures = _follow_exposures(sample, shape, held, pool)
-    fitter = Fitter(rows, numbers, shape.main_terms(rows, numbers))
-    fitter.add(shape.cross_terms(rows, fitter.learn_penalties(held, sweeps=3)))
+        numbers, exposures = _follow_exposures(sample, profile, held, pool)
+    fitter = LinearFitter(rows, numbers, profile.main_terms(rows, numbers))
+    fitter.add(profile.cross_terms(rows, fitter.learn_penalties(held, sweeps=3)))
     fitter.learn_penalties(held, sweeps=5)
 
-    inputs = TreeInputs.of(rows, shape.varying, held)
+    inputs = TreeInputs.of(rows, profile.varying, held)
     features, log_odds = _predict_forward(fitter, inputs, rows, numbers, cuts)
-    corrector = Corrector(features, clicked[first:], log_odds, seed)
-    trees, boosted = corrector.try_out(held - first)
-    gate = Gate(clicked[held:], sample.weights[held:], sample.shift)
-    blended = _try_second_opinion(rows, numbers, shape, boosted, gate, seed)
+    residual_trees = ResidualTrees(features, clicked[first:], log_odds, seed)
+    trees, boosted = residual_trees.validate(held - first)
+    selector = ModelSelector(clicked[held:], sample.weights[held:], sample.shift)
+    blended = _try_encoded_trees(rows, numbers, profile, boosted, selector, seed)
     linear, boosted = log_odds[held - first :], boosted if blended is None else blended
-    winner, losses = gate.judge({"mean": mean_log_odds(clicked[:held]), "linear": linear, "boosted": boosted})
+    winner, losses = selector.select({"mean": mean_log_odds(clicked[:held]), "linear": linear, "boosted": boosted})
     if winner == "mean":
         return Training(mean, losses)
 
@@ -84,21 +84,21 @@ def train(sample: Sample, seed: int = 0, threads: int = 1) -> Training:
     fitter.fit(len(rows), sweeps=2)
     if winner == "linear":
         return Training(CtrModel(rows.fields, fitter.model(), exposures, shift=sample.shift), losses)
-    second = None if blended is None else SecondOpinion.fit(rows, numbers, shape.varying, seed)
-    model = CtrModel(rows.fields, fitter.model(), exposures, inputs, corrector.fit(trees), sample.shift, second)
+    encoded = None if blended is None else TargetEncodedTrees.fit(rows, numbers, profile.varying, seed)
+    model = CtrModel(rows.fields, fitter.model(), exposures, inputs, residual_trees.fit(trees), sample.shift, encoded)
     return Training(model, losses, trees)
 
 
-def _try_second_opinion(
-    rows: Rows, numbers: Numbers, shape: Shape, boosted: np.ndarray, gate: Gate, seed: int
+def _try_encoded_trees(
+    rows: Rows, numbers: Numbers, profile: FieldProfile, boosted: np.ndarray, selector: ModelSelector, seed: int
 ) -> np.ndarray | None:
     """The held-out rows' log odds with it, unless the window is too long for one, or it clearly does harm."""
     if len(rows) > MAX_WINDOW_ROWS:
         return None
     held = len(rows) - len(boosted)
-    early = SecondOpinion.fit(rows.between(0, held), numbers_between(numbers, 0, held), shape.varying, seed)
+    early = TargetEncodedTrees.fit(rows.between(0, held), numbers_between(numbers, 0, held), profile.varying, seed)
     blended = early.blend(boosted, rows.between(held, len(rows)), numbers_between(numbers, held, len(rows)))
-    return None if gate.clearly_beats(boosted, blended) else blended
+    return None if selector.clearly_beats(boosted, blended) else blended
 
 
 def _cut_into_periods(rows: Rows) -> list[int]:
@@ -118,17 +118,19 @@ def _start_of_held_out(cuts: list[int], clicked: np.ndarray) -> int:
     return next((start for start in starts if clicked[start:].sum() >= _HELD_OUT_CLICKS), starts[-1])
 
 
-def _follow_exposures(sample: Sample, shape: Shape, held: int, pool: Executor) -> tuple[Numbers, Exposures]:
+def _follow_exposures(
+    sample: TrainingSample, profile: FieldProfile, held: int, pool: Executor
+) -> tuple[Numbers, Exposures]:
     rows = sample.rows
     # Rating a dropped row's surroundings would mean reading all its fields, and a log that large has least to gain.
-    around = {} if sample.left_out else shape.surroundings()
-    rater = Fitter(rows, {}, [Term([column]) for column in shape.varying if around])
-    rater.learn_penalties(held, sweeps=4)
-    memories = {
-        subject: Memory(columns, {name: group for name, group in around.get(subject, {}).items() if group})
-        for subject, columns in shape.subjects().items()
+    around = {} if sample.left_out else profile.surroundings()
+    surroundings_model = LinearFitter(rows, {}, [Term([column]) for column in profile.varying if around])
+    surroundings_model.learn_penalties(held, sweeps=4)
+    histories = {
+        subject: ExposureHistory(columns, {name: group for name, group in around.get(subject, {}).items() if group})
+        for subject, columns in profile.subjects().items()
     }
-    exposures = Exposures(rater.model(), memories, placeholder_ids(rows))
+    exposures = Exposures(surroundings_model.model(), histories, placeholder_ids(rows))
     columns, days = ["shown_at", *exposures.columns], []
     for day in rows.by_day():
         shown = rows.between(day[0], day[-1] + 1)
@@ -141,7 +143,7 @@ def _follow_exposures(sample: Sample, shape: Shape, held: int, pool: Executor) -
 
 
 def _predict_forward(
-    fitter: Fitter, inputs: TreeInputs, rows: Rows, numbers: Numbers, cuts: list[int]
+    fitter: LinearFitter, inputs: TreeInputs, rows: Rows, numbers: Numbers, cuts: list[int]
 ) -> tuple[np.ndarray, np.ndarray]:
     """The trees' features and the regression's log odds, for every period but the first."""
     features, log_odds = [], []
@@ -149,7 +151,7 @@ def _predict_forward(
     fitter.fit(cuts[0], sweeps=2)
     for start, stop in pairwise(cuts):
         fitter.fit(start, sweeps=2)
-        parts, period = fitter.parts(start, stop), rows.between(start, stop)
-        features.append(inputs.matrix(period, parts, numbers_between(numbers, start, stop)))
-        log_odds.append(parts.log_odds)
+        contributions, period = fitter.contributions(start, stop), rows.between(start, stop)
+        features.append(inputs.matrix(period, contributions, numbers_between(numbers, start, stop)))
+        log_odds.append(contributions.log_odds)
     return np.concatenate(features), np.concatenate(log_odds)

@@ -1,4 +1,4 @@
-"""Small boosted trees that correct the regression, given its parts and the exposures."""
+"""Small boosted trees that correct the regression, given its contributions and the exposures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import lightgbm as lgb
 import numpy as np
 
 from adtarget_dagster.clicks.model.keys import Lookup
-from adtarget_dagster.clicks.model.linear import Numbers, Parts
+from adtarget_dagster.clicks.model.linear import Contributions, Numbers
 from adtarget_dagster.clicks.model.rows import Rows
 
 # One thread and a fixed histogram layout give the same trees on any machine.
@@ -39,20 +39,20 @@ class TreeInputs:
                 levels[column] = Lookup(keys, np.array([known @ lift / (known.sum(axis=1) + 20)]))
         return cls(levels)
 
-    def matrix(self, rows: Rows, parts: Parts, numbers: Numbers) -> np.ndarray:
-        features = [parts.log_odds, *numbers.values()]
+    def matrix(self, rows: Rows, contributions: Contributions, numbers: Numbers) -> np.ndarray:
+        features = [contributions.log_odds, *numbers.values()]
         totals = {role: np.zeros(len(rows)) for role in ("user", "context", "ad", "cross")}
         for field in rows.fields:
             if field.column in self.levels:
                 features += self.levels[field.column][rows.keys(field.column)]
-            elif field.column in parts.effects:
-                features += [parts.effects[field.column], parts.evidence[field.column]]
-            totals[field.role] += parts.effects.get(field.column, 0)
-        totals["cross"] += sum(effect for name, effect in parts.effects.items() if "*" in name)
+            elif field.column in contributions.effects:
+                features += [contributions.effects[field.column], contributions.evidence[field.column]]
+            totals[field.role] += contributions.effects.get(field.column, 0)
+        totals["cross"] += sum(effect for name, effect in contributions.effects.items() if "*" in name)
         return np.stack([*features, *totals.values()], axis=1, dtype=np.float32)
 
 
-class Corrector:
+class ResidualTrees:
     """Trains on rows in time order, whose `log_odds` the regression gave before it had seen them."""
 
     def __init__(self, features: np.ndarray, clicked: np.ndarray, log_odds: np.ndarray, seed: int) -> None:
@@ -70,7 +70,7 @@ class Corrector:
             "bin_construct_sample_cnt": 50_000,
         }
 
-    def try_out(self, stop: int) -> tuple[int, np.ndarray]:
+    def validate(self, stop: int) -> tuple[int, np.ndarray]:
         """Train on the rows before `stop` while the rest gain. Returns the trees to use, and the rest's log odds."""
         booster = lgb.train(
             self._options,

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS
 from adtarget_dagster.clicks.model.rows import ModelField, Rows
-from adtarget_dagster.clicks.model.training import Sample
+from adtarget_dagster.clicks.model.training import TrainingSample
 from adtarget_dagster.warehouse.engine import Engine
 from adtarget_dagster.warehouse.sql import query
 
@@ -17,7 +17,7 @@ _EPOCH = date(1970, 1, 1)
 
 def read_window(
     engine: Engine, fields: Sequence[ModelField], last_day: date, *, max_rows: int, seed: int, pairs: Sequence[str] = ()
-) -> Sample:
+) -> TrainingSample:
     """Sample the view `cleaned_logs`, adding the columns `pairs` of the view `statistical_features`.
 
     The week up to `last_day` is always read, and the view's earlier days for as long as all rows fit.
@@ -36,7 +36,7 @@ def read_window(
 
     columns = ["shown_at", "clicked", *(field.column for field in fields)]
     table = engine.fetch(drawn(first_day=first_day, last_day=last_day, columns=columns, pairs=pairs, kept=True))
-    return Sample(
+    return TrainingSample(
         Rows(table.combine_chunks(), fields), click_share, other_share, left_out if impressions > max_rows else None
     )
 

@@ -1,12 +1,13 @@
 """From log files to statistical features."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import Any
+from datetime import date
+from pathlib import Path
 
 from adtarget_dagster.build import Build, Column, Daily, Outcome, Window, table
 from adtarget_dagster.clicks.logs import abnormal, features
-from adtarget_dagster.clicks.logs.layout import IMPRESSION_BITS, WINDOW_DAYS, Layout
+from adtarget_dagster.clicks.logs.layout import IMPRESSION_BITS, WINDOW_DAYS, LogLayout
+from adtarget_dagster.settings import Settings
+from adtarget_dagster.settings.base import FileSection, required
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 _DAY = Column("day", "DATE", "The day, in the project's time zone.")
@@ -14,19 +15,17 @@ _ID = Column("impression_id", "VARCHAR", "Derived from the day's content, so it 
 _EACH_DAY = Daily(side_by_side=True)
 _WEEK_SO_FAR = Window("impressions", 1 - WINDOW_DAYS, 0)
 
-log_table = partial(table, group="clicks", when=lambda s: s.clicks)
 
-
-def _layout(settings: Any) -> Layout:
-    return Layout.of(settings.clicks)
+def layout_of(settings: Settings) -> LogLayout:
+    return LogLayout.of(required(settings.clicks))
 
 
 def _stored(schema: dict[str, str]) -> list[Column]:
     return [Column(name, kind) for name, kind in schema.items()]
 
 
-def _impression_columns(settings: Any) -> list[Column]:
-    layout = _layout(settings)
+def _impression_columns(settings: Settings) -> list[Column]:
+    layout = layout_of(settings)
     return [
         _DAY,
         _ID,
@@ -36,32 +35,34 @@ def _impression_columns(settings: Any) -> list[Column]:
     ]
 
 
-def _feature_columns(settings: Any) -> list[Column]:
+def _feature_columns(settings: Settings) -> list[Column]:
     statistics = [
         ("mean", "DOUBLE", "The click rate of this pair of values in the 7 days before; NULL if it is new."),
         ("sum", "BIGINT", "Its clicks."),
         ("std", "DOUBLE", "The label's sample standard deviation; NULL under two impressions."),
     ]
-    pairs = _layout(settings).pairs
+    pairs = layout_of(settings).pairs
     return [_DAY, _ID, *(Column(f"{pair.name}__{name}", *rest) for pair in pairs for name, *rest in statistics)]
 
 
-impression_table = partial(
-    log_table,
-    daily=_EACH_DAY,
-    settings=_layout,
-    columns=_impression_columns,
-    stored_columns=lambda s: _stored(_layout(s).schema),
-    view=lambda s: query("clicks/logs/impressions_view", layout=_layout(s)),
-)
+def _stored_impression_columns(settings: Settings) -> list[Column]:
+    return _stored(layout_of(settings).schema)
 
 
-@log_table(
-    settings=lambda s: [
-        s.clicks.log_paths(),
-        s.timezone,
-        s.clicks.model_dump(exclude={"logs", "model", "abnormal_clicks"}),
-    ],
+def _impressions_view(settings: Settings) -> Query:
+    return query("clicks/logs/impressions_view", layout=layout_of(settings))
+
+
+@table(
+    group="clicks",
+    when=lambda s: s.clicks,
+    settings=lambda s: (
+        (clicks := required(s.clicks)).log_paths() or [clicks.logs],
+        layout_of(s),
+        clicks.format,
+        clicks.time_format,
+        clicks.archived_before,
+    ),
     columns=[
         Column("file", "VARCHAR", "The log file."),
         _DAY,
@@ -78,17 +79,23 @@ impression_table = partial(
         "steady_volume": "None of the last 30 days has 3 times, or a third of, the impressions usual before it.",
         "steady_click_rate": "None of the last 30 days has twice, or half, the click rate usual before it.",
     },
+    blocking=["rows_reconcile", "no_vanished_field", "not_only_clicks"],
 )
-def log_files(build: Build) -> Outcome:
+def log_files(
+    build: Build,
+    paths: list[Path],
+    layout: LogLayout,
+    file_format: FileSection,
+    time_format: str | None,
+    archived_before: date | None,
+) -> Outcome:
     """The days that each log file holds. A file is read once, and the project's days come from here."""
     from adtarget_dagster.clicks.logs.intake import take_in
 
-    intake = take_in(
-        build.db, build.project, build.read_options(build.settings.clicks), build.code_version, build.progress
-    )
+    intake = take_in(build, paths, layout, build.read_options(file_format, time_format=time_format), archived_before)
     for name, file in intake.files.items():
         build.set_aside(name, file.set_aside)
-    build.store(_literal(build, [entry.row for entry in intake.entries]))
+    build.store_rows(entry.row for entry in intake.entries)
     days, empty = intake.day_digests, [name for name, file in intake.files.items() if not file.pieces]
     return Outcome(
         summary=f"{intake.impressions:,} impressions from {min(days)} to {max(days)}."
@@ -99,8 +106,17 @@ def log_files(build: Build) -> Outcome:
     )
 
 
-@impression_table(inputs=["log_files"])
-def impressions(build: Build) -> Outcome:
+@table(
+    group="clicks",
+    when=lambda s: s.clicks,
+    inputs=["log_files"],
+    daily=_EACH_DAY,
+    settings=lambda s: (layout_of(s),),
+    columns=_impression_columns,
+    stored_columns=_stored_impression_columns,
+    view=_impressions_view,
+)
+def impressions(build: Build, layout: LogLayout) -> Outcome:
     """Every impression of the day, abnormal users' too."""
     from adtarget_dagster.clicks.logs.library import Shelves
 
@@ -110,10 +126,12 @@ def impressions(build: Build) -> Outcome:
     return Outcome(summary=f"{rows:,} impressions.")
 
 
-@log_table(
+@table(
+    group="clicks",
+    when=lambda s: s.clicks,
     daily=_EACH_DAY,
     inputs=[_WEEK_SO_FAR],
-    settings=lambda s: s.clicks.abnormal_clicks,
+    settings=lambda s: (required(s.clicks).abnormal_clicks,),
     columns=[
         _DAY,
         Column("user_id", "VARCHAR", "The user or device."),
@@ -123,21 +141,22 @@ def impressions(build: Build) -> Outcome:
     ],
     distributed=True,
 )
-def abnormal_users(build: Build) -> Outcome:
+def abnormal_users(build: Build, threshold: int | None) -> Outcome:
     """Users beyond the power law's break in the 7 days ending on this one, who also click too readily or too fast."""
-    curve = abnormal.click_curve(build.engine, build.settings.clicks.abnormal_clicks)
+    curve = abnormal.click_curve(build.engine, threshold)
     users = build.store(abnormal.find_abnormal(build.engine, curve, build.day))
-    suspects = sum(count for clicks, count in curve.users_by_clicks.items() if clicks > curve.cut)
+    heavy = sum(count for clicks, count in curve.users_by_clicks.items() if clicks > curve.cut)
     return Outcome(
-        summary=f"Of {suspects:,} users with more than {curve.cut:,} clicks, {users:,} are abnormal.",
-        figures={"cut": curve.cut, "suspects": suspects},
+        summary=f"Of {heavy:,} users with more than {curve.cut:,} clicks, {users:,} are abnormal.",
+        figures={"cut": curve.cut, "heavy_clickers": heavy},
     )
 
 
-@log_table(
+@table(
+    group="clicks",
     when=lambda s: s.clicks and s.clicks.user,
     inputs=[_WEEK_SO_FAR, Window("abnormal_users", 0, 0)],
-    settings=lambda s: s.clicks.abnormal_clicks,
+    settings=lambda s: (required(s.clicks).abnormal_clicks,),
     columns=[
         Column("users", "VARCHAR", "`normal`, `abnormal` or `all`."),
         Column("impressions", "BIGINT", "Their impressions in the last 7 days of the logs."),
@@ -147,14 +166,14 @@ def abnormal_users(build: Build) -> Outcome:
     headline=True,
     distributed=True,
 )
-def traffic_quality(build: Build) -> Outcome:
+def traffic_quality(build: Build, threshold: int | None) -> Outcome:
     """Volume and click rate of normal, abnormal and all users in the last 7 days, and the power law with its cut."""
     from adtarget_dagster.clicks.logs.plots import power_law_plot
 
-    curve = abnormal.click_curve(build.engine, build.settings.clicks.abnormal_clicks)
+    curve = abnormal.click_curve(build.engine, threshold)
     volumes = abnormal.volumes(build.engine, "abnormal_users")
-    build.store(_literal(build, [(users, *volume, volume.rate) for users, volume in volumes.items()]))
-    [(users,)] = build.db.execute("select count(*) from abnormal_users").fetchall()
+    build.store_rows((users, *volume, volume.rate) for users, volume in volumes.items())
+    [users] = build.fetch_one("select count(*) from abnormal_users")
     return Outcome(
         summary=abnormal.describe(users, volumes),
         figures={"abnormal_users": users, "cut": curve.cut},
@@ -162,44 +181,57 @@ def traffic_quality(build: Build) -> Outcome:
     )
 
 
-@impression_table(inputs=["impressions", "abnormal_users"], distributed=True)
-def cleaned_logs(build: Build) -> Outcome:
+@table(
+    group="clicks",
+    when=lambda s: s.clicks,
+    inputs=["impressions", "abnormal_users"],
+    daily=_EACH_DAY,
+    settings=lambda s: (layout_of(s),),
+    columns=_impression_columns,
+    stored_columns=_stored_impression_columns,
+    view=_impressions_view,
+    distributed=True,
+)
+def cleaned_logs(build: Build, layout: LogLayout) -> Outcome:
     """The day's impressions without those of its abnormal users."""
     [(removed,)] = build.engine.fetch_rows(query("clicks/logs/abnormal_impressions"))
     if removed:
-        kept = build.store(query("clicks/logs/cleaned_logs", columns=build.schema))
+        kept = build.store(query("clicks/logs/cleaned_logs", columns=layout.schema))
     else:
         kept = build.store_files(build.files_of("impressions"))
     return Outcome(summary=f"{kept:,} impressions kept, {removed:,} removed.", figures={"removed": removed})
 
 
-@log_table(
+@table(
+    group="clicks",
     when=lambda s: s.clicks and s.clicks.user_fields,
     daily=Daily(days=lambda settings, log_days: log_days[:-1], side_by_side=True),  # the last is not history yet
     inputs=["cleaned_logs"],
-    settings=_layout,
+    settings=lambda s: (layout_of(s),),
     columns=_stored(features.TALLY_SCHEMA),
     internal=True,
     distributed=True,
 )
-def pair_tallies(build: Build) -> Outcome:
+def pair_tallies(build: Build, layout: LogLayout) -> Outcome:
     """The day's clicks and impressions for each pair of values, so that a window adds up seven small tables."""
-    rows = build.store(features.daily_tallies(build.engine, _layout(build.settings), "cleaned_logs"))
+    rows = build.store(features.daily_tallies(build.engine, layout, "cleaned_logs"))
     return Outcome(summary=f"{rows:,} pairs of values.")
 
 
-@log_table(
+@table(
+    group="clicks",
+    when=lambda s: s.clicks,
     daily=_EACH_DAY,
     inputs=[Window("cleaned_logs", -WINDOW_DAYS, 0), Window("pair_tallies", -WINDOW_DAYS, -1)],
-    settings=_layout,
+    settings=lambda s: (layout_of(s),),
     columns=_feature_columns,
-    stored_columns=lambda s: _stored(_layout(s).feature_schema),
-    view=lambda s: query("clicks/logs/statistical_features_view", pairs=_layout(s).pairs, bits=IMPRESSION_BITS),
+    stored_columns=lambda s: _stored(layout_of(s).feature_schema),
+    view=lambda s: query("clicks/logs/statistical_features_view", pairs=layout_of(s).pairs, bits=IMPRESSION_BITS),
     distributed=True,
 )
-def statistical_features(build: Build) -> Outcome:
+def statistical_features(build: Build, layout: LogLayout) -> Outcome:
     """The label's mean, sum and deviation over the 7 days before, for each pair of a user's field and another."""
-    layout, engine = _layout(build.settings), build.engine
+    engine = build.engine
     before = build.days_of("cleaned_logs")[:-1]
     engine.attach("today", build.files_of("cleaned_logs", build.day), layout.schema)
     engine.attach("history", [file for day in before for file in build.files_of("cleaned_logs", day)], layout.schema)
@@ -209,9 +241,3 @@ def statistical_features(build: Build) -> Outcome:
         summary=f"{3 * len(layout.pairs):,} features for {rows:,} impressions, from {len(before)} earlier days.",
         figures={"history_days": len(before)},
     )
-
-
-def _literal(build: Build, rows: Sequence[tuple[object, ...]]) -> str:
-    """A few rows as SQL, which spares importing a DataFrame library."""
-    values = ", ".join(f"({quote_value(row)})" for row in rows)
-    return f"select * from (values {values}) as given ({', '.join(build.schema)})"

@@ -1,4 +1,4 @@
--- One row per abnormal user: a suspect who also clicks too readily or too fast for a person.
+-- One row per abnormal user: a heavy clicker who also clicks too readily or too fast for a person.
 with clock as (
     -- Some logs give only the hour, and then every click seems to come in a burst. In India that hour is half past.
     select max(minute) > min(minute) as has_minutes from impressions
@@ -6,18 +6,18 @@ with clock as (
 
 measured as (
     select
-        suspects.user_id,
-        suspects.impressions,
-        suspects.clicks,
-        suspects.clicking_minutes,
+        heavy_clickers.user_id,
+        heavy_clickers.impressions,
+        heavy_clickers.clicks,
+        heavy_clickers.clicking_minutes,
         clock.has_minutes,
-        suspects.impressions > {{ shared_impressions | value }} as is_shared,
+        heavy_clickers.impressions > {{ shared_impressions | value }} as is_shared,
         -- The lower end of Wilson's interval, at two standard errors.
-        (suspects.clicks + 2 - 2 * sqrt(suspects.clicks * (1 - suspects.clicks / suspects.impressions) + 1))
-        / (suspects.impressions + 4) as least_rate
-    from suspects
+        (heavy_clickers.clicks + 2 - 2 * sqrt(heavy_clickers.clicks * (1 - heavy_clickers.clicks / heavy_clickers.impressions) + 1))
+        / (heavy_clickers.impressions + 4) as least_rate
+    from heavy_clickers
     cross join clock
-    where not regexp_matches(lower(suspects.user_id), {{ placeholders | value }})
+    where not regexp_matches(lower(heavy_clickers.user_id), {{ placeholders | value }})
 ),
 
 judged as (

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from adtarget_dagster.clicks.logs.checks import check_logs
-from adtarget_dagster.clicks.logs.layout import Layout
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.library import LogFile
 from adtarget_dagster.clicks.logs.pieces import Piece
 from adtarget_dagster.errors import UserError
@@ -17,7 +17,7 @@ def failures(days, lost_rows=0):
     """The failed checks of a file that has these (impressions, clicks) on these days of March."""
     pieces = [Piece(date(2026, 3, day), "", *volume, filled={}) for day, volume in days.items()]
     file = LogFile("", pieces, rows_in=sum(piece.impressions for piece in pieces) + lost_rows)
-    checks = check_logs(Layout.of(Clicks(logs="logs")), {"log.csv": file}, {piece.day: [piece] for piece in pieces})
+    checks = check_logs(LogLayout.of(Clicks(logs="logs")), {"log.csv": file}, {piece.day: [piece] for piece in pieces})
     return {check.name: check.blocking for check in checks if not check.passed}
 
 

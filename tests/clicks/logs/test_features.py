@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from adtarget_dagster.clicks.logs import features
-from adtarget_dagster.clicks.logs.layout import CLICK, Layout
+from adtarget_dagster.clicks.logs.layout import CLICK, LogLayout
 from adtarget_dagster.clicks.logs.reading import read_labelled, read_unlabelled
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions
@@ -40,9 +40,11 @@ def count(tmp_path, clicks, history, rows, pairs=None):
     (tmp_path / "history.csv").write_text(history)
     (tmp_path / "rows.csv").write_text(rows)
     db = connect()
-    read_unlabelled(db, tmp_path / "rows.csv", clicks, ReadOptions(), into="next_day")
-    read_labelled(db, tmp_path / "history.csv", clicks, ReadOptions(), into="history")
-    counts = features.pair_counts(DuckDBEngine(db), Layout.of(clicks), rows="next_day", history="history", pairs=pairs)
+    read_unlabelled(db, tmp_path / "rows.csv", LogLayout.of(clicks), ReadOptions(), into="next_day")
+    read_labelled(db, tmp_path / "history.csv", LogLayout.of(clicks), ReadOptions(), into="history")
+    counts = features.pair_counts(
+        DuckDBEngine(db), LogLayout.of(clicks), rows="next_day", history="history", pairs=pairs
+    )
     return db.execute(counts.text).df().sort_values("impression_key")
 
 
@@ -75,7 +77,7 @@ def test_every_feature_matches_brute_force(project, make_log, monkeypatch):
 
 def test_unlabelled_rows_get_the_chosen_pairs(tmp_path):
     clicks = Clicks(logs="unused", user="device", user_fields=["age"], ad_fields=["ad"])
-    pairs = [pair for pair in Layout.of(clicks).pairs if pair.second.name == "ad"]
+    pairs = [pair for pair in LogLayout.of(clicks).pairs if pair.second.name == "ad"]
     history = "timestamp,click,device,age,ad\n2026-03-01,1,d1,1,2\n2026-03-01,0,d2,1,2\n2026-03-01,1,d2,2,1\n"
     rows = "timestamp,device,age,ad\n2026-03-02,d1,1,2\n2026-03-02,d9,2,2\n"
     found = count(tmp_path, clicks, history, rows, pairs).set_index("impression_key")

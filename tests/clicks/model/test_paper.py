@@ -4,7 +4,7 @@ import pytest
 
 from adtarget_dagster.clicks.model import metrics, paper
 from adtarget_dagster.clicks.model.rows import Rows
-from adtarget_dagster.clicks.model.training import Sample
+from adtarget_dagster.clicks.model.training import TrainingSample
 from tests.clicks.generated import FIELDS, make_log, stored
 
 
@@ -35,7 +35,7 @@ def test_metrics_by_hand():
 
 
 def test_drift_names_the_field_that_moved_and_ignores_chance():
-    week, day = Sample(Rows(stored(make_log()), FIELDS)), make_log(days=1, rows=60, seed=1)
+    week, day = TrainingSample(Rows(stored(make_log()), FIELDS)), make_log(days=1, rows=60, seed=1)
     assert metrics.check_drift(week, Rows(stored(day), FIELDS)).passed
     check = metrics.check_drift(week, Rows(stored(day.assign(os="ios")), FIELDS))
     assert not check.passed

@@ -9,12 +9,12 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from adtarget_dagster.clicks.model import exposures, gate, linear, second_opinion, storage
-from adtarget_dagster.clicks.model.exposures import ExposureDay, Memory
+from adtarget_dagster.clicks.model import exposures, linear, selection, storage, target_encoding
+from adtarget_dagster.clicks.model.exposures import ExposureDay, ExposureHistory
 from adtarget_dagster.clicks.model.keys import Keys
 from adtarget_dagster.clicks.model.rows import Rows
 from adtarget_dagster.clicks.model.training import train
-from adtarget_dagster.clicks.model.trees import Corrector
+from adtarget_dagster.clicks.model.trees import ResidualTrees
 from adtarget_dagster.clicks.model.window import read_window, shares_to_keep
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
 from tests.clicks.generated import FIELDS, make_log, stored, trained
@@ -35,9 +35,9 @@ def window_of(log, last_day, max_rows, threads=1):
 
 
 def test_finds_a_planted_interaction(model):
-    chances = model.predict(stored(NEXT))
-    assert roc_auc_score(NEXT.click, chances) > roc_auc_score(NEXT.click, NEXT.truth) - 0.02
-    assert np.abs(chances - NEXT.truth).mean() < 0.04
+    probabilities = model.predict(stored(NEXT))
+    assert roc_auc_score(NEXT.click, probabilities) > roc_auc_score(NEXT.click, NEXT.truth) - 0.02
+    assert np.abs(probabilities - NEXT.truth).mean() < 0.04
 
 
 def test_a_prediction_depends_on_no_later_row_and_not_on_the_order(model):
@@ -59,8 +59,8 @@ def test_a_saved_model_predicts_the_same_and_holds_no_id(model, tmp_path):
 
 
 def test_learns_from_one_day_and_without_a_user():
-    chances = trained(LOG[:1500], FIELDS[1:]).model.predict(stored(NEXT))
-    assert roc_auc_score(NEXT.click, chances) > roc_auc_score(NEXT.click, NEXT.truth) - 0.04
+    probabilities = trained(LOG[:1500], FIELDS[1:]).model.predict(stored(NEXT))
+    assert roc_auc_score(NEXT.click, probabilities) > roc_auc_score(NEXT.click, NEXT.truth) - 0.04
 
 
 @pytest.mark.parametrize("log", [LOG[:0], LOG[:5], LOG[:500].assign(click=0), LOG[:500].assign(click=1)])
@@ -89,22 +89,22 @@ def test_the_lowest_loss_wins_but_trees_lose_only_by_more_than_chance(of_linear,
     sign = np.repeat([1, -1], 200)
     clicked = (sign * np.tile([1, 1, 1, -1], 100) > 0).astype(float)
     candidates = {"mean": 0, "linear": of_linear * sign, "boosted": of_boosted * sign}
-    found, losses = gate.Gate(clicked, np.ones(400)).judge(candidates)
+    found, losses = selection.ModelSelector(clicked, np.ones(400)).select(candidates)
     assert (found, losses["mean"]) == (winner, pytest.approx(np.log(2)))
 
 
 def test_the_gate_judges_as_many_trees_as_are_refitted():
     random = np.random.default_rng(0)
     features, clicked = random.normal(size=(2400, 3)), random.integers(2, size=2400)
-    trees, judged = Corrector(features, clicked, np.zeros(2400), seed=0).try_out(2000)
-    refitted = Corrector(features[:2000], clicked[:2000], np.zeros(2000), seed=0).fit(trees)
+    trees, judged = ResidualTrees(features, clicked, np.zeros(2400), seed=0).validate(2000)
+    refitted = ResidualTrees(features[:2000], clicked[:2000], np.zeros(2000), seed=0).fit(trees)
     np.testing.assert_allclose(judged, lgb.Booster(model_str=refitted).predict(features[2000:], raw_score=True))
 
 
 def test_a_rows_record_comes_from_the_other_folds():
     """With 24 rows, every eighth is in the same fold."""
     values, lift = np.arange(24) % 3, np.random.default_rng(0).normal(size=24)
-    rates, seen = second_opinion._out_of_fold(Keys(values).one_hot()[1], lift)
+    rates, seen = target_encoding._out_of_fold(Keys(values).one_hot()[1], lift)
     others = (values[:, None] == values) & (np.arange(24)[:, None] % 8 != np.arange(24) % 8)
     assert rates == pytest.approx(others @ lift / (7 + 5), abs=1e-6)
     assert seen == pytest.approx(8)
@@ -125,7 +125,7 @@ def test_a_down_sampled_window_is_recalibrated_whatever_the_threads():
     assert len(samples[0].rows) == pytest.approx(3000, rel=0.1)
     assert samples[0].rows.clicked.sum() == log.click[:15_000].sum()
     found = train(samples[0]).model
-    assert found.exposures.memories["user"].impressions == 15_000
+    assert found.exposures.histories["user"].impressions == 15_000
     assert found.predict(stored(log[15_000:])).mean() == pytest.approx(log.truth[15_000:].mean(), rel=0.15)
 
 
@@ -143,18 +143,22 @@ def test_shares_to_keep():
 
 def test_the_regression_reaches_scikit_learns_optimum():
     rows = Rows(stored(PAST), FIELDS)
-    fitter = linear.Fitter(rows, {}, [linear.Term(["user_id"])])
+    fitter = linear.LinearFitter(rows, {}, [linear.Term(["user_id"])])
     fitter.fit(len(rows), sweeps=20)
     one_hot = pd.get_dummies(PAST.device)
     expected = LogisticRegression(C=1 / (linear._FIELD_PENALTY * linear._DECAY), tol=1e-10).fit(one_hot, PAST.click)
-    np.testing.assert_allclose(fitter.model().parts(rows, {}).log_odds, expected.decision_function(one_hot), atol=1e-4)
+    np.testing.assert_allclose(
+        fitter.model().contributions(rows, {}).log_odds, expected.decision_function(one_hot), atol=1e-4
+    )
 
 
 def test_exposures_match_a_brute_force_count():
     random = np.random.default_rng(0)
     users, times = random.integers(6, size=200), np.sort(random.integers(200, size=200) * 864)
     keys, effects, second = users.astype(np.uint64) << np.uint64(40), random.integers(-2, 3, 200), times >= 86_400
-    first = ExposureDay(Memory(["user"], {"context": ["os"]}), [keys[~second]], times[~second], [effects[~second]])
+    first = ExposureDay(
+        ExposureHistory(["user"], {"context": ["os"]}), [keys[~second]], times[~second], [effects[~second]]
+    )
     day = ExposureDay(first.remembered(), [keys[second]], times[second], [effects[second]])
     found = pd.DataFrame(day.features(second.sum(), as_shares=False))
     for row, user, time in zip(found.itertuples(), users[second], times[second], strict=True):
@@ -169,7 +173,9 @@ def test_exposures_match_a_brute_force_count():
 def test_a_full_memory_forgets_those_seen_longest_ago(monkeypatch):
     monkeypatch.setattr(exposures, "MAX_REMEMBERED", 2)
     keys = np.array([3, 1, 2], np.uint64) << np.uint64(40)
-    assert list(ExposureDay(Memory(["user"]), [keys], np.array([30, 20, 10]), []).remembered().keys) == sorted(keys[:2])
+    assert list(ExposureDay(ExposureHistory(["user"]), [keys], np.array([30, 20, 10]), []).remembered().keys) == sorted(
+        keys[:2]
+    )
 
 
 def test_a_cell_is_a_set_of_values_however_it_is_written():

@@ -10,35 +10,37 @@ import pandas as pd
 import pyarrow as pa
 from scipy.special import expit
 
+from adtarget_dagster.build import Build
 from adtarget_dagster.clicks.logs.features import pair_counts
-from adtarget_dagster.clicks.logs.layout import Layout
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model import paper
 from adtarget_dagster.clicks.model.linear import mean_log_odds
 from adtarget_dagster.clicks.model.metrics import measure
 from adtarget_dagster.clicks.model.model import CtrModel
 from adtarget_dagster.clicks.model.rows import Rows, fields_of
 from adtarget_dagster.clicks.model.window import read_window
-from adtarget_dagster.settings.clicks import Clicks
-from adtarget_dagster.warehouse.engine import Engine
+from adtarget_dagster.settings.click_model import BacktestOptions
 from adtarget_dagster.warehouse.sql import query
 
 MAX_JUDGED_ROWS = 250_000
-MAX_RIVAL_ROWS = 150_000
+MAX_BASELINE_ROWS = 150_000
 
 _PAIRS_THAT_FIT = 150  # with more, fewer rows are read, so that the matrices stay as large
 
 
-class Trial:
-    """Reads the views `impressions` (the tested day), `abnormal_users` (the day before it), and `cleaned_logs` and
-    `statistical_features` (the week before it). `tallies` may name that week's `pair_tallies`.
+class Backtest:
+    """Reads `impressions` (the tested day), `abnormal_users` (the day before it), and `cleaned_logs`, `pair_tallies`
+    and `statistical_features` (the week before it).
     """
 
-    def __init__(self, engine: Engine, clicks: Clicks, day: date, *, seed: int, tallies: str | None = None) -> None:
-        self._engine, self._options, self._seed, self._tallies = engine, clicks.model, seed, tallies
-        self._layout, self._fields = Layout.of(clicks), fields_of(clicks)
+    def __init__(self, build: Build, day: date, layout: LogLayout, options: BacktestOptions, seed: int) -> None:
+        engine = self._engine = build.engine
+        self._layout, self._fields, self._options, self._seed = layout, fields_of(layout), options, seed
+        same_hashes = not build.compute.spark_master
+        self._tallies = "pair_tallies" if build.has("pair_tallies") and same_hashes else None
         self._pairs = [pair.column for pair in self._layout.pairs]
         crowding = max(1, -(-len(self._pairs) // _PAIRS_THAT_FIT))
-        room, judged = min(MAX_RIVAL_ROWS // crowding, clicks.model.max_rows), MAX_JUDGED_ROWS // crowding
+        room, judged = min(MAX_BASELINE_ROWS // crowding, options.max_rows), MAX_JUDGED_ROWS // crowding
         self.week = read_window(engine, self._fields, day - timedelta(1), max_rows=room, seed=seed, pairs=self._pairs)
         columns, unlabelled = self._layout.schema, ["shown_at", *(field.column for field in self._fields)]
         tested = query("clicks/tested_day", columns=columns, unlabelled=unlabelled, max_rows=judged, seed=seed)
@@ -46,15 +48,15 @@ class Trial:
         self.judged = Rows(self._day.filter(self._day["judged"]), self._fields)
 
     def predictions(self, default: CtrModel, threads: int = 1) -> dict[str, np.ndarray]:
-        """Each model's chances for the judged rows. With one kind of label to learn from, a rival gives the mean."""
+        """Each model's probabilities for the judged rows. With only one label to learn from, a baseline is the mean."""
         mean = np.full(len(self.judged), mean_log_odds(self.week.rows.clicked))
-        rivals = dict.fromkeys(["mean", "logistic_regression", "trees", "hybrid"], self._chances(mean))
+        baselines = dict.fromkeys(["mean", "logistic_regression", "trees", "hybrid"], self._probabilities(mean))
         if self.can_learn:
-            rivals["logistic_regression"] = self._chances(paper.regression_log_odds(self._features))
-            rivals |= self.hybrid(self._options.trees, self._options.depth)
+            baselines["logistic_regression"] = self._probabilities(paper.regression_log_odds(self._features))
+            baselines |= self.hybrid(self._options.trees, self._options.depth)
         # The whole day is scored, as a user would score it, since the rows not judged were exposures too.
         unlabelled, judged = self._day.drop_columns("clicked"), self._day["judged"].to_numpy()
-        return rivals | {"default": default.predict(unlabelled, judged, threads)}
+        return baselines | {"default": default.predict(unlabelled, judged, threads)}
 
     @property
     def can_learn(self) -> bool:
@@ -62,17 +64,21 @@ class Trial:
 
     def hybrid(self, trees: int, depth: int) -> dict[str, np.ndarray]:
         found = paper.hybrid_log_odds(self._features, self.selected, trees=trees, depth=depth, seed=self._seed)
-        return {name: self._chances(log_odds) for name, log_odds in found.items()}
+        return {name: self._probabilities(log_odds) for name, log_odds in found.items()}
 
-    def sweep(self, progress: Callable[[str], None]) -> list[dict[str, Any]]:
+    def sweep(
+        self, tree_counts: Sequence[int], depths: Sequence[int], progress: Callable[[str], None]
+    ) -> list[dict[str, Any]]:
         """As in the paper, the number of trees varies at the configured depth, and then the depth."""
         options, found = self._options, []
-        sizes = {(trees, options.depth) for trees in options.sweep_trees}
-        sizes |= {(options.trees, depth) for depth in [options.depth, *options.sweep_depths]}
+        sizes = {(trees, options.depth) for trees in tree_counts}
+        sizes |= {(options.trees, depth) for depth in [options.depth, *depths]}
         for trees, depth in sorted(sizes) if self.can_learn else []:
             progress(f"{trees} trees of depth {depth}")
-            for model, chances in self.hybrid(trees, depth).items():
-                found.append({"trees": trees, "depth": depth, "model": model} | measure(self.judged.clicked, chances))
+            for model, probabilities in self.hybrid(trees, depth).items():
+                found.append(
+                    {"trees": trees, "depth": depth, "model": model} | measure(self.judged.clicked, probabilities)
+                )
         return found
 
     @cached_property
@@ -97,5 +103,5 @@ class Trial:
         clicked = self.week.rows.clicked
         return paper.make_features(rows, clicked, self._layout.pairs, self._options.smoothing, self.week.shift)
 
-    def _chances(self, log_odds: np.ndarray) -> np.ndarray:
+    def _probabilities(self, log_odds: np.ndarray) -> np.ndarray:
         return expit(log_odds + self.week.shift)

@@ -1,4 +1,4 @@
-"""Trees that know nothing of the regression, and learn from each value's click rate and the exposures.
+"""Trees that learn from each value's click rate (target encoding) and the exposures, without the regression.
 
 Alone they are the weaker model, but they err elsewhere, so on a short log a blend usually beats both.
 """
@@ -35,29 +35,29 @@ _OPTIONS = REPEATABLE | {
 
 
 @dataclass(frozen=True)
-class SecondOpinion:
-    """`records` gives each column's values their lift over the mean click rate, and their impressions."""
+class TargetEncodedTrees:
+    """`encodings` gives each column's values their lift over the mean click rate, and their impressions."""
 
-    records: dict[str, Lookup]
+    encodings: dict[str, Lookup]
     trees: str
 
     @classmethod
     def fit(cls, rows: Rows, numbers: Numbers, columns: Sequence[str], seed: int) -> Self:
-        features, records = list(numbers.values()), {}
+        features, encodings = list(numbers.values()), {}
         lift = rows.clicked - rows.clicked.mean()
         for column in columns:
             keys, matrix = rows.keys(column).one_hot()
-            records[column] = Lookup(keys, _record(matrix.T @ lift, matrix.sum(axis=0)))
-            # A common value's own rows hardly move its record, and one record for each keeps the values apart.
-            features += records[column][rows.keys(column)] if len(keys) <= MAX_LEVELS else _out_of_fold(matrix, lift)
+            encodings[column] = Lookup(keys, _encode(matrix.T @ lift, matrix.sum(axis=0)))
+            # A common value's own rows hardly move its encoding, and one encoding for each keeps the values apart.
+            features += encodings[column][rows.keys(column)] if len(keys) <= MAX_LEVELS else _out_of_fold(matrix, lift)
         dataset = lgb.Dataset(np.stack(features, axis=1, dtype=np.float32), rows.clicked)
-        return cls(records, lgb.train(_OPTIONS | {"seed": seed}, dataset, _TREES).model_to_string())
+        return cls(encodings, lgb.train(_OPTIONS | {"seed": seed}, dataset, _TREES).model_to_string())
 
     def blend(self, log_odds: np.ndarray, rows: Rows, numbers: Numbers) -> np.ndarray:
         """Move another model's log odds for the rows part of the way to those of these trees."""
         features = list(numbers.values())
-        for column, record in self.records.items():
-            features += record[rows.keys(column)]
+        for column, encoding in self.encodings.items():
+            features += encoding[rows.keys(column)]
         own = self._booster.predict(np.stack(features, axis=1, dtype=np.float32), raw_score=True, num_threads=1)
         return log_odds + _SHARE * (own - log_odds)
 
@@ -66,14 +66,14 @@ class SecondOpinion:
         return lgb.Booster(model_str=self.trees)
 
 
-def _record(lift: np.ndarray, impressions: np.ndarray) -> np.ndarray:
+def _encode(lift: np.ndarray, impressions: np.ndarray) -> np.ndarray:
     return np.array([lift / (impressions + _SMOOTHING), impressions], np.float32)
 
 
 def _out_of_fold(matrix: csr_array, lift: np.ndarray) -> list[np.ndarray]:
-    """Each row's record from the other folds, so that its own label is not in it."""
+    """Each row's encoding from the other folds, so that its own label is not in it."""
     places = np.arange(len(lift))
     folds = places * _STRETCHES // len(lift) % _FOLDS
     outside = folds[:, None] != np.arange(_FOLDS)
-    lifts, impressions = _record(matrix.T @ (outside * lift[:, None]), matrix.T @ outside)
+    lifts, impressions = _encode(matrix.T @ (outside * lift[:, None]), matrix.T @ outside)
     return [(matrix @ lifts)[places, folds], (matrix @ impressions)[places, folds] * _FOLDS / (_FOLDS - 1)]

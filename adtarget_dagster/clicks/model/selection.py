@@ -13,14 +13,14 @@ _STANDARD_ERRORS = 2
 
 
 @dataclass(frozen=True)
-class Gate:
+class ModelSelector:
     """The held-out rows' labels, how many rows each stands for, and the shift that undoes down-sampling."""
 
     clicked: np.ndarray
     weights: np.ndarray
     shift: float = 0.0
 
-    def judge(self, candidates: Mapping[Kind, LogOdds]) -> tuple[Kind, dict[Kind, float]]:
+    def select(self, candidates: Mapping[Kind, LogOdds]) -> tuple[Kind, dict[Kind, float]]:
         """The winner, and each candidate's log loss.
 
         The lowest wins, but the regression must beat its trees by more than chance: on a small slice it often leads
