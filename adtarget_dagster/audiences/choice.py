@@ -13,6 +13,7 @@ from adtarget_dagster.build import Build
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.targeting import Goal
 from adtarget_dagster.warehouse.sql import query
 
 if TYPE_CHECKING:
@@ -86,7 +87,7 @@ class Selection:
     def _from_brief(self, campaign: Campaign) -> list[Member]:
         asked = campaign.k
         while True:  # a person with two profiles takes one place, so more may have to be asked for
-            ranked = self._chooser.choose(campaign.model_copy(update={"k": asked}), eligible="pool")
+            ranked = self._chooser.choose(Goal.of(campaign)._replace(k=asked), eligible="pool")
             self._db.register("ranked", ranked)
             members = [Member(*row) for row in self._db.execute(query("audiences/best_profiles").text).fetchall()]
             if len(members) >= campaign.k or ranked.num_rows < asked:

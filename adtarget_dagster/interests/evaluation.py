@@ -2,24 +2,41 @@
 
 import numpy as np
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.interests import matrices as m
-from adtarget_dagster.interests.communities.assignment import find_communities, learn_from, without_anchors
+from adtarget_dagster.interests.communities.assignment import find_communities, learn_from
 from adtarget_dagster.interests.communities.calibration import Calibration, Examples, macro_f1
 from adtarget_dagster.interests.communities.classifiers import Classifier, Ensemble, ItemsetClassifier, Regression
-from adtarget_dagster.interests.follows import Follows
+from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints
+from adtarget_dagster.interests.plots import quality_by_level
 from adtarget_dagster.interests.recommendations.recommender import Recommender
 from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS
-from adtarget_dagster.settings.interests import Interests
+from adtarget_dagster.settings.interests import Grouping, Ranking
 
 CUTOFF = 10
 TESTED_USERS = 10_000
 CALIBRATION_BINS = 10
 
 
+def store_recommendation_quality(build: Build, settings: Grouping, seed: int) -> Outcome:
+    known = read_frame(build.db, "from known_members")
+    quality = leave_one_out(Follows.load(build.db), known, settings, seed, build.compute.threads)
+    if not build.store(quality) or quality["level"].min():
+        return Outcome("Recommendations cannot be tested, because no user follows two items.")
+    items = quality[quality["level"] == 0].set_index("method")
+    summary = (
+        "A hidden follow is among the top 10 for {default:.0%} of users, against {rules:.0%} by the paper's rules "
+        "and {popularity:.0%} by popularity."
+    ).format(**items["hit_rate"])
+    figures = {f"{method}_ndcg": round(ndcg, 4) for method, ndcg in items["ndcg"].items()}
+    return Outcome(summary, figures, plots={"Recommendation quality by level": quality_by_level(quality)})
+
+
 def leave_one_out(
-    follows: Follows, known: pd.DataFrame, settings: Interests, seed: int, threads: int = 1
+    follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int, threads: int | None = None
 ) -> pd.DataFrame:
     """Hide a follow of each user, learn everything again, communities too, and look for it in the top ten.
 
@@ -35,20 +52,19 @@ def leave_one_out(
     )
     marked = known.merge(given_away.drop_duplicates(["user_id", "community"]), how="left", on=["user_id", "community"])
     found = find_communities(rest, known[marked["item"].isna().to_numpy()], settings, seed)
-    every_level = settings.model_copy(update={"ranker": "default", "category_level": len(follows.levels)})
-    model = Recommender(rest, found, every_level, seed, threads)
+    model = Recommender(rest, found, Ranking(category_level=len(follows.levels)), settings.mining, seed, threads)
     assert model.ranker
     gains = []
     for batch in follows.batches(len(users)):
         some = users[batch]
-        chances = model.ranker.items(some, model.neighbours.nearest(some, NEIGHBOURS))
+        probabilities = model.ranker.items(some, model.neighbours.nearest(some, NEIGHBOURS))
         for number, level in enumerate(model.levels):
             wanted = m.without(follows.levels[number].of_item[hidden[batch]], level.owned[some])
             asked = m.row_sizes(m.binary(wanted)) > 0
             methods = {
                 "popularity": level.favourites.listed[np.full(len(some), NONE)],
                 "rules": level.by_rules(some),
-                "default": model.ranker.categories(some, chances, number) if number else chances,
+                "default": model.ranker.categories(some, probabilities, number) if number else probabilities,
             }
             for method, scores in methods.items():
                 hits = m.pick(wanted, level.best_new(some, scores, CUTOFF)[0])[asked] > 0
@@ -63,9 +79,13 @@ def _ndcg(hits: np.ndarray, wanted: Ints) -> Floats:
     return np.asarray(hits @ discounts / discounts.cumsum()[wanted.clip(max=CUTOFF) - 1])
 
 
-def cross_validate(follows: Follows, known: pd.DataFrame, settings: Interests, seed: int) -> pd.DataFrame:
+def classifier_quality(db: DuckDBPyConnection, settings: Grouping, seed: int) -> pd.DataFrame:
+    return cross_validate(Follows.load(db), read_frame(db, "from known_members"), settings, seed)
+
+
+def cross_validate(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int) -> pd.DataFrame:
     """Five-fold quality of each classifier on the known members. No verdict counts as a wrong one."""
-    follows = without_anchors(follows, settings)
+    follows = follows.without_anchors(settings.anchors)
     names, examples = learn_from(follows, known, settings, seed)
     columns = ["method", "members", "macro_f1", "accuracy", "calibration_error"]
     if len(examples.sizes) < 2:

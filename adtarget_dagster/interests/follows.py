@@ -1,5 +1,6 @@
 """Who follows what, and the categories above it, as matrices."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -7,19 +8,8 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.interests.matrices import (
-    NONE,
-    Flags,
-    Ints,
-    Sparse,
-    batches,
-    binary,
-    incidence,
-    rescale,
-    row_sizes,
-    transposed,
-    unit_rows,
-)
+from adtarget_dagster.interests import matrices as m
+from adtarget_dagster.interests.matrices import NONE, Flags, Ints, Sparse
 from adtarget_dagster.warehouse.sql import query
 
 FEWEST_LINKS, MOST_LINKS = 200, 5_000  # to tell whether they are real
@@ -54,11 +44,17 @@ class Follows:
         items, levels = pd.Index(item_interests["item"].unique()).sort_values(), []
         for _, links in item_interests.groupby("level"):
             columns, names = pd.factorize(links["interest"], sort=True)
-            of_item = incidence(numbers(links["item"], items), columns, (len(items), len(names)))
+            of_item = m.incidence(numbers(links["item"], items), columns, (len(items), len(names)))
             levels.append(Level(names, of_item, np.bincount(columns, links["sensitive"]) > 0))
         columns = numbers(follows["item"], items)
-        friends = incidence(rows, np.where(columns == NONE, numbers(follows["item"], users), NONE), (len(users),) * 2)
-        return cls(users, incidence(rows, columns, (len(users), len(items))), levels, friends)
+        friends = m.incidence(rows, np.where(columns == NONE, numbers(follows["item"], users), NONE), (len(users),) * 2)
+        return cls(users, m.incidence(rows, columns, (len(users), len(items))), levels, friends)
+
+    @classmethod
+    def load(cls, db: DuckDBPyConnection) -> "Follows":
+        """Read the `follows`, `known_members` and `item_interests` tables, as from warehouse.duckdb."""
+        follows = read_frame(db, query("interests/all_follows").text)
+        return cls.from_frames(follows, read_frame(db, "from item_interests"))
 
     @property
     def items(self) -> pd.Index:
@@ -67,22 +63,22 @@ class Follows:
     @cached_property
     def profiles(self) -> list[Sparse]:
         """For each level, which users have which interests."""
-        return [self.matrix, *(binary(self.matrix @ level.of_item) for level in self.levels[1:])]
+        return [self.matrix, *(m.binary(self.matrix @ level.of_item) for level in self.levels[1:])]
 
     @cached_property
     def own_account(self) -> Sparse:
         """Users x items: the item, if any, that has the user's id."""
-        return incidence(np.arange(len(self.users)), self.items.get_indexer(self.users), self.matrix.shape)
+        return m.incidence(np.arange(len(self.users)), self.items.get_indexer(self.users), self.matrix.shape)
 
     @cached_property
     def followed_users(self) -> Sparse:
         """Users x users: every follow of an item that is a user too."""
-        return self.matrix @ transposed(self.own_account) + self.friends
+        return self.matrix @ m.transposed(self.own_account) + self.friends
 
     @cached_property
     def followers(self) -> Sparse:
         """Users x users: who follows each user."""
-        return transposed(self.followed_users)
+        return m.transposed(self.followed_users)
 
     @cached_property
     def is_network(self) -> bool:
@@ -91,7 +87,7 @@ class Follows:
         sources, targets = random.choice(links, min(MOST_LINKS, len(links)), replace=False).T
         if len(links) < FEWEST_LINKS or not self.users[targets].str.isdecimal().all():
             return len(links) > 0
-        ours, theirs = unit_rows(self.matrix[sources]), unit_rows(self.matrix[targets])
+        ours, theirs = m.unit_rows(self.matrix[sources]), m.unit_rows(self.matrix[targets])
         by_chance = ours.multiply(theirs[random.permutation(len(targets))]).sum()
         return bool(ours.multiply(theirs).sum() >= LINKED_LIKENESS * by_chance)
 
@@ -102,25 +98,35 @@ class Follows:
         names, owned = self.levels[level].names, self.profiles[level]
         for other, profiles in zip(self.levels[1:], self.profiles[1:], strict=True):
             same = names.get_indexer(other.names)
-            owned = owned + profiles @ incidence(np.arange(len(same)), same, (len(same), len(names)))
+            owned = owned + profiles @ m.incidence(np.arange(len(same)), same, (len(same), len(names)))
         return owned
 
     def batches(self, count: int) -> list[Ints]:
         """The numbers below `count`, in runs so short that a dense row of any level for each fits in memory."""
-        return list(batches(np.arange(count), max(len(level.names) for level in self.levels)))
+        return list(m.batches(np.arange(count), max(len(level.names) for level in self.levels)))
 
     def showable(self, level: int) -> Flags:
         """The interests that may appear in a name or a plot: neither users nor sensitive."""
         interests = self.levels[level]
         return ~(interests.sensitive | (self.users.get_indexer(interests.names) != NONE))
 
-    def without_items(self, names: list[str]) -> "Follows":
-        matrix = binary(rescale(self.matrix, columns=~self.items.isin(names)))
-        return replace(self, matrix=matrix, friends=binary(rescale(self.friends, columns=~self.users.isin(names))))
+    def without_anchors(self, anchors: Mapping[str, list[str]]) -> "Follows":
+        """An anchor defines its community, so neither it nor its categories may count as evidence."""
+        names = [account for accounts in anchors.values() for account in accounts]
+        matrix = m.binary(m.rescale(self.matrix, columns=~self.items.isin(names)))
+        return replace(self, matrix=matrix, friends=m.binary(m.rescale(self.friends, columns=~self.users.isin(names))))
+
+    def communities(self, user_communities: pd.DataFrame) -> tuple[list[str], Ints]:
+        """The communities' names, and the number of each user's likeliest or `NONE`."""
+        first = user_communities[user_communities["rank"] == 1]
+        labels, names = pd.factorize(first["community"], sort=True)
+        communities = np.full(len(self.users), NONE)
+        communities[numbers(first["user_id"], self.users)] = labels
+        return list(names), communities
 
     def hide_one(self, count: int, random: np.random.Generator) -> tuple["Follows", Ints, Ints]:
         """Take a follow from each of up to `count` users who have several. Returns the rest, the users, their items."""
-        sizes, rest = row_sizes(self.matrix), self.matrix.copy()
+        sizes, rest = m.row_sizes(self.matrix), self.matrix.copy()
         users = np.sort(random.permutation(np.flatnonzero(sizes > 1))[:count])
         places = rest.indptr[users] + random.integers(sizes[users])
         rest.data[places] = 0
@@ -134,7 +140,5 @@ def numbers(names: pd.Series, index: pd.Index) -> Ints:
     return np.append(index.get_indexer(distinct), NONE)[codes]
 
 
-def load(db: DuckDBPyConnection) -> Follows:
-    """Read the `follows`, `known_members` and `item_interests` tables, as from warehouse.duckdb."""
-    queries = query("interests/all_follows").text, "select item, level, interest, sensitive from item_interests"
-    return Follows.from_frames(*(db.sql(text).to_arrow_table().to_pandas() for text in queries))
+def read_frame(db: DuckDBPyConnection, select: str) -> pd.DataFrame:
+    return db.sql(select).to_arrow_table().to_pandas()

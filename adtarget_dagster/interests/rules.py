@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.interests.follows import Follows
+from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Flags, Floats, Ints, Sparse, best, column_sizes
 from adtarget_dagster.itemsets.found import Itemsets, Level, TooManyItemsetsError
 from adtarget_dagster.itemsets.mining import count_for, mine
@@ -106,9 +107,10 @@ class Advice:
     confidence: Floats
 
 
-def rule_table(follows: Follows, names: list[str], communities: Ints, mining: Mining) -> pd.DataFrame:
-    """The `community_rules` table. `communities` gives each user's place in `names`."""
-    tables = []
+def rule_table(db: DuckDBPyConnection, mining: Mining) -> pd.DataFrame:
+    """The `community_rules` table."""
+    follows, tables = Follows.load(db), []
+    names, communities = follows.communities(read_frame(db, "from user_communities where rank = 1"))
     for level, profiles in enumerate(follows.profiles):
         book, interests = RuleBook.mine(profiles, communities, mining), follows.levels[level].names.to_numpy()
         worded = {

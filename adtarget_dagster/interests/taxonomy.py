@@ -3,11 +3,10 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 import networkx as nx
-import pandas as pd
 
 from adtarget_dagster.errors import UserError
 
@@ -64,14 +63,14 @@ class Taxonomy:
             parent = category
         return category
 
-    def place(self, labels: Iterable[str], source: Path) -> int:
-        """Find the category that each label in the file `source` means. Those not found are added, and counted."""
-        found = {label: self._find(label, source) for label in sorted(labels)}
+    def place(self, labels: Iterable[str]) -> int:
+        """Find the category that each label of an item means. Those not found are added, and counted."""
+        found = {label: self._find(label) for label in sorted(labels)}
         for label, category in found.items():
             self._labels[category or self._graft(split_path(label))].append(label)
         return sum(category is None for category in found.values())
 
-    def _find(self, label: str, source: Path) -> str | None:
+    def _find(self, label: str) -> str | None:
         if label in self.graph:
             return label
         meanings = self._named.get(_key(label), set())
@@ -80,7 +79,7 @@ class Taxonomy:
             meanings = {each for each in self._named.get(_key(steps[-1]), ()) if parents & {*self.graph.pred[each]}}
         if len(meanings) > 1:
             options = " or ".join(f"'{each}'" for each in sorted(meanings)[:4])
-            raise UserError(f"{source}: the category '{label}' could be {options}. Write one of these, or its id.")
+            raise UserError(f"An item's category '{label}' could be {options}. Write one of these, or its id.")
         return next(iter(meanings), None)
 
     def _graft(self, steps: list[str]) -> str:
@@ -92,21 +91,22 @@ class Taxonomy:
         self.add(category, parent)
         return category
 
-    def table(self) -> pd.DataFrame:
+    @cached_property
+    def pruned(self) -> set[tuple[str, str]]:
+        """The links that make cycles, once every category has been added."""
+        return cycle_links(self.graph)
+
+    def rows(self) -> Iterator[dict[str, object]]:
         """A row for each category, with cycles pruned. Sensitivity descends through pruned links too."""
-        pruned = cycle_links(self.graph)
         sensitive = {category for layer in nx.bfs_layers(self.graph, sorted(self._sensitive)) for category in layer}
-        rows = [
-            (
-                category,
-                sorted(parent for parent in parents if (parent, category) not in pruned),
-                sorted(parent for parent in parents if (parent, category) in pruned),
-                self._labels.get(category, []),
-                category in sensitive,
-            )
-            for category, parents in sorted(self.graph.pred.items())
-        ]
-        return pd.DataFrame(rows, columns=["category", "parents", "pruned_parents", "labels", "sensitive"])
+        for category, parents in sorted(self.graph.pred.items()):
+            yield {
+                "category": category,
+                "parents": sorted(parent for parent in parents if (parent, category) not in self.pruned),
+                "pruned_parents": sorted(parent for parent in parents if (parent, category) in self.pruned),
+                "labels": self._labels.get(category, []),
+                "sensitive": category in sensitive,
+            }
 
 
 def cycle_links(graph: nx.DiGraph) -> set[tuple[str, str]]:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 T = TypeVar("T")
+Part = TypeVar("Part", bound="Section")
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".jsonl", ".ndjson", ".xlsx", ".xls"}
 
@@ -66,6 +67,10 @@ class Section(BaseModel):
                 remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"Known keys: {', '.join(cls.model_fields)}."
                 raise ValueError(f"unknown key '{key}'. {remedy}")
         return given
+
+    def only(self, part: type[Part]) -> Part:
+        """Just the keys of one of its base classes, for a table that reads no others."""
+        return part.model_construct(**{key: getattr(self, key) for key in part.model_fields})
 
 
 class FileSection(Section):

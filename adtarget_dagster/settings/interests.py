@@ -20,9 +20,7 @@ class Mining(Section):
     )
 
 
-class Interests(FileSection):
-    """Follows, and the taxonomy above them."""
-
+class _Sources(FileSection):
     follows: InputFile = Field(description="Columns: user_id, item. A blank item lists a user who follows nothing.")
     categories: InputFile | None = Field(
         default=None, description="Columns: item, category (a name, an `A > B > C` path or the taxonomy's id)."
@@ -36,6 +34,11 @@ class Interests(FileSection):
     min_followers: int = Field(default=1, ge=1, description="Items with fewer followers do not count as interests.")
     levels: int = Field(default=4, ge=1, le=12, description="The most levels of categories above the items.")
     communities: InputFile | None = Field(default=None, description="Known members. Columns: user_id, community.")
+
+
+class Grouping(Section):
+    """The keys that decide who is in which community."""
+
     anchors: dict[str, Annotated[list[str], Field(min_length=1)]] = Field(
         default={}, description='Communities made of some accounts\' followers: `{ Roma = ["@OfficialASRoma"] }`.'
     )
@@ -50,12 +53,21 @@ class Interests(FileSection):
     classifier: Literal["default", "itemsets"] = Field(
         default="default", description="`itemsets` classifies users by the paper's method alone."
     )
+    mining: Mining = Field(default_factory=Mining, description="Thresholds for itemsets and rules.")
+
+
+class Ranking(Section):
+    """The keys that decide what is recommended."""
+
     ranker: Literal["default", "rules"] = Field(
         default="default", description="`rules` recommends by the paper's per-community rules alone."
     )
     recommendations: int = Field(default=10, ge=1, le=50, description="How many of each kind a user gets.")
     category_level: int = Field(default=1, ge=1, description="The level that recommended categories come from.")
-    mining: Mining = Field(default_factory=Mining, description="Thresholds for itemsets and rules.")
+
+
+class Interests(Ranking, Grouping, _Sources):
+    """Follows, and the taxonomy above them."""
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from adtarget_dagster.settings.base import FileSection, InputFile
+from adtarget_dagster.settings.base import FileSection, InputFile, Section
 
 ReadAs = Literal["choice", "choices", "number", "age", "gender", "ignore"]
-Layout = Literal["survey", "long", "baskets"]
+SurveyLayout = Literal["survey", "long", "baskets"]
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
@@ -29,11 +29,11 @@ def _country_code(code: str) -> str:
 Template = Annotated[str, AfterValidator(_known_placeholders)]
 
 
-class Survey(FileSection):
-    """A survey's responses, or a file of baskets."""
+class SurveyFile(FileSection):
+    """The keys that decide how the responses are read."""
 
     responses: InputFile = Field(description="As the survey tool exported it.")
-    layout: Layout | None = Field(
+    layout: SurveyLayout | None = Field(
         default=None, description="`survey`, `long` (an id and an item a row) or `baskets`. Default: by the file."
     )
     header_rows: int | None = Field(default=None, ge=1, le=3, description="How many. Default: by the file.")
@@ -43,14 +43,23 @@ class Survey(FileSection):
     keep_flagged: bool = Field(
         default=False, description="Keep the rows that Qualtrics marks as preview, test or spam."
     )
+
+
+class SurveyMining(Section):
+    """The keys that decide which itemsets are found."""
+
     min_support: float | None = Field(
         default=None, gt=0, le=1, description="The least share of respondents. Default: by the sample's size."
     )
-    min_confidence: float = Field(default=0.5, gt=0, le=1, description="The least confidence of a rule.")
     max_length: int = Field(default=3, ge=1, description="The most answers in an itemset or a rule.")
     miner: Literal["bitset", "apriori", "fpgrowth"] = Field(
         default="bitset", description="All give the same itemsets; the last two are mlxtend's."
     )
+
+
+class AdCopy(Section):
+    """The keys that decide how ads are written."""
+
     consequent: str | None = Field(
         default=None, description="Keep only rules that conclude this: a question, an answer or `question: answer`."
     )
@@ -66,3 +75,9 @@ class Survey(FileSection):
     countries: list[Annotated[str, AfterValidator(_country_code)]] = Field(
         default=[], description="For the Meta targeting specs, which need a country or a custom audience."
     )
+
+
+class Survey(AdCopy, SurveyMining, SurveyFile):
+    """A survey's responses, or a file of baskets."""
+
+    min_confidence: float = Field(default=0.5, gt=0, le=1, description="The least confidence of a rule.")

@@ -6,14 +6,14 @@ import pyarrow as pa
 
 from adtarget_dagster.itemsets.found import Itemsets, TooManyItemsetsError
 from adtarget_dagster.itemsets.mining import count_for, mine
-from adtarget_dagster.settings.surveys import Survey
+from adtarget_dagster.settings.surveys import SurveyMining
 from adtarget_dagster.surveys.responses import Responses
 
 USUAL_ITEMSETS = 100_000
 TRIAL_RESPONDENTS = 3000
 
 
-def find_frequent(responses: Responses, survey: Survey) -> tuple[Itemsets, int]:
+def find_frequent(responses: Responses, survey: SurveyMining) -> tuple[Itemsets, int]:
     """The itemsets, and the least count that they were mined at."""
     support = survey.min_support or default_support(responses, survey.max_length)
     min_count = count_for(support, len(responses.respondents))

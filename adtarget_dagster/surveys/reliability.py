@@ -26,7 +26,7 @@ Flags = NDArray[np.bool_]
 Indices = NDArray[np.integer]
 
 
-class Referee:
+class RuleTests:
     """Tests rules among the frequent `items` of one survey."""
 
     def __init__(self, responses: Responses, items: Indices, consequents: int) -> None:

@@ -8,7 +8,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.headers import nearest, normalise
 from adtarget_dagster.itemsets.found import Itemsets
 from adtarget_dagster.itemsets.rules import Rules, find_rules
-from adtarget_dagster.surveys.reliability import ALPHA, MAY_BE_CHANCE, RESTATES, WITHIN_QUESTION, Referee
+from adtarget_dagster.surveys.reliability import ALPHA, MAY_BE_CHANCE, RESTATES, WITHIN_QUESTION, RuleTests
 from adtarget_dagster.surveys.responses import Responses
 
 MAX_RULES = 2_000_000
@@ -26,10 +26,10 @@ def association_rules(
             "Under [survey], raise min_support or min_confidence, or lower max_length."
         )
     frequent = itemsets.levels[0].items[:, 0] if itemsets.levels else np.empty(0, np.int32)
-    referee = Referee(responses, frequent, len(responses.items if wanted is None else wanted))
+    tests = RuleTests(responses, frequent, len(responses.items if wanted is None else wanted))
     none, zero = np.empty(0, np.int32), np.empty(0, np.int64)  # no rules still make a table with its columns
     levels = found or [Rules(none.reshape(0, 1), none, zero, zero, zero, itemsets.baskets)]
-    table = pa.concat_tables(_judge(responses, rules, referee) for rules in levels)
+    table = pa.concat_tables(_judge(responses, rules, tests) for rules in levels)
     keys = {"reliable": "descending", "adjusted_p_value": "ascending", "p_value": "ascending", "lift": "descending"}
     return table.sort_by(list(keys.items()))
 
@@ -53,12 +53,12 @@ def _key(text: str) -> str:
     return normalise(text).replace(":", "").replace("?", "")
 
 
-def _judge(responses: Responses, rules: Rules, referee: Referee) -> pa.Table:
-    p_values = referee.p_values(rules)
-    adjusted = referee.adjust(p_values, rules.antecedent.shape[1])
+def _judge(responses: Responses, rules: Rules, tests: RuleTests) -> pa.Table:
+    p_values = tests.p_values(rules)
+    adjusted = tests.adjust(p_values, rules.antecedent.shape[1])
     doubts = {
-        WITHIN_QUESTION: referee.within_question(rules),
-        RESTATES: referee.restates(rules),
+        WITHIN_QUESTION: tests.within_question(rules),
+        RESTATES: tests.restates(rules),
         MAY_BE_CHANCE: adjusted > ALPHA,
     }
     doubt = np.select(list(doubts.values()), list(range(len(doubts))), default=-1)

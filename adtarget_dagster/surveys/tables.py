@@ -1,17 +1,10 @@
 """What should the ad say?"""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING
-
 from adtarget_dagster.build import Build, Column, Outcome, declared_in, table
 from adtarget_dagster.settings.audience import Audience
-
-if TYPE_CHECKING:
-    from adtarget_dagster.surveys.responses import Responses
-
-_READING = {"responses", "layout", "header_rows", "read_as", "keep_flagged", "columns", "encoding"}
-_MINING = {"min_support", "max_length", "miner"}
-_WRITING = {"consequent", "variants", "product", "headlines", "bodies", "phrases", "countries"}
+from adtarget_dagster.settings.base import required
+from adtarget_dagster.settings.surveys import AdCopy, SurveyFile, SurveyMining
+from adtarget_dagster.surveys.ads import Advertiser
 
 _ANTECEDENT = Column("antecedent", "VARCHAR[]", "The rule's conditions, each with its question.")
 _CONSEQUENT = Column("consequent", "VARCHAR", "The answer that the rule concludes, with its question.")
@@ -24,39 +17,21 @@ _P_VALUE = Column("p_value", "DOUBLE", "Fisher's one-sided test, the weakest aga
 _RELIABLE = Column("reliable", "BOOLEAN", "Whether the rule is a finding. If not, it is at best a guess to test.")
 
 
-def _responses(build: Build) -> "Responses":
-    from adtarget_dagster.surveys.responses import Responses
-
-    return Responses.load(build.folder_of("survey_answers"))
-
-
 @table(
     group="surveys",
     when=lambda s: s.survey,
-    settings=lambda s: s.survey.model_dump(include=_READING),
+    settings=lambda s: (required(s.survey).only(SurveyFile),),
     columns=[
         Column("respondent", "VARCHAR", "The respondent's number in the file, from 1. Their id is not kept."),
         Column("question", "VARCHAR", "The question, with a grid's row in square brackets."),
         Column("answer", "VARCHAR", "The option in its own wording, or a number's band."),
     ],
 )
-def survey_answers(build: Build) -> Outcome:
+def survey_answers(build: Build, survey: SurveyFile) -> Outcome:
     """A row for each option that a respondent chose, read from the survey tool's own export."""
-    from adtarget_dagster.surveys import plots, summaries
-    from adtarget_dagster.surveys.exports.reading import read_responses
+    from adtarget_dagster.surveys import steps
 
-    responses = read_responses(build.settings.survey, build.project.erased)
-    responses.save(build.folder)
-    build.store(responses.answers())
-    return Outcome(
-        summary=summaries.of_answers(responses),
-        figures={
-            "respondents": len(responses.respondents),
-            "options": len(responses.items),
-            "flagged": responses.flagged,
-        },
-        plots={"The commonest answers": plots.answer_frequencies(responses)},
-    )
+    return steps.store_answers(build, survey)
 
 
 @table(
@@ -75,46 +50,34 @@ def survey_answers(build: Build) -> Outcome:
 )
 def survey_columns(build: Build) -> Outcome:
     """How each column of the survey was read. `read_as` under [survey] overrules it."""
-    import pyarrow as pa
+    from adtarget_dagster.surveys import steps
 
-    from adtarget_dagster.surveys import summaries
-
-    columns = _responses(build).columns
-    build.store(pa.Table.from_pylist(list(map(asdict, columns))))
-    return Outcome(summary=summaries.of_columns(columns))
+    return steps.store_columns(build)
 
 
 @table(
     group="surveys",
     when=lambda s: s.survey,
     inputs=["survey_answers", "survey_columns"],
-    settings=lambda s: s.survey.model_dump(include=_MINING),
+    settings=lambda s: (required(s.survey).only(SurveyMining),),
     columns=[
         Column("items", "VARCHAR[]", "The answers, each with its question."),
         Column("count", "BIGINT", "The respondents who gave them all."),
         Column("support", "DOUBLE", "Their share of all respondents."),
     ],
 )
-def frequent_itemsets(build: Build) -> Outcome:
+def frequent_itemsets(build: Build, mining: SurveyMining) -> Outcome:
     """The sets of answers that many respondents gave together."""
-    from adtarget_dagster.surveys.frequent import find_frequent, itemset_table
+    from adtarget_dagster.surveys import steps
 
-    survey, responses = build.settings.survey, _responses(build)
-    itemsets, min_count = find_frequent(responses, survey)
-    itemsets.save(build.folder)
-    rows, support = build.store(itemset_table(responses, itemsets)), min_count / itemsets.baskets
-    return Outcome(
-        summary=f"{rows:,} sets of up to {survey.max_length} answers were each given by at least {min_count:,} "
-        f"respondents ({support:.1%}).",
-        figures={"min_count": min_count, "min_support": support},
-    )
+    return steps.store_itemsets(build, mining)
 
 
 @table(
     group="surveys",
     when=lambda s: s.survey,
     inputs=["survey_answers", "frequent_itemsets"],
-    settings=lambda s: (s.survey.min_confidence, s.survey.consequent),
+    settings=lambda s: (required(s.survey).min_confidence, required(s.survey).consequent),
     columns=[
         _ANTECEDENT,
         _CONSEQUENT,
@@ -128,21 +91,11 @@ def frequent_itemsets(build: Build) -> Outcome:
     ],
     headline=True,
 )
-def association_rules(build: Build) -> Outcome:
+def association_rules(build: Build, min_confidence: float, consequent: str | None) -> Outcome:
     """Every rule that passes the thresholds. `reliable` marks those that neither chance nor the form explains."""
-    from adtarget_dagster.itemsets.found import Itemsets
-    from adtarget_dagster.surveys import plots, rules, summaries
+    from adtarget_dagster.surveys import steps
 
-    survey, itemsets = build.settings.survey, Itemsets.load(build.folder_of("frequent_itemsets"))
-    responses = _responses(build)
-    found = rules.association_rules(responses, itemsets, survey.min_confidence, survey.consequent)
-    build.store(found)
-    reliable = int(found["reliable"].to_numpy().sum())
-    return Outcome(
-        summary=summaries.of_rules(found, reliable, responses.items),
-        figures={"rules": len(found), "reliable": reliable},
-        plots={"Rules by support and lift": plots.rules_by_support_and_lift(found)} if len(found) else {},
-    )
+    return steps.store_rules(build, min_confidence, consequent)
 
 
 @table(
@@ -150,9 +103,10 @@ def association_rules(build: Build) -> Outcome:
     when=lambda s: s.survey,
     inputs=["survey_answers", "association_rules"],
     settings=lambda s: (
-        s.survey.model_dump(include=_WRITING),
-        (s.audience or Audience()).model_dump(include={"sensitive", "minimum_age"}),
-        [(c.name, c.product, c.allow_sensitive) for c in s.campaigns],
+        required(s.survey).only(AdCopy),
+        (s.audience or Audience()).sensitive,
+        (s.audience or Audience()).minimum_age,
+        [Advertiser(each.name, each.product, each.allow_sensitive) for each in s.campaigns],
     ),
     columns=[
         Column("campaign", "VARCHAR", "The campaign; NULL if the project has none."),
@@ -178,23 +132,11 @@ def association_rules(build: Build) -> Outcome:
     headline=True,
     delete_when_stale=True,
 )
-def ad_variants(build: Build) -> Outcome:
+def ad_variants(build: Build, copy: AdCopy, sensitive: list[str], adult: int, advertisers: list[Advertiser]) -> Outcome:
     """Ads to test, written from the strongest rules that differ. Also saved as exports/ad_variants.csv."""
-    import pyarrow as pa
+    from adtarget_dagster.surveys import steps
 
-    from adtarget_dagster.language.sensitive import Screen
-    from adtarget_dagster.surveys import summaries
-    from adtarget_dagster.surveys.ads import topics, variants
-
-    survey, audience, responses = build.settings.survey, build.settings.audience or Audience(), _responses(build)
-    rules, screen = build.db.table("association_rules").to_arrow_table(), Screen(audience.sensitive)
-    ideas = variants.find_ideas(responses, rules, survey, screen.topic_of_answer, audience.minimum_age)
-    ads = variants.for_campaigns(responses, ideas, survey, build.settings.campaigns)
-    build.store(pa.table({name: [ad[name] for ad in ads] for name in build.schema}))
-    sheet = build.project.folder / "exports" / "ad_variants.csv"
-    variants.write_variants(sheet, ads)
-    bare = not (survey.bodies or topics.is_english(responses.items))
-    return Outcome(summary=summaries.of_variants(ads, had_ideas=bool(ideas), bare=bare), files=[sheet])
+    return steps.store_variants(build, copy, sensitive, adult, advertisers)
 
 
 TABLES = declared_in(__name__)

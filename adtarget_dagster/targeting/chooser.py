@@ -8,7 +8,9 @@ import pyarrow as pa
 import scipy.sparse as sp
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.language.plurals import counted
+from adtarget_dagster.targeting import Goal
 from adtarget_dagster.targeting.matrices import read_friends
 from adtarget_dagster.targeting.selection import best, widest
 from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
@@ -16,6 +18,7 @@ from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
 INTERESTED = 0.5
 """The relevance from which a friend counts as interested."""
 WORDS_IN_A_REASON = 4
+CAMPAIGNS_TOLD = 6
 TARGET_SCHEMA = pa.schema({"rank": pa.int64(), "user_id": pa.string(), "score": pa.float64(), "reason": pa.string()})
 
 
@@ -45,7 +48,7 @@ class Chooser:
     def friends(self) -> sp.csr_array:
         return read_friends(self._db)
 
-    def choose(self, campaign: Campaign, eligible: str | None = None) -> pa.Table:
+    def choose(self, campaign: Goal, eligible: str | None = None) -> pa.Table:
         """Up to k rows of rank, user_id, score and reason. `eligible` names a table of those who may be chosen."""
         measures = self.measures(campaign)
         allowed = None
@@ -58,14 +61,14 @@ class Chooser:
             query("targeting/target_words", campaign=campaign.name, users=f"{users.tolist()}").text
         ).fetchall()
         reasons = [
-            explain(matching or [], related or [], round(count), look_alike=campaign.seed_users is not None)
+            explain(matching or [], related or [], round(count), look_alike=bool(measures.is_seed.any()))
             for (_, matching, related), count in zip(described, interested_friends.tolist(), strict=True)
         ]
         columns = [range(1, len(users) + 1), [row[0] for row in described], scores.round(6).tolist(), reasons]
         return pa.table([list(column) for column in columns], schema=TARGET_SCHEMA)
 
     def select(
-        self, campaign: Campaign, measures: Measures, allowed: np.ndarray | None = None
+        self, campaign: Goal, measures: Measures, allowed: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The keys of the chosen, in order, and their scores under the campaign's objective."""
         allowed = measures.choosable if allowed is None else allowed & measures.choosable
@@ -75,7 +78,7 @@ class Chooser:
             return widest(measures.relevance, self.friends, allowed, campaign.k)
         return best(measures.relevance, allowed, campaign.k)
 
-    def describe(self, campaign: Campaign, chosen: int) -> str:
+    def describe(self, campaign: Goal, chosen: int) -> str:
         """A sentence on how many were chosen, and on what words. It names no user."""
         if not chosen:
             return f"'{campaign.name}' matches nobody."
@@ -84,7 +87,7 @@ class Chooser:
         found_by = f", found by words such as {', '.join(words[:WORDS_IN_A_REASON])}" if words else ""
         return f"'{campaign.name}' has {count}{found_by}."
 
-    def measures(self, campaign: Campaign) -> Measures:
+    def measures(self, campaign: Goal) -> Measures:
         its = _rows_of(campaign)
         ranked = self._db.execute(f"select affinity, centrality, utility from utility_ranking {its} order by user_key")
         paper = ranked.fetchnumpy()
@@ -98,7 +101,22 @@ class Chooser:
         return mask
 
 
-def _rows_of(campaign: Campaign) -> str:
+def store_targets(build: Build, goals: list[Goal]) -> Outcome:
+    chooser = Chooser(build.db)
+    chosen = {goal.name: chooser.choose(goal) for goal in goals}
+    build.store(
+        pa.concat_tables(rows.append_column("campaign", pa.repeat(name, len(rows))) for name, rows in chosen.items())
+    )
+    findings = {goal.name: chooser.describe(goal, len(chosen[goal.name])) for goal in goals}
+    short = [findings[goal.name] for goal in goals if len(chosen[goal.name]) < goal.k]
+    told = list(dict.fromkeys([*short, *findings.values()]))
+    if len(told) > CAMPAIGNS_TOLD:
+        told[CAMPAIGNS_TOLD:] = [f"{len(told) - CAMPAIGNS_TOLD} more campaigns are in `targets`."]
+    figures = {"targets": {name: len(rows) for name, rows in chosen.items()}}
+    return Outcome(" ".join(told), figures, [Check("enough_targets", not short, " ".join(short))])
+
+
+def _rows_of(campaign: Goal) -> str:
     return f"where campaign = {quote_value(campaign.name)}"
 
 
@@ -112,5 +130,5 @@ def explain(matching: list[str], related: list[str], interested_friends: int, *,
     if related:
         parts.append(f"{'Also mentions' if matching else 'Mentions'} {', '.join(related)}.")
     if interested_friends:
-        parts.append(f"Has {interested_friends:,} interested friend{'s' * (interested_friends > 1)}.")
+        parts.append(f"Has {counted(interested_friends, 'interested friend')}.")
     return " ".join(parts) or f"Profile or friends resemble the {'seed users' if look_alike else 'brief'} in meaning."

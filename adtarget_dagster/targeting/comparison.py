@@ -1,40 +1,44 @@
 """The paper's Table 5: how many interested users each way of choosing reaches."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
-
+import networkx as nx
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 
-from adtarget_dagster.targeting.chooser import Measures
+from adtarget_dagster.build import Build, Outcome
+from adtarget_dagster.targeting import Goal, plots
+from adtarget_dagster.targeting.chooser import Chooser, Measures
 from adtarget_dagster.targeting.selection import best, widest
 
 ALPHAS = (0.25, 0.5, 0.75)
 RANDOM_DRAWS = 100
+COUNTS = ["chosen", "interested", "directly", "from_neighbours", "mean_relevance", "relevance_reached"]
 INTERESTED_SHARE = 0.1  # the paper's fixed 0.6 is a cosine that real profiles almost never reach
 
 
-class Result(NamedTuple):
-    method: str
-    threshold: float
-    chosen: float
-    interested: float
-    directly: float
-    from_neighbours: float
-    mean_relevance: float
-    relevance_reached: float
-
-
-class Total(NamedTuple):
-    interested: float
-    directly: float
-    relevance_reached: float
-    relevance_chosen: float
+def store_comparison(build: Build, goals: list[Goal], seed: int) -> Outcome:
+    chooser, tables = Chooser(build.db), []
+    graphs: dict[str, nx.Graph] = {}
+    for goal in goals:
+        measures = chooser.measures(goal)
+        tables.append(compare(measures, chooser.friends, goal.k, goal.min_affinity, seed).assign(campaign=goal.name))
+        if len(graphs) < plots.MOST_CAMPAIGNS and len(chosen := chooser.select(goal, measures)[0]):
+            graphs[goal.name] = plots.target_graph(chosen, chooser.friends, seed)
+    build.store(results := pd.concat(tables))
+    if not graphs:
+        return Outcome(summary="No brief matches anybody, so there is nothing to compare.")
+    results["relevance_chosen"] = results["mean_relevance"] * results["chosen"]
+    totals = results.groupby("method", sort=False).sum(numeric_only=True)
+    pictures = {
+        "The top targets and their links": plots.draw_targets(graphs),
+        "Interested users reached by each method": plots.draw_comparison(totals),
+    }
+    return Outcome(_summarise(totals), plots=pictures)
 
 
 def compare(
     measures: Measures, friends: sp.csr_array, k: int, threshold: float | None = None, seed: int = 0
-) -> Iterator[Result]:
+) -> pd.DataFrame:
     """Judge each method by the paper's yardstick, affinity over a threshold, and by our own, relevance."""
     allowed = measures.choosable
     if threshold is None:
@@ -60,29 +64,15 @@ def compare(
         choices[f"utility (alpha {alpha})"] = [best(utility, allowed, k)[0]]
     choices["relevance"] = [best(measures.relevance, allowed, k)[0]]
     choices["reach"] = [widest(measures.relevance, friends, allowed, k)[0]]
-    for method, draws in choices.items():
-        yield Result(method, threshold, *np.mean([judge(chosen) for chosen in draws], axis=0).round(4).tolist())
+    means = [np.mean([judge(chosen) for chosen in draws], axis=0).round(4) for draws in choices.values()]
+    return pd.DataFrame(means, columns=COUNTS).assign(method=list(choices), threshold=threshold)
 
 
-def add_up(campaigns: Iterable[Sequence[Result]]) -> dict[str, Total]:
-    """Each method's results over all campaigns."""
-    return {
-        rows[0].method: Total(
-            interested=sum(row.interested for row in rows),
-            directly=sum(row.directly for row in rows),
-            relevance_reached=sum(row.relevance_reached for row in rows),
-            relevance_chosen=sum(row.mean_relevance * row.chosen for row in rows),
-        )
-        for rows in zip(*campaigns, strict=True)
-    }
-
-
-def summarise(totals: Mapping[str, Total]) -> str:
-    paper = totals["utility (alpha 0.5)"]
+def _summarise(totals: pd.DataFrame) -> str:
+    chosen, reached, paper = totals["relevance_chosen"], totals["relevance_reached"], "utility (alpha 0.5)"
     return (
-        f"By our own estimate, choosing for relevance gives {totals['relevance'].relevance_chosen:,.0f} interested "
-        f"targets, the paper's utility {paper.relevance_chosen:,.0f} and a random draw "
-        f"{totals['random'].relevance_chosen:,.0f}. Counting friends too, choosing for reach touches "
-        f"{totals['reach'].relevance_reached:,.0f} interested people and the paper's {paper.relevance_reached:,.0f}. "
+        f"By our own estimate, choosing for relevance gives {chosen['relevance']:,.0f} interested targets, "
+        f"the paper's utility {chosen[paper]:,.0f} and a random draw {chosen['random']:,.0f}. Counting friends too, "
+        f"choosing for reach touches {reached['reach']:,.0f} interested people and the paper's {reached[paper]:,.0f}. "
         "The paper's yardstick, shown beside ours, counts only those who use the brief's very words."
     )

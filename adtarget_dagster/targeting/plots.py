@@ -5,11 +5,11 @@ from collections.abc import Mapping
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import scipy.sparse as sp
 from matplotlib.figure import Figure
 
 from adtarget_dagster import charts
-from adtarget_dagster.targeting.comparison import Total
 from adtarget_dagster.targeting.matrices import top
 
 MOST_CAMPAIGNS = 6
@@ -49,16 +49,17 @@ def draw_targets(graphs: Mapping[str, nx.Graph]) -> Figure:
     return figure
 
 
-def draw_comparison(totals: Mapping[str, Total]) -> Figure:
+def draw_comparison(totals: pd.DataFrame) -> Figure:
+    """`totals` has a row for each method, summed over the campaigns."""
     figure = charts.figure(7.4, 3.2)
     yardsticks = {
-        "By affinity, as in the paper": [(each.directly, each.interested) for each in totals.values()],
-        "By estimated relevance": [(each.relevance_chosen, each.relevance_reached) for each in totals.values()],
+        "By affinity, as in the paper": ["directly", "interested"],
+        "By estimated relevance": ["relevance_chosen", "relevance_reached"],
     }
     for axes, (title, counts) in zip(figure.subplots(1, 2, sharey=True), yardsticks.items(), strict=True):
-        chosen, reached = np.transpose(counts)
-        axes.barh(list(totals), chosen, label="among the chosen")
-        axes.barh(list(totals), reached - chosen, left=chosen, label="among their friends")
+        chosen, reached = totals[counts].to_numpy().T
+        axes.barh(totals.index, chosen, label="among the chosen")
+        axes.barh(totals.index, reached - chosen, left=chosen, label="among their friends")
         axes.set(title=title, ylim=(len(totals) - 0.5, -0.5))
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return figure

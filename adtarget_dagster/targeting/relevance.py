@@ -8,14 +8,16 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
+from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.targeting.embedding import FILLER_LENGTH, word_vectors
-from adtarget_dagster.targeting.matrices import standardised, top, unit_rows
+from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, top, unit_rows
 from adtarget_dagster.targeting.space import MEANING_TERMS, ProfileSpace, smooth
 
 EXACT_WORDS_WEIGHT = 0.3  # rises to 1 in a language whose meanings the model does not know
 FEEDBACK_SIZES = (25, 50, 100, 200)  # several, since nobody knows how many are interested
 FEEDBACK_NETWORK = 20_000  # in a larger network those sizes grow in proportion
 RIDGE = 2.0
+FEW_WORDS_FOUND = 0.3
 SAME_WORD_COSINE = 0.7  # bike has 0.77 with bikes and 0.76 with bicycle; car has 0.44 with carpet
 RELATED_WORDS = 30
 RELATED_WORD_USERS = 5  # a rarer word may be somebody's name
@@ -100,8 +102,8 @@ class Scorer:
         space, best = self._space, top(evidence, self._feedback_sizes[-1])
         uses_brief = space.weights[:, brief_terms].sum(axis=1) > 0
         is_candidate = (uses_brief | (evidence > 0)) & self._is_described
-        chances = _as_chances(evidence, evidence[best[: self._feedback_sizes[-2]]].mean())
-        scores = np.where(is_candidate, chances, 0).astype(np.float32)
+        probabilities = _as_probabilities(evidence, evidence[best[: self._feedback_sizes[-2]]].mean())
+        scores = np.where(is_candidate, probabilities, 0).astype(np.float32)
 
         users = np.diff(space.weights[best].indptr)
         lift = users / len(best) / (np.maximum(space.spread, 1) / self._users)
@@ -139,7 +141,7 @@ class Scorer:
         return Relevance(np.zeros(self._users, np.float32), np.array([], int), np.array([], int), 0.0)
 
 
-def _as_chances(evidence: np.ndarray, best: float) -> np.ndarray:
+def _as_probabilities(evidence: np.ndarray, best: float) -> np.ndarray:
     """Measure from the median user, in a unit between the noise among the uninterested and the lead of the best."""
     low, median = np.quantile(evidence, [0.16, 0.5])
     lead = max(best - median, 1e-6)
@@ -147,7 +149,27 @@ def _as_chances(evidence: np.ndarray, best: float) -> np.ndarray:
     return 1 / (1 + np.exp(np.clip((MIDPOINT - (evidence - median) / unit) / SOFTNESS, -50, 50)))
 
 
-def as_table(campaigns: Mapping[str, Relevance], vocabulary: list[str]) -> pa.Table:
+def store_relevance(build: Build) -> Outcome:
+    vocabulary = read_vocabulary(build.db)
+    scorer = Scorer(ProfileSpace.load(build.folder_of("profile_vectors")), vocabulary)
+    briefs = build.db.execute("select campaign, words, seed_keys from briefs").fetchall()
+    found = {name: scorer.of_words(words.split()) if words else scorer.of_seeds(seeds) for name, words, seeds in briefs}
+    build.store(_as_table(found, vocabulary))
+    weak = " ".join(
+        f"Profiles use {share:.0%} of the words in the brief of '{name}'; word it as your customers would."
+        if words
+        else f"'{name}' has no words to go by, and no seed user with a profile; the table `briefs` shows what was read."
+        for name, words, _ in briefs
+        if (share := found[name].words_found) < FEW_WORDS_FOUND
+    )
+    return Outcome(
+        summary=weak or "Profiles use the words of every brief.",
+        figures={"words_found": {name: round(each.words_found, 3) for name, each in found.items()}},
+        checks=[Check("brief_matches", not weak, weak)],
+    )
+
+
+def _as_table(campaigns: Mapping[str, Relevance], vocabulary: list[str]) -> pa.Table:
     """A row for each campaign, in the stored columns of `relevance`."""
     term_keys = [[*each.brief_terms.tolist(), *each.related_terms.tolist()] for each in campaigns.values()]
     return pa.table(

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import numpy as np
 import scipy.sparse as sp
+from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.targeting.embedding import familiarity, word_vectors
-from adtarget_dagster.targeting.matrices import standardised, top, unit_rows
+from adtarget_dagster.targeting.matrices import read_counts, read_friends, read_vocabulary, standardised, top, unit_rows
 
 TOPICS = 128
 TOPIC_TERMS = 40_000  # the commonest; topics are learnt from these
@@ -122,6 +123,11 @@ class ProfileSpace:
         return cls(
             *(part(each.name) if each.type is np.ndarray else sparse(each.name, each.type) for each in fields(cls))
         )
+
+
+def fit_space(db: DuckDBPyConnection, seed: int) -> ProfileSpace:
+    """From the stored profiles, terms, tfidf and links."""
+    return ProfileSpace.fit(read_counts(db), read_vocabulary(db), read_friends(db), seed)
 
 
 def smooth(values: np.ndarray, from_friends: sp.csr_array) -> np.ndarray:

@@ -1,4 +1,5 @@
 -- One row for each follow, and one with no item for each known member, who may follow nothing.
+-- Reads follows and known_members.
 select
     user_id,
     item

@@ -1,4 +1,5 @@
 -- One row for each user and item followed. A user who follows nothing has one row, with no item.
+-- Reads follows_read (user_id, item).
 select distinct
     follows_read.user_id,
     follows_read.item

@@ -1,4 +1,5 @@
 -- One row for each user, level and interest, weighted by the share of the user's authoritative items under it.
+-- Reads follows and item_interests.
 with counted as (
     select
         follows.user_id,

@@ -1,4 +1,5 @@
 -- One row for each authoritative item, level and interest: the item itself, its categories, their parents, and so on.
+-- Reads follows, item_categories, taxonomy and, if `listed`, authorities_read (item).
 with recursive authorities as (
     select follows.item
     from follows

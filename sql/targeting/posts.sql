@@ -1,4 +1,5 @@
 -- One row for each row of the profiles file, and one for each page that was to be fetched.
+-- Reads written (user_id, line, text, url) and the query `pages` (url, text, page_problems).
 select
     user_id,
     line,
@@ -9,9 +10,12 @@ from written
 where text is not null or url is null
 union all
 select
-    user_id,
-    line,
-    text,
-    origin,
-    page_problems
-from fetched
+    written.user_id,
+    min(written.line) as line,
+    nullif(pages.text, '') as text,
+    'web' as origin,
+    pages.page_problems
+from written
+inner join ({{ pages }}) as pages on written.url = pages.url
+where written.text is null
+group by written.user_id, pages.url, pages.text, pages.page_problems

@@ -1,6 +1,8 @@
 -- One row for each user. Keys follow the order of the ids, so that a tie broken by key is broken by id.
--- Reads `posts`: user_id, line, text, origin, page_problems.
-with users as (
+-- Reads the query `posts` (user_id, line, text, origin, page_problems).
+with posts as not materialized ({{ posts }}),
+
+users as (
     select
         user_id,
         count(*) as post_count,

@@ -11,7 +11,7 @@ select
     rarity.term_key,
     {% for campaign in campaigns %}
         rarity.idf * sum(
-            case when brief_counts.campaign = {{ campaign.name | value }} then brief_counts.occurrences else 0 end
+            case when brief_counts.campaign = {{ campaign | value }} then brief_counts.occurrences else 0 end
         ) as weight_{{ loop.index }},
     {% endfor %}
     rarity.idf

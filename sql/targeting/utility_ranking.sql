@@ -1,14 +1,14 @@
 -- One row for each campaign and user: alpha * affinity + (1 - alpha) * centrality.
 with measures as (
-    {% for campaign in campaigns %}
+    {% for campaign, alpha in alphas.items() %}
         select
-            {{ campaign.name | value }} as campaign,
+            {{ campaign | value }} as campaign,
             user_key,
             affinity_{{ loop.index }} as affinity,
             centrality_{{ loop.index }} as centrality,
             round(
-                {{ campaign.alpha | value }} * affinity_{{ loop.index }}
-                + (1 - {{ campaign.alpha | value }}) * centrality_{{ loop.index }},
+                {{ alpha | value }} * affinity_{{ loop.index }}
+                + (1 - {{ alpha | value }}) * centrality_{{ loop.index }},
                 12
             ) as utility
         from centrality

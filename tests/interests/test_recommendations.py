@@ -21,7 +21,7 @@ def two_rounds(monkeypatch):
 
 def recommend(follows, known=NOBODY, threads=1, **changes):
     communities = find_communities(follows, known, settings(**changes), seed=0)
-    return Recommender(follows, communities, settings(**changes), 0, threads).table().to_pandas()
+    return Recommender(follows, communities, settings(**changes), settings().mining, 0, threads).table().to_pandas()
 
 
 def values(table, user, kind):

@@ -1,4 +1,5 @@
 import networkx as nx
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,8 +23,8 @@ def read(tmp_path, text, labels=()):
     path = tmp_path / "taxonomy.txt"
     path.write_text(text, encoding="utf-8")
     taxonomy = read_taxonomy(path)
-    taxonomy.place(labels, path)
-    return taxonomy.table().set_index("category")
+    taxonomy.place(labels)
+    return pd.DataFrame(taxonomy.rows()).set_index("category")
 
 
 def test_pairs_keep_several_parents_and_report_what_is_pruned(tmp_path):

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from adtarget_dagster.itemsets.mining import mine
 from adtarget_dagster.settings.surveys import Survey
-from adtarget_dagster.surveys.ads.audience import Audience
+from adtarget_dagster.surveys.ads.audience import Demographic
 from adtarget_dagster.surveys.ads.topics import Topic, find_topics
 from adtarget_dagster.surveys.ads.variants import ad_variants, find_ideas
 from adtarget_dagster.surveys.ads.wording import Copywriter, width
@@ -61,17 +61,17 @@ def test_users_templates_and_phrases_are_plain_text():
         ("Under 18", None),
         ("13-17", None),
         ("18 or younger", None),
-        ("16-24", Audience(None, 18, 24)),
+        ("16-24", Demographic(None, 18, 24)),
         ("Secret", None),
         ("Alle 18", None),
     ],
 )
 def test_minors_are_never_an_audience(age, audience):
-    assert Audience.of([Item("Age", age, "age", role="age")]) == audience
+    assert Demographic.of([Item("Age", age, "age", role="age")]) == audience
 
 
 def test_metas_targeting_spec():
-    assert Audience("female", 70).meta_targeting(["DE"]) == {
+    assert Demographic("female", 70).meta_targeting(["DE"]) == {
         "age_min": 65,
         "age_max": 65,
         "genders": [2],
@@ -121,8 +121,8 @@ def test_no_ad_aims_at_those_who_would_not_buy(read):
 
 def test_a_higher_minimum_age_holds_for_ads_too():
     young, older = (Item("Age", band, "age", role="age") for band in ("18-20", "18-29"))
-    assert [Audience.of(items, 21) for items in ([], [young], [older])] == [
-        Audience(None, 21),
+    assert [Demographic.of(items, 21) for items in ([], [young], [older])] == [
+        Demographic(None, 21),
         None,
-        Audience(None, 21, 29),
+        Demographic(None, 21, 29),
     ]

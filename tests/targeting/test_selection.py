@@ -55,7 +55,8 @@ def test_table_5_counts_the_interested_among_the_chosen_and_their_friends():
     centrality = friends @ affinity / friends.sum(axis=1)
     measures = Measures(affinity, affinity, centrality, affinity, is_seed=np.zeros(6, bool))
     rows = {
-        row.method: (row.interested, row.directly, row.from_neighbours) for row in compare(measures, friends, 1, 0.6)
+        row.method: (row.interested, row.directly, row.from_neighbours)
+        for row in compare(measures, friends, 1, 0.6).itertuples()
     }
     assert rows["affinity"] == rows["relevance"] == (1, 1, 0)
     assert rows["utility (alpha 0.5)"] == (2, 1, 1)

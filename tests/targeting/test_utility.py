@@ -5,7 +5,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
 from adtarget_dagster.warehouse.sql import query
 
@@ -24,11 +23,13 @@ CENTRALITIES = {1: 0.72, 2: 0.75, 3: 0.7, 4: 0.6, 7: 0.67, 8: 0.75, 9: 0.8}
 )
 def test_the_papers_worked_example(alpha, printed):
     """Tables 1 to 3 of Bonomo et al. (2020), which print two decimals."""
-    engine, campaigns = DuckDBEngine(connect()), [Campaign(name="brand", text="any", alpha=alpha)]
+    engine, campaigns = DuckDBEngine(connect()), ["brand"]
     engine.register("affinity", pd.DataFrame({"user_key": range(1, 10), "affinity_1": AFFINITIES}))
     engine.register("links", pd.DataFrame(LINKS, columns=["user_key", "friend_key"]))
     engine.stage("centrality", query("targeting/centrality", campaigns=campaigns))
-    ranking = engine.fetch(query("targeting/utility_ranking", campaigns=campaigns)).to_pandas().set_index("user_key")
+    ranking = (
+        engine.fetch(query("targeting/utility_ranking", alphas={"brand": alpha})).to_pandas().set_index("user_key")
+    )
     assert ranking.utility[list(printed)].to_dict() == pytest.approx(printed, abs=0.007)
     assert ranking.centrality[list(CENTRALITIES)].to_dict() == pytest.approx(CENTRALITIES, abs=0.007)
     assert ranking["rank"][3] == 1

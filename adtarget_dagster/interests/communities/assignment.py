@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from duckdb import DuckDBPyConnection
 from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.errors import UserError
@@ -9,9 +10,9 @@ from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.communities.calibration import Calibration, Examples
 from adtarget_dagster.interests.communities.classifiers import Classifier, Ensemble, ItemsetClassifier
 from adtarget_dagster.interests.communities.segments import discover
-from adtarget_dagster.interests.follows import Follows, numbers
-from adtarget_dagster.interests.matrices import NONE, Floats, Ints
-from adtarget_dagster.settings.interests import Interests
+from adtarget_dagster.interests.follows import Follows, numbers, read_frame
+from adtarget_dagster.interests.matrices import Floats, Ints
+from adtarget_dagster.settings.interests import Grouping
 
 MAX_COMMUNITIES = 300
 MAX_EXAMPLES = 20_000
@@ -19,19 +20,24 @@ MAX_ROWS_PER_USER = 10
 MIN_PROBABILITY = 0.001
 
 
-def find_communities(follows: Follows, known: pd.DataFrame, settings: Interests, seed: int) -> pd.DataFrame:
+def place_users(db: DuckDBPyConnection, settings: Grouping, seed: int) -> pd.DataFrame:
+    return find_communities(Follows.load(db), read_frame(db, "from known_members"), settings, seed)
+
+
+def find_communities(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int) -> pd.DataFrame:
     """The `user_communities` table, from `known` (user_id, community, basis) or, if that is empty, from segments."""
     if known.empty:
         with threadpool_limits(1):  # k-means adds up its threads' sums in the order that they finish
             return _rows(follows, *discover(follows, settings.segments, seed), "segment")
-    follows = without_anchors(follows, settings)
+    follows = follows.without_anchors(settings.anchors)
     names, examples = learn_from(follows, known, settings, seed)
     certain = known.sort_values(["user_id", "community"]).assign(probability=1.0)
     certain["rank"] = certain.groupby("user_id").cumcount() + 1
     users = np.setdiff1d(np.arange(len(follows.users)), numbers(known["user_id"], follows.users))
     if len(users) == 0 or len(examples.sizes) < 2:
         return certain
-    classifier, exhaustive = choose_classifier(follows, settings, seed), len(names) == len(examples.sizes)
+    by_itemsets, exhaustive = settings.classifier == "itemsets", len(names) == len(examples.sizes)
+    classifier: Classifier = ItemsetClassifier(follows, settings.mining) if by_itemsets else Ensemble(follows, seed)
     scores, evidence = examples.cross_validate(classifier, seed)
     calibration = Calibration.fit(scores[evidence], examples.labels[evidence], examples.sizes, exhaustive=exhaustive)
     scores, evidence = classifier.scores(examples.users, examples.labels, len(examples.sizes), users)
@@ -44,23 +50,14 @@ def find_communities(follows: Follows, known: pd.DataFrame, settings: Interests,
     return pd.concat([certain, predicted], ignore_index=True)
 
 
-def without_anchors(follows: Follows, settings: Interests) -> Follows:
-    """An anchor defines its community, so neither it nor its categories may count as evidence."""
-    return follows.without_items([account for accounts in settings.anchors.values() for account in accounts])
-
-
-def choose_classifier(follows: Follows, settings: Interests, seed: int) -> Classifier:
-    return ItemsetClassifier(follows, settings.mining) if settings.classifier == "itemsets" else Ensemble(follows, seed)
-
-
-def learn_from(follows: Follows, known: pd.DataFrame, settings: Interests, seed: int) -> tuple[list[str], Examples]:
+def learn_from(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int) -> tuple[list[str], Examples]:
     """The communities that have members with follows or followers, and a sample of these.
 
     If the communities are not exhaustive, all other users make up a last one that has no name.
     """
     if (count := known["community"].nunique()) > MAX_COMMUNITIES:
         raise UserError(f"There are {count:,} communities, and at most {MAX_COMMUNITIES} can be learned. Merge some.")
-    active = m.row_sizes(follows.matrix) + m.row_sizes(follows.followers) * follows.is_network > 0
+    active = (m.row_sizes(follows.matrix) > 0) | ((m.row_sizes(follows.followers) > 0) & follows.is_network)
     users = numbers(known["user_id"], follows.users)
     labels, names = pd.factorize(known["community"][active[users]], sort=True)
     groups = [np.sort(users[active[users]][labels == label]) for label in range(len(names))]
@@ -74,23 +71,14 @@ def learn_from(follows: Follows, known: pd.DataFrame, settings: Interests, seed:
     return list(names), Examples(np.concatenate([users[:0], *sampled]), labels, sizes)
 
 
-def verdicts(follows: Follows, user_communities: pd.DataFrame) -> tuple[list[str], Ints]:
-    """The communities' names, and the number of each user's likeliest or `NONE`."""
-    first = user_communities[user_communities["rank"] == 1]
-    labels, names = pd.factorize(first["community"], sort=True)
-    communities = np.full(len(follows.users), NONE)
-    communities[numbers(first["user_id"], follows.users)] = labels
-    return list(names), communities
-
-
 def _rows(follows: Follows, names: list[str], users: Ints, probabilities: Floats, basis: str) -> pd.DataFrame:
-    communities, chances = m.best(probabilities, min(MAX_ROWS_PER_USER, len(names)))
-    rows, places = np.nonzero(chances >= MIN_PROBABILITY)
+    communities, likeliest = m.best(probabilities, min(MAX_ROWS_PER_USER, len(names)))
+    rows, places = np.nonzero(likeliest >= MIN_PROBABILITY)
     return pd.DataFrame(
         {
             "user_id": follows.users[users[rows]],
             "community": pd.Index(names)[communities[rows, places]],
-            "probability": chances[rows, places],
+            "probability": likeliest[rows, places],
             "rank": places + 1,
             "basis": basis,
         }

@@ -2,15 +2,28 @@
 
 import numpy as np
 import pandas as pd
+from duckdb import DuckDBPyConnection
 from matplotlib.figure import Figure
 
-from adtarget_dagster.interests.follows import Follows
+from adtarget_dagster.interests.communities.study import study
+from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.plots import interest_tree
+from adtarget_dagster.settings.interests import Mining
 
 PLOTTED_COMMUNITIES = 3
 
 
-def describe(
+def population_study(
+    db: DuckDBPyConnection, anchors: dict[str, list[str]], mining: Mining
+) -> tuple[pd.DataFrame, str, dict[str, Figure]]:
+    """The `community_itemsets` table, with its summary and plots."""
+    follows = Follows.load(db).without_anchors(anchors)
+    members = read_frame(db, "from user_communities where basis != 'predicted' and (basis != 'segment' or rank = 1)")
+    itemsets = study(follows, members, mining)
+    return itemsets, *_describe(itemsets, members, follows, read_frame(db, "select category, parents from taxonomy"))
+
+
+def _describe(
     itemsets: pd.DataFrame, members: pd.DataFrame, follows: Follows, taxonomy: pd.DataFrame
 ) -> tuple[str, dict[str, Figure]]:
     """A summary, and the interest trees of the largest communities that have distinctive interests."""

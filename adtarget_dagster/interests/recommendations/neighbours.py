@@ -2,15 +2,7 @@
 
 import numpy as np
 
-from adtarget_dagster.interests.matrices import (
-    Floats,
-    Ints,
-    Sparse,
-    best,
-    strongest_per_row,
-    tfidf,
-    transposed,
-)
+from adtarget_dagster.interests.matrices import Floats, Ints, Sparse, best, strongest_per_row, tfidf, transposed
 
 LOOKUPS = 400_000_000  # for all users together
 LISTED_FOLLOWERS = 80, 500

@@ -1,5 +1,6 @@
 """Items, categories and like-minded users for everyone, each with its reason."""
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -9,9 +10,9 @@ import pandas as pd
 import pyarrow as pa
 from threadpoolctl import threadpool_limits
 
+from adtarget_dagster.build import Build
 from adtarget_dagster.interests import matrices as m
-from adtarget_dagster.interests.communities.assignment import verdicts
-from adtarget_dagster.interests.follows import Follows
+from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints, Sparse
 from adtarget_dagster.interests.recommendations.level_model import LevelModel
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
@@ -19,36 +20,50 @@ from adtarget_dagster.interests.recommendations.ranker import Ranker
 from adtarget_dagster.interests.recommendations.reasons import Reasons
 from adtarget_dagster.interests.recommendations.reranker import Reranker
 from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS, Signals
-from adtarget_dagster.settings.interests import Interests
+from adtarget_dagster.settings.interests import Mining, Ranking
 
 RESCORED = 2  # times as many neighbours as are wanted get their exact cosine
+MAX_THREADS = 8  # each holds a batch in memory, and more would mostly wait for the interpreter
 TYPICAL_MEMBERS = 100
 LIKELY_ITEMS = 30  # no item further down a user's ranking is given as a category's reason
+
+
+def recommend_all(build: Build, settings: Ranking, mining: Mining, seed: int) -> pa.Table:
+    """The `recommendations` table."""
+    follows, communities = Follows.load(build.db), read_frame(build.db, "from user_communities where rank = 1")
+    build.progress("learning to rank")
+    return Recommender(follows, communities, settings, mining, seed, build.compute.threads).table(build.progress)
 
 
 class Recommender:
     """Fitted on creation, from the `user_communities` table. Categories come from `settings.category_level`."""
 
     def __init__(
-        self, follows: Follows, user_communities: pd.DataFrame, settings: Interests, seed: int, threads: int = 1
+        self,
+        follows: Follows,
+        user_communities: pd.DataFrame,
+        settings: Ranking,
+        mining: Mining,
+        seed: int,
+        threads: int | None = None,
     ) -> None:
-        self._follows, self._count, self._threads = follows, settings.recommendations, threads
-        self._names, self._communities = verdicts(follows, user_communities)
+        self._follows, self._count = follows, settings.recommendations
+        self._threads = threads or min(os.cpu_count() or 1, MAX_THREADS)
+        self._names, self._communities = follows.communities(user_communities)
         if "segment" in set(user_communities["basis"].unique()):
             self._names = ["their segment"] * len(self._names)  # the name would be longer than the reason
         self.levels = [
-            LevelModel(follows, level, self._communities, settings.mining, self._count)
+            LevelModel(follows, level, self._communities, mining, self._count)
             for level in range(len(follows.levels[: settings.category_level + 1]))
         ]
         self.neighbours, self.ranker = Neighbours(follows.matrix), None
         if settings.ranker == "default":
-            with _workers(threads) as pool:
+            with _workers(self._threads) as pool:
                 signals = pool.submit(Signals, follows, self.levels, self.neighbours, seed)
-                reranker = Reranker.fit(follows, self._communities, settings.mining, seed, pool)
+                reranker = Reranker.fit(follows, self._communities, mining, seed, pool)
                 self.ranker = Ranker(signals.result(), self.levels, reranker)
 
     def table(self, progress: Callable[[str], None] = lambda text: None) -> pa.Table:
-        """The `recommendations` table."""
         follows, parts = self._follows, []
         reasons, typical = Reasons(follows, self._names, self._communities, self.levels), self._typical_members()
 
@@ -67,16 +82,16 @@ class Recommender:
 
     def _interests(self, users: Ints, neighbours: tuple[Ints, Floats], reasons: Reasons) -> list[pa.Table]:
         follows, ranker, top = self._follows, self.ranker, len(self.levels) - 1
-        chances = ranker.items(users, neighbours) if ranker else self.levels[0].by_rules(users)
-        items, scores = self.levels[0].best_new(users, chances, self._count)
+        probabilities = ranker.items(users, neighbours) if ranker else self.levels[0].by_rules(users)
+        items, scores = self.levels[0].best_new(users, probabilities, self._count)
         causes = ranker.causes(users, items) if ranker else None
         texts = reasons.for_interests(users, 0, items, causes, "Often followed along with ")
         tables = [self._rows(users, "item", follows.items, items, scores, texts)]
         if top:
             model, level = self.levels[top], follows.levels[top]
-            rolled_up = ranker.categories(users, chances, top) if ranker else model.by_rules(users)
+            rolled_up = ranker.categories(users, probabilities, top) if ranker else model.by_rules(users)
             categories, scores = model.best_new(users, rolled_up, self._count)
-            causes = _likeliest_item(chances, level.of_item, categories) if ranker else None
+            causes = _likeliest_item(probabilities, level.of_item, categories) if ranker else None
             texts = reasons.for_interests(users, top, categories, causes, "Likely to follow ")
             tables.append(self._rows(users, "category", level.names, categories, scores, texts))
         return tables
@@ -131,9 +146,9 @@ def _workers(threads: int) -> Iterator[ThreadPoolExecutor]:
             pool.shutdown(cancel_futures=True)
 
 
-def _likeliest_item(chances: Sparse, of_item: Sparse, categories: Ints) -> Ints:
+def _likeliest_item(probabilities: Sparse, of_item: Sparse, categories: Ints) -> Ints:
     """For each recommended category, the likeliest of the user's next items that is in it, or `NONE`."""
-    items, _ = m.best(chances, LIKELY_ITEMS)
+    items, _ = m.best(probabilities, LIKELY_ITEMS)
     links = of_item[items.ravel()].tocoo()
     users, places = np.divmod(links.row, LIKELY_ITEMS)
     matches, columns = np.nonzero(categories[users] == links.col[:, None])

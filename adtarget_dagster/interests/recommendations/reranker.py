@@ -24,7 +24,7 @@ ITEM_ROUNDS = 15_000  # a round refits EASE, so a larger catalogue gets fewer
 
 @dataclass(frozen=True)
 class Reranker:
-    """Gives each candidate the chance that it is the user's next follow."""
+    """Gives each candidate the probability that it is the user's next follow."""
 
     typical: Floats  # each signal's usual size
     network: Network | None  # None if there was too little to learn from
@@ -49,7 +49,7 @@ class Reranker:
         network = Network.fit(_features(signals / typical, context), offered, chosen, seed)
         return cls(typical, network, len(chosen) / (rounds * each_round))
 
-    def chances(self, candidates: Candidates) -> Floats:
+    def probabilities(self, candidates: Candidates) -> Floats:
         if self.network is None:
             return self.recall * candidates.blend / candidates.blend.sum(axis=1, keepdims=True).clip(1e-30)
         features = _features(candidates.signals / self.typical, candidates.context)

@@ -1,55 +1,48 @@
 """Who belongs together? Communities, and what sets each apart."""
 
+from pathlib import Path
+
 from adtarget_dagster.build import Build, Check, Column, Outcome, table
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field
-from adtarget_dagster.interests.tables.shared import (
-    COMMUNITY,
-    GROUP,
-    LEVEL,
-    MATRICES,
-    USER,
-    USER_FIELD,
-    classifying,
-    frame,
-    reads,
-    row,
-    uses,
-)
-from adtarget_dagster.warehouse.sql import query
+from adtarget_dagster.interests.tables.shared import COMMUNITY, LEVEL, MATRICES, USER, USER_FIELD, section
+from adtarget_dagster.settings.base import FileSection
+from adtarget_dagster.settings.interests import Grouping, Mining
+from adtarget_dagster.warehouse.engine import select_rows
+from adtarget_dagster.warehouse.sql import query, quote_value
 
 
 @table(
-    **GROUP,
+    group="interests",
+    when=lambda s: s.interests,
     inputs=["follows"],
-    settings=reads("communities", "anchors"),
+    settings=lambda s: (section(s).communities, section(s).anchors, section(s).format),
     columns=[USER, COMMUNITY, Column("basis", "VARCHAR", "`known` if listed, `anchor` if following an anchor.")],
 )
-def known_members(build: Build) -> Outcome:
+def known_members(
+    build: Build, members: Path | None, anchors: dict[str, list[str]], file_format: FileSection
+) -> Outcome:
     """The users who are listed in a community, or follow one of its anchor accounts."""
-    section = build.settings.interests
-    build.db.execute("create temp table members_read (user_id varchar, community varchar)")
-    build.db.execute("create temp table anchors (community varchar, item varchar)")
-    if section.communities:
+    if members:
         fields = [USER_FIELD, Field("community", blank_ok=True, aliases=("segment", "group", "label"))]
-        build.read(section.communities, fields, into="members_read", section=section)
-        build.db.execute("delete from members_read where community is null")
-    for name, accounts in section.anchors.items():
-        build.db.execute("insert into anchors select ?, unnest(?)", [name, accounts])
-        followed = "select bool_or(item in (select item from follows)) from anchors where community = ?"
-        is_erased = any(account in build.project.erased for account in accounts)
-        if not build.db.execute(followed, [name]).fetchall()[0][0] and not is_erased:
-            raise UserError(f"Nobody follows the anchors of '{name}'. Spell them as {section.follows} does.")
-    if not build.store(query("interests/known_members")) and section.communities:
-        raise UserError(f"{section.communities} lists no members. Remove it from adtarget.toml to discover segments.")
-    users, communities = row(build, "select count(distinct user_id), count(distinct community) from stored")
+        build.read(members, fields, into="members_read", section=file_format)
+    for name, accounts in anchors.items():
+        [followed] = build.fetch_one(f"select count(*) from follows where item in ({quote_value(accounts)})")
+        if not followed and not any(account in build.project.erased for account in accounts):
+            raise UserError(f"Nobody follows the anchors of '{name}'. Spell them as the follows do.")
+    pairs = [(name, account) for name, accounts in anchors.items() for account in accounts]
+    anchor_rows = select_rows(pairs, {"community": "VARCHAR", "item": "VARCHAR"})
+    if not build.store(query("interests/known_members", listed=bool(members), anchors=anchor_rows)) and members:
+        raise UserError(f"{members} lists no members. Remove it from adtarget.toml to discover segments.")
+    users, communities = build.fetch_one("select count(distinct user_id), count(distinct community) from stored")
     return Outcome(f"{users:,} users are known members of {communities:,} communities.", {"members": users})
 
 
 @table(
-    **GROUP,
+    group="interests",
+    when=lambda s: s.interests,
     inputs=MATRICES,
-    settings=classifying,
+    settings=lambda s: (section(s).only(Grouping), s.seed),
     columns=[
         USER,
         COMMUNITY,
@@ -59,26 +52,24 @@ def known_members(build: Build) -> Outcome:
     ],
     checks={"members_have_follows": "Some known member follows something, so that there is something to learn from."},
 )
-def user_communities(build: Build) -> Outcome:
+def user_communities(build: Build, grouping: Grouping, seed: int) -> Outcome:
     """Each user's communities, or discovered segments. A user about whom there is no evidence has no row."""
-    from adtarget_dagster.interests.communities.assignment import find_communities
-    from adtarget_dagster.interests.follows import load
+    from adtarget_dagster.interests.communities.assignment import place_users
 
-    data, known = load(build.db), frame(build, "from known_members")
-    build.store(find_communities(data, known, build.settings.interests, build.settings.seed))
-    placed, count = row(build, "select count(distinct user_id), count(distinct community) from stored")
-    [matched] = row(build, "select count(*) from known_members semi join follows using (user_id)")
-    groups = f"{count:,} discovered segments" if known.empty else f"{count:,} communities"
-    summary = f"{placed:,} of {len(data.users):,} users are placed in {groups}."
-    detail = f"{matched:,} of {len(known):,} known members have an id that is in the follows."
-    check = Check("members_have_follows", bool(matched or known.empty), detail, blocking=False)
-    return Outcome(summary, {"communities": count, "users": placed, "no_verdict": len(data.users) - placed}, [check])
+    build.store(place_users(build.db, grouping, seed))
+    users, placed, count, known, matched = build.fetch_one(query("interests/community_counts"))
+    groups = "communities" if known else "discovered segments"
+    summary = f"{placed:,} of {users:,} users are placed in {count:,} {groups}."
+    detail = f"{matched:,} of {known:,} known members have an id that is in the follows."
+    check = Check("members_have_follows", bool(matched or not known), detail)
+    return Outcome(summary, {"communities": count, "users": placed, "no_verdict": users - placed}, [check])
 
 
 @table(
-    **GROUP,
+    group="interests",
+    when=lambda s: s.interests,
     inputs=[*MATRICES, "user_communities", "taxonomy"],
-    settings=uses("anchors", "mining"),
+    settings=lambda s: (section(s).anchors, section(s).mining),
     columns=[
         COMMUNITY,
         LEVEL,
@@ -92,18 +83,12 @@ def user_communities(build: Build) -> Outcome:
     ],
     headline=True,
 )
-def community_itemsets(build: Build) -> Outcome:
+def community_itemsets(build: Build, anchors: dict[str, list[str]], mining: Mining) -> Outcome:
     """The population study: what sets each community apart, at each level. Predicted members are left out."""
-    from adtarget_dagster.interests.communities.assignment import without_anchors
-    from adtarget_dagster.interests.communities.findings import describe
-    from adtarget_dagster.interests.communities.study import study
-    from adtarget_dagster.interests.follows import load
+    from adtarget_dagster.interests.communities.findings import population_study
 
-    section = build.settings.interests
-    data = without_anchors(load(build.db), section)
-    members = frame(build, "from user_communities where basis != 'predicted' and (basis != 'segment' or rank = 1)")
-    build.store(itemsets := study(data, members, section.mining))
-    summary, plots = describe(itemsets, members, data, frame(build, "select category, parents from taxonomy"))
+    itemsets, summary, plots = population_study(build.db, anchors, mining)
+    build.store(itemsets)
     return Outcome(summary, {"distinctive_itemsets": int(itemsets["distinctive"].sum())}, plots=plots)
 
 
@@ -111,7 +96,7 @@ def community_itemsets(build: Build) -> Outcome:
     group="interests",
     when=lambda s: s.interests and (s.interests.communities or s.interests.anchors),
     inputs=MATRICES,
-    settings=classifying,
+    settings=lambda s: (section(s).only(Grouping), s.seed),
     columns=[
         Column("method", "VARCHAR", "`default`, `itemsets` (the paper's) or `logistic_regression` on the follows."),
         Column("members", "BIGINT", "The users tested."),
@@ -120,13 +105,11 @@ def community_itemsets(build: Build) -> Outcome:
         Column("calibration_error", "DOUBLE", "The mean gap between verdicts' probability and accuracy, in 10 bins."),
     ],
 )
-def community_quality(build: Build) -> Outcome:
+def community_quality(build: Build, grouping: Grouping, seed: int) -> Outcome:
     """Cross-validated quality of the community classifiers, on the known members."""
-    from adtarget_dagster.interests.evaluation import cross_validate
-    from adtarget_dagster.interests.follows import load
+    from adtarget_dagster.interests.evaluation import classifier_quality
 
-    known = frame(build, "from known_members")
-    quality = cross_validate(load(build.db), known, build.settings.interests, build.settings.seed)
+    quality = classifier_quality(build.db, grouping, seed)
     if not build.store(quality):
         return Outcome("The classifiers cannot be tested, because too few known members follow anything.")
     f1 = quality.set_index("method")["macro_f1"]

@@ -1,23 +1,15 @@
 """What next? Each community's rules, recommendations, and how good they are."""
 
 from adtarget_dagster.build import Build, Column, Outcome, table
-from adtarget_dagster.interests.tables.shared import (
-    COMMUNITY,
-    GROUP,
-    LEVEL,
-    MATRICES,
-    USER,
-    classifying,
-    frame,
-    threads,
-    uses,
-)
+from adtarget_dagster.interests.tables.shared import COMMUNITY, LEVEL, MATRICES, USER, section
+from adtarget_dagster.settings.interests import Grouping, Mining, Ranking
 
 
 @table(
-    **GROUP,
+    group="interests",
+    when=lambda s: s.interests,
     inputs=[*MATRICES, "user_communities"],
-    settings=uses("mining"),
+    settings=lambda s: (section(s).mining,),
     columns=[
         COMMUNITY._replace(description="NULL for the users who are in none."),
         LEVEL,
@@ -29,22 +21,19 @@ from adtarget_dagster.interests.tables.shared import (
         Column("lift", "DOUBLE", "Confidence, against the consequent's share of the community."),
     ],
 )
-def community_rules(build: Build) -> Outcome:
+def community_rules(build: Build, mining: Mining) -> Outcome:
     """The paper's rules, mined at each level among the users whose likeliest community it is."""
-    from adtarget_dagster.interests.communities.assignment import verdicts
-    from adtarget_dagster.interests.follows import load
     from adtarget_dagster.interests.rules import rule_table
 
-    data = load(build.db)
-    names, communities = verdicts(data, frame(build, "from user_communities where rank = 1"))
-    rules = build.store(rule_table(data, names, communities, build.settings.interests.mining))
+    rules = build.store(rule_table(build.db, mining))
     return Outcome(f"The communities have {rules:,} rules.", {"rules": rules})
 
 
 @table(
-    **GROUP,
+    group="interests",
+    when=lambda s: s.interests,
     inputs=[*MATRICES, "user_communities"],
-    settings=lambda s: (s.seed, uses("ranker", "recommendations", "category_level", "mining")(s)),
+    settings=lambda s: (section(s).only(Ranking), section(s).mining, s.seed),
     columns=[
         USER,
         Column("kind", "VARCHAR", "`item`, `category` or `user`."),
@@ -54,23 +43,20 @@ def community_rules(build: Build) -> Outcome:
         Column("reason", "VARCHAR", "Why, in words."),
     ],
 )
-def recommendations(build: Build) -> Outcome:
+def recommendations(build: Build, ranking: Ranking, mining: Mining, seed: int) -> Outcome:
     """New items, new categories and like-minded users for everyone."""
-    from adtarget_dagster.interests.follows import load
-    from adtarget_dagster.interests.recommendations.recommender import Recommender
+    from adtarget_dagster.interests.recommendations.recommender import recommend_all
 
-    data, settings = load(build.db), build.settings
-    build.progress("learning to rank")
-    communities = frame(build, "from user_communities where rank = 1")
-    rows = Recommender(data, communities, settings.interests, settings.seed, threads(build)).table(build.progress)
-    count = build.store(rows)
-    return Outcome(f"{len(data.users):,} users have {count:,} recommendations.", {"recommendations": count})
+    count = build.store(recommend_all(build, ranking, mining, seed))
+    [users] = build.fetch_one("select count(distinct user_id) from stored")
+    return Outcome(f"{users:,} users have {count:,} recommendations.", {"recommendations": count})
 
 
 @table(
-    **GROUP,
+    group="interests",
+    when=lambda s: s.interests,
     inputs=MATRICES,
-    settings=classifying,
+    settings=lambda s: (section(s).only(Grouping), s.seed),
     columns=[
         LEVEL,
         Column("method", "VARCHAR", "`popularity`, `rules` (the paper's) or `default`."),
@@ -80,20 +66,8 @@ def recommendations(build: Build) -> Outcome:
     ],
     headline=True,
 )
-def recommendation_quality(build: Build) -> Outcome:
+def recommendation_quality(build: Build, grouping: Grouping, seed: int) -> Outcome:
     """Leave-one-out quality of the recommendations at each level."""
-    from adtarget_dagster.interests.evaluation import leave_one_out
-    from adtarget_dagster.interests.follows import load
-    from adtarget_dagster.interests.plots import quality_by_level
+    from adtarget_dagster.interests.evaluation import store_recommendation_quality
 
-    known = frame(build, "from known_members")
-    quality = leave_one_out(load(build.db), known, build.settings.interests, build.settings.seed, threads(build))
-    if not build.store(quality) or quality["level"].min():
-        return Outcome("Recommendations cannot be tested, because no user follows two items.")
-    items = quality[quality["level"] == 0].set_index("method")
-    summary = (
-        "A hidden follow is among the top 10 for {default:.0%} of users, against {rules:.0%} by the paper's rules "
-        "and {popularity:.0%} by popularity."
-    ).format(**items["hit_rate"])
-    figures = {f"{method}_ndcg": round(ndcg, 4) for method, ndcg in items["ndcg"].items()}
-    return Outcome(summary, figures, plots={"Recommendation quality by level": quality_by_level(quality)})
+    return store_recommendation_quality(build, grouping, seed)

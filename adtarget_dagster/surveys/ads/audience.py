@@ -13,13 +13,13 @@ META_OLDEST = 65  # stands for 65 and over
 
 
 @dataclass(frozen=True)
-class Audience:
+class Demographic:
     gender: Gender | None = None
     age_min: int = ADULT
     age_max: int | None = None
 
     @classmethod
-    def of(cls, items: Iterable[Item], adult: int = ADULT) -> "Audience | None":
+    def of(cls, items: Iterable[Item], adult: int = ADULT) -> "Demographic | None":
         """None if the items describe people younger than `adult`, or whom the platforms cannot select."""
         gender, ages = None, (adult, OLDEST)
         for item in items:
@@ -37,7 +37,7 @@ class Audience:
     def __str__(self) -> str:
         people = {"female": "Women", "male": "Men", None: "Adults"}[self.gender]
         if self.age_max is None:
-            return f"{people} {self.age_min}+" if self != Audience() else "All adults"
+            return f"{people} {self.age_min}+" if self != Demographic() else "All adults"
         return f"{people} {self.age_min}-{self.age_max}"
 
     def share(self, responses: Responses) -> float:

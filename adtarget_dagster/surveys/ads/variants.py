@@ -11,9 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adtarget_dagster.language.demographics import ADULT
-from adtarget_dagster.settings.campaigns import Campaign
-from adtarget_dagster.settings.surveys import Survey
-from adtarget_dagster.surveys.ads.audience import Audience
+from adtarget_dagster.settings.surveys import AdCopy
+from adtarget_dagster.surveys.ads import Advertiser
+from adtarget_dagster.surveys.ads.audience import Demographic
 from adtarget_dagster.surveys.ads.topics import Topic, find_topics, is_refusal
 from adtarget_dagster.surveys.ads.wording import HEADLINE_LENGTH, Copywriter, width
 from adtarget_dagster.surveys.reliability import MAY_BE_CHANCE
@@ -31,7 +31,7 @@ class Idea:
 
     rule: dict[str, Any]
     topics: tuple[Topic, ...]
-    audience: Audience
+    audience: Demographic
     complete: bool  # the ad and its audience use every answer in the rule
     sensitive: str | None  # the topic, if any, that keeps it from being exported
 
@@ -39,7 +39,7 @@ class Idea:
 def find_ideas(
     responses: Responses,
     rules: pa.Table,
-    survey: Survey,
+    survey: AdCopy,
     screen: Callable[[str], str | None] = lambda answer: None,
     adult: int = ADULT,
 ) -> list[Idea]:
@@ -60,7 +60,7 @@ def find_ideas(
     for rule in rules.slice(0, RULES_CONSIDERED).to_pylist():
         conditions, labels = rule["antecedent"], [rule["consequent"], *rule["antecedent"]]
         found = dict.fromkeys(topics[label] for label in labels if label in topics)
-        audience = Audience.of((items[label] for label in labels), adult)
+        audience = Demographic.of((items[label] for label in labels), adult)
         if found and audience and usable.intersection(conditions):
             ordered, topic = sorted(found, key=_lead_first), next(filter(None, map(sensitive.get, labels)), None)
             ideas.append(Idea(rule, tuple(ordered), audience, usable.issuperset(conditions), topic))
@@ -69,18 +69,17 @@ def find_ideas(
 
 
 def for_campaigns(
-    responses: Responses, ideas: list[Idea], survey: Survey, campaigns: Sequence[Campaign]
+    responses: Responses, ideas: list[Idea], survey: AdCopy, advertisers: Sequence[Advertiser]
 ) -> list[dict[str, Any]]:
     """Each campaign's ads, or one set if there is no campaign."""
-    clients: list[tuple[str | None, str | None, bool]] = [(c.name, c.product, c.allow_sensitive) for c in campaigns]
     return [
         {"campaign": name, **ad, "exported": allowed or not ad["sensitive"]}
-        for name, product, allowed in clients or [(None, None, False)]
+        for name, product, allowed in advertisers or [Advertiser()]
         for ad in ad_variants(responses, ideas, survey, product or survey.product)
     ]
 
 
-def ad_variants(responses: Responses, ideas: list[Idea], survey: Survey, product: str | None) -> list[dict[str, Any]]:
+def ad_variants(responses: Responses, ideas: list[Idea], survey: AdCopy, product: str | None) -> list[dict[str, Any]]:
     """Write up to `survey.variants` ads that differ from each other."""
     writer = Copywriter(product, survey.headlines, survey.bodies)
     written: list[Idea] = []

@@ -12,7 +12,7 @@ from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.inputs.cells import iter_cells
 from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.inputs.headers import find_column, locate, names_of
-from adtarget_dagster.settings.surveys import Layout
+from adtarget_dagster.settings.surveys import SurveyLayout
 from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
 
 Erased = ErasedUsers | Container[str]
@@ -23,7 +23,7 @@ _ITEM = Field("item", aliases=("items", "item_name", "item_description", "produc
 _SPACED_SUFFIXES = {".dat", ".basket"}
 
 
-def find_layout(path: Path, encoding: str | None, columns: Mapping[str, str]) -> Layout:
+def find_layout(path: Path, encoding: str | None, columns: Mapping[str, str]) -> SurveyLayout:
     rows = list(islice(filter(any, iter_cells(path, encoding)), 2000))
     if _SPACED_SUFFIXES & set(path.suffixes):
         return "baskets"

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from adtarget_dagster.inputs.headers import normalise
-from adtarget_dagster.surveys.exports.questions import Column
+from adtarget_dagster.surveys.exports.questions import SurveyColumn
 
 _PREVIEW, _TEST, _SPAM = 1, 2, 8  # bits of a numeric Status, which also tells imported and offline responses
 _WORDED = re.compile(r"preview|\btest\b|spam", re.IGNORECASE)
 
 
-def flagged_rows(columns: Sequence[Column], rows: int) -> NDArray[np.bool_]:
+def flagged_rows(columns: Sequence[SurveyColumn], rows: int) -> NDArray[np.bool_]:
     """Status is worded in the account's language, so the channel, which never is, counts too."""
     # The tool's columns come first, and the oldest exports name them in the second row, below V1, V2 and so on.
     named = {

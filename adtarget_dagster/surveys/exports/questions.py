@@ -25,7 +25,7 @@ _INSTRUCTION = re.compile(r"\s*\(?(please )?(select|check|tick|choose|mark) all 
 
 
 @dataclass
-class Column:
+class SurveyColumn:
     """One column of an export, and what has been decided about it."""
 
     position: int
@@ -40,7 +40,7 @@ class Column:
     role: Role | None = None
 
     @classmethod
-    def of(cls, position: int, heading: Heading, cells: NDArray[np.object_]) -> "Column":
+    def of(cls, position: int, heading: Heading, cells: NDArray[np.object_]) -> "SurveyColumn":
         codes, distinct = pd.factorize(cells)
         return cls(position, heading, codes, distinct.tolist(), Content("empty", ""))
 
@@ -61,7 +61,7 @@ class Column:
         return sum(self.cells[c] for c in options if options[c] and test(options[c][0])) / sum(self.cells.values())
 
 
-def form_questions(columns: Sequence[Column]) -> None:
+def form_questions(columns: Sequence[SurveyColumn]) -> None:
     """Give each column its question, its group and its role."""
     for _, run in groupby(columns, key=lambda column: column.heading.question):
         _name_run(list(run))
@@ -72,7 +72,7 @@ def form_questions(columns: Sequence[Column]) -> None:
     _give_role("age", columns, [column for column in single if _asks_age(column)])
 
 
-def _name_run(run: list[Column]) -> None:
+def _name_run(run: list[SurveyColumn]) -> None:
     """Neighbours under one question are its tick boxes, or the rows of its grid."""
     boxes = [column for column in run if len(run) > 1 and _is_tick_box(column)]
     answered = [column for column in run if column.content.options]
@@ -95,27 +95,27 @@ def _name_run(run: list[Column]) -> None:
             column.group = column.question
 
 
-def _share_a_scale(one: Column, other: Column) -> bool:
+def _share_a_scale(one: SurveyColumn, other: SurveyColumn) -> bool:
     return one.content.kind == other.content.kind == "number" or not one.cells.keys().isdisjoint(other.cells)
 
 
-def _is_tick_box(column: Column) -> bool:
+def _is_tick_box(column: SurveyColumn) -> bool:
     ticks = [cell for cell in column.cells if cell.casefold() not in UNTICKED]
     is_scale = "0" in column.cells and any(fold(tick) not in TICKED for tick in ticks)  # as with 0 or 5
     return column.content.kind in ("choice", "choices") and not column.overruled and len(ticks) <= 1 and not is_scale
 
 
-def _tick(column: Column, question: str, option: str) -> None:
+def _tick(column: SurveyColumn, question: str, option: str) -> None:
     ticks = [cell for cell in column.cells if cell.casefold() not in UNTICKED]
     options = {tick: [option if option and (tick.isdigit() or fold(tick) in TICKED) else tick] for tick in ticks}
     column.question = column.group = question
     column.content = Content("tick box", "one of a question's tick boxes", options)
 
 
-def _join_loose_ticks(columns: Sequence[Column]) -> None:
+def _join_loose_ticks(columns: Sequence[SurveyColumn]) -> None:
     """Neighbours that each hold one option's wording or nothing are one question, whatever their headers."""
 
-    def is_loose(column: Column) -> bool:
+    def is_loose(column: SurveyColumn) -> bool:
         worded = len(column.cells) == 1 and fold(next(iter(column.cells))) not in TICKED
         return worded and "" in column.distinct and _is_tick_box(column)
 
@@ -125,7 +125,7 @@ def _join_loose_ticks(columns: Sequence[Column]) -> None:
             _tick(column, run[0].question, "")
 
 
-def _number_repeats(columns: Sequence[Column]) -> None:
+def _number_repeats(columns: Sequence[SurveyColumn]) -> None:
     """A form's branches repeat a question for different people. A repeat that the same people answer is another."""
     answered: dict[str, NDArray[np.bool_]] = {}
     repeats: Counter[str] = Counter()
@@ -141,7 +141,7 @@ def _number_repeats(columns: Sequence[Column]) -> None:
             earlier |= rows
 
 
-def _asks_gender(column: Column) -> bool:
+def _asks_gender(column: SurveyColumn) -> bool:
     if {"H", "M"} <= set(map(str.upper, column.cells)):  # M is then for mujer or mulher, and would be read as male
         return False
     genders = {gender_of(cell) for cell in column.cells} - {None}
@@ -149,12 +149,12 @@ def _asks_gender(column: Column) -> bool:
     return len(genders) >= (1 if named else 2) and column.share(gender_of) >= (0.5 if named else 0.85)
 
 
-def _asks_age(column: Column) -> bool:
+def _asks_age(column: SurveyColumn) -> bool:
     named = ASKS_AGE.search(fold(f"{column.heading.text} {column.heading.code}").replace("_", " "))
     return bool(named) and column.share(lambda answer: (ages_of(answer) or (0, 0))[1] >= 13) >= 0.7
 
 
-def _give_role(role: Role, columns: Sequence[Column], candidates: list[Column]) -> None:
+def _give_role(role: Role, columns: Sequence[SurveyColumn], candidates: list[SurveyColumn]) -> None:
     """The user's choice wins; else the plainest question, since "Age" is the respondent's and "Age of car" is not."""
     own = [c for c in candidates if not c.overruled and not ABOUT_OTHERS.search(fold(c.heading.text))]
     told = [column for column in columns if column.content.kind == role]

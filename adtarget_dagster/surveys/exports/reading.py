@@ -10,16 +10,16 @@ from scipy import sparse
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.inputs.headers import nearest, normalise
-from adtarget_dagster.settings.surveys import ReadAs, Survey
+from adtarget_dagster.settings.surveys import ReadAs, SurveyFile
 from adtarget_dagster.surveys.exports.baskets import Erased, find_layout, read_baskets, read_long
 from adtarget_dagster.surveys.exports.columns import read_column
 from adtarget_dagster.surveys.exports.flagged import flagged_rows
 from adtarget_dagster.surveys.exports.headers import SAMPLE_ROWS, Heading, split_header
-from adtarget_dagster.surveys.exports.questions import Column, form_questions
+from adtarget_dagster.surveys.exports.questions import SurveyColumn, form_questions
 from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
 
 
-def read_responses(survey: Survey, erased: Erased = ()) -> Responses:
+def read_responses(survey: SurveyFile, erased: Erased = ()) -> Responses:
     """Read `survey.responses`, leaving out anyone whose id or e-mail address is in `erased`."""
     path = survey.responses
     layout = survey.layout or find_layout(path, survey.encoding, survey.columns)
@@ -37,7 +37,7 @@ def read_responses(survey: Survey, erased: Erased = ()) -> Responses:
     return responses
 
 
-def _read_survey(survey: Survey, erased: Erased) -> Responses:
+def _read_survey(survey: SurveyFile, erased: Erased) -> Responses:
     rows = read_cells(survey.responses, survey.encoding)
     headings, body = split_header(rows, survey.header_rows) if any(map(any, rows)) else ([], [])
     if not body:
@@ -82,15 +82,17 @@ def _told(headings: Sequence[Heading], read_as: Mapping[str, ReadAs]) -> dict[in
     return told
 
 
-def _read_columns(headings: Sequence[Heading], grid: NDArray[np.object_], told: Mapping[int, ReadAs]) -> list[Column]:
-    columns = [Column.of(place, heading, grid[:, place - 1]) for place, heading in enumerate(headings, 1)]
+def _read_columns(
+    headings: Sequence[Heading], grid: NDArray[np.object_], told: Mapping[int, ReadAs]
+) -> list[SurveyColumn]:
+    columns = [SurveyColumn.of(place, heading, grid[:, place - 1]) for place, heading in enumerate(headings, 1)]
     for column in columns:
         column.content = read_column(column.heading, column.cells, len(grid), told.get(column.position))
         column.overruled = column.position in told
     return [column for column in columns if column.cells or column.heading.text]
 
 
-def _erased_rows(columns: Sequence[Column], erased: Erased) -> NDArray[np.bool_]:
+def _erased_rows(columns: Sequence[SurveyColumn], erased: Erased) -> NDArray[np.bool_]:
     rows = np.zeros(len(columns[0].codes), dtype=bool)
     for column in columns if erased else ():
         if column.content.kind in ("id", "email", "text", "metadata", "ignore") and _may_identify(column):
@@ -98,12 +100,12 @@ def _erased_rows(columns: Sequence[Column], erased: Erased) -> NDArray[np.bool_]
     return rows
 
 
-def _may_identify(column: Column) -> bool:
+def _may_identify(column: SurveyColumn) -> bool:
     """A progress of 100 or a duration of 17 seconds is not user 100 or user 17."""
     return column.content.kind in ("id", "ignore") or not all(map(str.isdigit, column.cells))
 
 
-def _tabulate(columns: Sequence[Column], rows: int) -> tuple[list[Item], sparse.csc_array]:
+def _tabulate(columns: Sequence[SurveyColumn], rows: int) -> tuple[list[Item], sparse.csc_array]:
     numbers: dict[tuple[str, str], int] = {}
     items: list[Item] = []
     people, choices = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
@@ -122,7 +124,7 @@ def _tabulate(columns: Sequence[Column], rows: int) -> tuple[list[Item], sparse.
     return items, sparse.csc_array((np.ones(len(places[0]), bool), places), (rows, len(items)))
 
 
-def _describe(column: Column) -> ColumnReading:
+def _describe(column: SurveyColumn) -> ColumnReading:
     content = column.content
     options = set(chain.from_iterable(content.options.values()))
     unread = sum(count for cell, count in column.cells.items() if cell not in content.options)

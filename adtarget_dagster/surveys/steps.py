@@ -1,0 +1,115 @@
+"""Building each survey table, and its findings in sentences for a reader who is no statistician."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from adtarget_dagster.build import Build, Outcome
+from adtarget_dagster.itemsets.found import Itemsets
+from adtarget_dagster.language.plurals import counted
+from adtarget_dagster.language.sensitive import Screen
+from adtarget_dagster.settings.surveys import AdCopy, SurveyFile, SurveyMining
+from adtarget_dagster.surveys import plots
+from adtarget_dagster.surveys.ads import Advertiser, topics, variants
+from adtarget_dagster.surveys.exports.reading import read_responses
+from adtarget_dagster.surveys.frequent import find_frequent, itemset_table
+from adtarget_dagster.surveys.responses import Item, Responses
+from adtarget_dagster.surveys.rules import association_rules
+
+
+def store_answers(build: Build, survey: SurveyFile) -> Outcome:
+    responses = read_responses(survey, build.project.erased)
+    responses.save(build.folder)
+    answers, people = build.store(responses.answers()), len(responses.respondents)
+    questions = counted(len({item.question for item in responses.items}), "question")
+    summary = f"{counted(people, 'respondent')} gave {counted(answers, 'answer')} to {questions}."
+    if responses.flagged:
+        summary += f" Left out as a preview, test or spam: {counted(responses.flagged, 'row')}."
+    figures = {"respondents": people, "options": len(responses.items), "flagged": responses.flagged}
+    return Outcome(summary, figures, plots={"The commonest answers": plots.answer_frequencies(responses)})
+
+
+def store_columns(build: Build) -> Outcome:
+    columns = _responses(build).columns
+    build.store_rows(map(vars, columns))
+    unused = Counter(column.read_as for column in columns if not column.options)
+    reasons = ", ".join(f"{kind} ({count})" for kind, count in unused.items())
+    used = f"{len(columns) - unused.total()} of {counted(len(columns), 'column')} hold answers."
+    return Outcome(f"{used} Left out: {reasons}." if unused else used)
+
+
+def store_itemsets(build: Build, mining: SurveyMining) -> Outcome:
+    responses = _responses(build)
+    itemsets, min_count = find_frequent(responses, mining)
+    itemsets.save(build.folder)
+    rows, support = build.store(itemset_table(responses, itemsets)), min_count / itemsets.baskets
+    given = f"were each given by at least {min_count:,} respondents ({support:.1%})"
+    figures = {"min_count": min_count, "min_support": support}
+    return Outcome(f"{rows:,} sets of up to {mining.max_length} answers {given}.", figures)
+
+
+def store_rules(build: Build, min_confidence: float, consequent: str | None) -> Outcome:
+    responses, itemsets = _responses(build), Itemsets.load(build.folder_of("frequent_itemsets"))
+    build.store(rules := association_rules(responses, itemsets, min_confidence, consequent))
+    reliable = int(rules["reliable"].to_numpy().sum())
+    return Outcome(
+        summary=_summarise_rules(rules, reliable, responses.items),
+        figures={"rules": len(rules), "reliable": reliable},
+        plots={"Rules by support and lift": plots.rules_by_support_and_lift(rules)} if len(rules) else {},
+    )
+
+
+def store_variants(
+    build: Build, copy: AdCopy, sensitive: list[str], adult: int, advertisers: list[Advertiser]
+) -> Outcome:
+    responses, screen = _responses(build), Screen(sensitive)
+    rules = build.db.table("association_rules").to_arrow_table()
+    ideas = variants.find_ideas(responses, rules, copy, screen.topic_of_answer, adult)
+    build.store_rows(ads := variants.for_campaigns(responses, ideas, copy, advertisers))
+    sheet = build.project.folder / "exports" / "ad_variants.csv"
+    variants.write_variants(sheet, ads)
+    if not ideas:
+        summary = "No ad was written: no rule names a thing that an ad could mention. Word some under [survey.phrases]."
+    elif not ads:
+        summary = "No ad was written: no template fits 30 and 90 characters. Shorten the templates or the phrases."
+    else:
+        summary = _summarise_ads(ads, has_templates=bool(copy.bodies) or topics.is_english(responses.items))
+    return Outcome(summary, files=[sheet])
+
+
+def _responses(build: Build) -> Responses:
+    return Responses.load(build.folder_of("survey_answers"))
+
+
+def _summarise_rules(rules: pa.Table, reliable: int, items: Sequence[Item]) -> str:
+    if not len(rules):
+        return "No rule passes the thresholds. Lower min_support or min_confidence under [survey]."
+    if not reliable:
+        return f"No rule is reliable: of {len(rules):,} that pass the thresholds, the best are only guesses to test."
+    # A rule and its reverse are equally clear. The one that leads from people to their taste is of more use.
+    people = {item.label for item in items if item.role}
+    best = min(rules.slice(0, min(reliable, 2)).to_pylist(), key=lambda rule: rule["consequent"] in people)
+    conditions = " and ".join(f"“{label}”" for label in best["antecedent"])
+    return (
+        f"{reliable:,} of {counted(len(rules), 'survey rule')} {'is' if reliable == 1 else 'are'} reliable. "
+        f"The clearest: of those who answered {conditions}, {best['confidence']:.0%} answered “{best['consequent']}”, "
+        f"against {best['confidence'] / best['lift']:.0%} of everyone."
+    )
+
+
+def _summarise_ads(ads: Sequence[dict[str, Any]], *, has_templates: bool) -> str:
+    said = []
+    if exported := [ad for ad in ads if ad["exported"]]:
+        first, count = exported[0], counted(max(ad["rank"] for ad in exported), "new ad")
+        guesses = "as guesses to test, since no reliable rule gives ad text"
+        said.append(f"{count} {'from reliable rules' if first['reliable'] else guesses}.")
+        said.append(f"The first: “{first['headline']}”, for {first['audience'].lower()}.")
+        if not has_templates:
+            said.append("Templates are built in for English only: give yours as headlines and bodies under [survey].")
+    if withheld := [ad for ad in ads if not ad["exported"]]:
+        named = ", ".join(sorted({ad["sensitive"].partition(" (")[0] for ad in withheld}))
+        count = counted(len({ad["rule"] for ad in withheld}), "ad")
+        said.append(f"Left out of the sheet as sensitive ({named}): {count}.")
+    return " ".join(said)
