@@ -6,6 +6,7 @@ from adtarget_dagster.audiences import tables as audiences
 from adtarget_dagster.build import Table
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.clicks import tables as clicks
+from adtarget_dagster.customers import tables as customers
 from adtarget_dagster.experiments import tables as experiments
 from adtarget_dagster.interests import tables as interests
 from adtarget_dagster.project import Project
@@ -15,6 +16,7 @@ from adtarget_dagster.surveys import tables as surveys
 from adtarget_dagster.targeting import tables as targeting
 
 TABLES: list[Table] = [
+    *customers.TABLES,
     *targeting.TABLES,
     *interests.TABLES,
     *surveys.TABLES,

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from adtarget_dagster.audiences import recognition as audiences
 from adtarget_dagster.clicks import recognition as clicks
+from adtarget_dagster.customers import recognition as customers
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.experiments import recognition as experiments
 from adtarget_dagster.inputs.recognition import FileHead, InputKind, Match
@@ -19,6 +20,7 @@ from adtarget_dagster.surveys import recognition as surveys
 from adtarget_dagster.targeting import recognition as targeting
 
 INPUTS: list[InputKind] = [
+    *customers.INPUTS,
     *targeting.INPUTS,
     *interests.INPUTS,
     *surveys.INPUTS,

@@ -16,6 +16,7 @@ from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.settings.experiments import AdResults
 from adtarget_dagster.settings.interests import Interests
+from adtarget_dagster.settings.orders import Orders
 from adtarget_dagster.settings.reading import Reading
 from adtarget_dagster.settings.social import Social
 from adtarget_dagster.settings.surveys import Survey
@@ -28,6 +29,7 @@ class Settings(Section):
 
     timezone: str = Field(default="UTC", description="Where a day begins, such as `Europe/Paris`.")
     seed: int = Field(default=0, ge=0, lt=2**31, description="Seeds everything that is random.")
+    orders: Orders | None = None
     social: Social | None = None
     campaigns: list[Campaign] = []
     interests: Interests | None = None

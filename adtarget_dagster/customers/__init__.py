@@ -1,0 +1,1 @@
+"""Who will buy next, how much, and what: forecasts and audiences from orders."""

@@ -1,0 +1,6 @@
+"""The declarations of the customers group's tables."""
+
+from adtarget_dagster.build import declared_in
+from adtarget_dagster.customers.tables import orders
+
+TABLES = declared_in(orders.__name__)

@@ -1,0 +1,135 @@
+-- One row for each line of an order that stands. Reads file_lines, and addresses, contacts and identities if any.
+with dated as (
+    select * from file_lines
+    where time is not null
+),
+
+{% if several_files %}
+    files as (
+        select
+            file,
+            max(time) as last_time
+        from dated
+        group by file
+    ),
+
+    keyed as (
+        select
+            dated.*,
+            files.last_time,
+            if(
+                dated.order_id is null,
+                concat_ws(chr(31), dated.time, dated.user_id, lower(dated.email), dated.item, dated.amount),
+                concat_ws(chr(31), cast(dated.time as date), dated.order_id, dated.is_return)
+            ) as sale,
+            count(*) over (partition by sale, dated.file) as copies
+        from dated
+        inner join files on dated.file = files.file
+    ),
+
+    -- Where exports overlap, the later one knows more of an order. Lines with no order id may rightly repeat in a file.
+    once as (
+        select * from keyed
+        qualify
+            file = first(file order by if(order_id is null, copies, 0) desc, last_time desc, file desc)
+                over (partition by sale)
+    ),
+{% else %}
+    once as (select * from dated),
+{% endif %}
+
+{% if has_emails %}
+    addressed as (
+        select
+            once.*,
+            addresses.email_key,
+            addresses.guest_id
+        from once
+        left join addresses on once.email = addresses.email
+    ),
+
+    -- An address of several accounts, such as a till's, names none of them.
+    accounts as (
+        select
+            email_key,
+            min(user_id) as user_id,
+            count(distinct user_id) > 1 as shared
+        from addressed
+        where user_id is not null
+        group by email_key
+    ),
+
+    {% if has("contacts") %}
+        listed as (
+            select
+                email_key,
+                min(user_id) as user_id
+            from contacts
+            group by email_key
+        ),
+    {% endif %}
+
+    named as (
+        select
+            addressed.*,
+            coalesce(
+                addressed.user_id,
+                if(accounts.shared, null, accounts.user_id),
+                {% if has("contacts") %}
+                    listed.user_id,
+                {% endif %}
+                addressed.guest_id
+            ) as id
+        from addressed
+        left join accounts on addressed.email_key = accounts.email_key
+        {% if has("contacts") %}
+            left join listed on addressed.email_key = listed.email_key
+        {% endif %}
+    ),
+{% else %}
+    named as (
+        select
+            *,
+            user_id as id,
+            cast(null as bigint) as email_key
+        from once
+    ),
+{% endif %}
+
+standing as (
+    select * from named
+    where not (is_void or {{ is_erased("id") }} or {{ is_erased((erased_prefix | value) ~ " || email_key") }})
+)
+
+select
+    {% if has("identities") %}
+        coalesce(identities.user_id, standing.id) as user_id,
+    {% else %}
+        standing.id as user_id,
+    {% endif %}
+    standing.order_id,
+    standing.time,
+    cast(standing.time as date) as day,
+    standing.item,
+    standing.category,
+    standing.quantity,
+    round(standing.amount * case
+        when standing.currency is null or standing.currency = {{ currency | value }} then 1
+        {% for code, rate in rates.items() %}
+            when standing.currency = {{ code | value }} then {{ rate | value }}
+        {% endfor %}
+    end, 6) as amount,
+    if(
+        standing.currency in ({{ ([""] + rates | list) | value }}),
+        {{ currency | value }},
+        coalesce(standing.currency, {{ currency | value }})
+    ) as currency,
+    standing.is_purchase,
+    standing.email_key
+from standing
+{% if has("identities") %}
+    left join identities on standing.id = identities.alias and not identities.shared
+{% endif %}
+{% if several_files or has_emails or grouped or has("identities") %}
+    order by standing.file, standing.line
+{% endif %}
