@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from adtarget_dagster.build.context import Build, StoredInput
 from adtarget_dagster.build.declaration import Outcome
-from adtarget_dagster.build.fingerprint import code_version, digest_of
+from adtarget_dagster.build.fingerprint import code_version
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse import sql
-from adtarget_dagster.warehouse.files import content_digest
+from adtarget_dagster.warehouse.files import content_digest, digest_of
 from adtarget_dagster.warehouse.manifest import Check, Manifest, Partition
 from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, link
 
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 class ChecksFailed(UserError):
     """A blocking check failed, so nothing was stored."""
 
-    def __init__(self, partition: Partition, checks: Sequence[Check]) -> None:
-        failed = (check for check in checks if check.blocking and not check.passed)
+    def __init__(self, partition: Partition, checks: Sequence[Check], failed: Sequence[Check]) -> None:
         super().__init__("\n".join(f"{check.detail} (check {check.name} of {partition})" for check in failed))
         self.partition, self.checks = partition, checks
 
@@ -72,7 +71,7 @@ def _open_build(
         schema=table.stored_schema(plan.settings),
         inputs=inputs,
         log_days=plan.log_days(),
-        code_version=code_version(),
+        code_version=code_version(plan.project, table),
         distributed=table.distributed,
         folder=folder,
         scratch=scratch,
@@ -89,8 +88,8 @@ def _run(plan: Plan, build: Build) -> Manifest:
         else:
             outcome = table.build(build, *table.used_settings(plan.settings))
         view = table.view(plan.settings) if callable(table.view) else table.view and sql.query(table.view)
-    if any(check.blocking and not check.passed for check in outcome.checks):
-        raise ChecksFailed(build.partition, outcome.checks)
+    if failed := [c for c in outcome.checks if (c.blocking or c.name in table.blocking) and not c.passed]:
+        raise ChecksFailed(build.partition, outcome.checks, failed)
     assert build.rows is not None, f"{table.name} stored nothing"
     assert {check.name for check in outcome.checks} <= table.checks.keys(), f"{table.name} has an undeclared check"
     data = sorted(path for path in build.folder.rglob("*") if path.is_file() and path.name != SET_ASIDE_FILE)

@@ -1,7 +1,5 @@
 """A digest of everything that a table is made from."""
 
-import hashlib
-import json
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
@@ -9,16 +7,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from adtarget_dagster.build.code import code_versions
 from adtarget_dagster.build.declaration import Table
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings
-from adtarget_dagster.warehouse.files import content_digest
-
-_PACKAGE = Path(__file__).parent.parent
+from adtarget_dagster.warehouse.files import digest_of
 
 
-def digest_of(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, default=str).encode()).hexdigest()
+def code_version(project: Project, table: Table) -> str:
+    """Of the module that declares the table, and of all that it imports."""
+    return code_versions(project.state)(table.build.__module__)
 
 
 def recipe_digest(project: Project, settings: Settings, table: Table) -> str:
@@ -27,10 +25,11 @@ def recipe_digest(project: Project, settings: Settings, table: Table) -> str:
     used = _plain(table.used_settings(settings), lambda path: [project.name_of(path), project.digest(path)])
     return digest_of(
         [
-            code_version(),
+            code_version(project, table),
             used,
             table.state(project) if table.state else None,
-            table.stored_schema(settings),
+            # These may read any setting, so they count by their results.
+            [table.stored_schema(settings), table.view(settings).text if callable(table.view) else None],
             [settings.reading.model_dump(), settings.timezone] if input_files(settings, table) else None,
             None if table.daily else project.erased.digest,  # a day learns of an erasure through its rows
             _engine_version(bool(settings.compute.spark_master)) if table.distributed else None,
@@ -43,13 +42,6 @@ def input_files(settings: Settings, table: Table) -> list[Path]:
     found: list[Path] = []
     _plain(table.used_settings(settings), found.append)
     return found
-
-
-@cache
-def code_version() -> str:
-    """Of the whole package: a version number would miss the changes between two installs from git."""
-    sources = [*_PACKAGE.rglob("*.py"), *_PACKAGE.rglob("*.html"), *_PACKAGE.rglob("*.css")]
-    return digest_of([content_digest(path) for path in sorted(sources)])
 
 
 @cache

@@ -7,11 +7,12 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 from adtarget_dagster.build.declaration import CALENDAR, Table, Window
-from adtarget_dagster.build.fingerprint import digest_of, input_files, recipe_digest
+from adtarget_dagster.build.fingerprint import input_files, recipe_digest
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.warehouse.digests import seconds_since_change
+from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
 from adtarget_dagster.warehouse.sql import file_digest
 
@@ -28,6 +29,7 @@ class Plan:
         wanted = {name: table for name, table in self.declared.items() if table.when(settings)}
         order = TopologicalSorter({name: table.input_names for name, table in wanted.items()}).static_order()
         self.tables = {name: wanted[name] for name in order if name in wanted}
+        self.forced: set[str] = set()  # tables that count as outdated whatever is stored
         self._manifests: dict[Partition, Manifest | None] = {}
         self._recipes: dict[str, str] = {}
         self._days: dict[str, list[date]] = {}
@@ -87,17 +89,15 @@ class Plan:
                 ]
         return found
 
+    def sources(self, partition: Partition) -> list[Partition]:
+        return [source for sources in self.inputs(partition).values() for source in sources]
+
     def fingerprint(self, partition: Partition) -> str:
         recipe = self._recipes.get(partition.table) or recipe_digest(
             self.project, self.settings, self.tables[partition.table]
         )
         self._recipes[partition.table] = recipe
-        inputs = [
-            [source, self._content(source, partition)]
-            for partitions in self.inputs(partition).values()
-            for source in partitions
-        ]
-        return digest_of([recipe, inputs])
+        return digest_of([recipe, [[source, self._content(source, partition)] for source in self.sources(partition)]])
 
     def is_current(self, partition: Partition) -> bool:
         """Was the stored version made from today's code, settings and files, and the inputs now stored?"""
@@ -116,8 +116,8 @@ class Plan:
         found: dict[Partition, None] = {}
         for name in self.with_ancestors(names):
             for partition in self.partitions(name):
-                waits = any(source in found for partitions in self.inputs(partition).values() for source in partitions)
-                if waits or not self.is_current(partition):
+                waits = any(source in found for source in self.sources(partition))
+                if waits or name in self.forced or not self.is_current(partition):
                     found[partition] = None
         self.project.digest.save()
         return list(found)

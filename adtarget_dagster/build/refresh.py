@@ -72,25 +72,23 @@ class Refresher:
         if (threads := self._days_at_once(name, partitions)) > 1:
             with ThreadPoolExecutor(threads) as pool:
                 list(pool.map(self._ensure, partitions))
-        for partition in partitions:
-            self._ensure(partition)
+        else:
+            for partition in partitions:
+                self._ensure(partition)
         return {partition: manifest for partition in partitions if (manifest := self.plan.manifest(partition))}
 
     def _days_at_once(self, name: str, partitions: list[Partition]) -> int:
         daily, compute = self.plan.tables[name].daily, self.plan.settings.compute
         if not (daily and daily.side_by_side) or compute.memory_limit or compute.spark_master:
             return 1
-        rows = max((sum(map(self._rows, self._sources(partition))) for partition in partitions), default=0)
+        rows = max((sum(map(self._rows, self.plan.sources(partition))) for partition in partitions), default=0)
         return min(compute.threads or os.cpu_count() or 1, len(partitions), MAX_ROWS_AT_ONCE // (rows + 1))
 
     def _rows(self, partition: Partition) -> int:
         return manifest.rows if (manifest := self.plan.manifest(partition)) else 0
 
-    def _sources(self, partition: Partition) -> list[Partition]:
-        return [source for sources in self.plan.inputs(partition).values() for source in sources]
-
     def _ensure_inputs(self, partition: Partition) -> None:
-        for source in self._sources(partition):
+        for source in self.plan.sources(partition):
             self._ensure(source)
 
     def _ensure(self, partition: Partition) -> None:
@@ -100,7 +98,7 @@ class Refresher:
         # One lock at a time, so that runs cannot deadlock.
         with self.plan.project.warehouse.lock(partition):
             self.plan.reload(partition)
-            if stale := not self.plan.is_current(partition):
+            if stale := partition.table in self.plan.forced or not self.plan.is_current(partition):
                 self._build(partition)
         self._seen.add(partition)
         self.watcher.done(partition, built=stale)

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-from adtarget_dagster.build.fingerprint import digest_of
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import prune_and_publish
 from adtarget_dagster.catalog import open_plan
@@ -14,6 +13,7 @@ from adtarget_dagster.defs.jobs import earlier_days, main
 from adtarget_dagster.defs.liveness import fail_killed_runs
 from adtarget_dagster.defs.partitions import daily_partitions, range_tags
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Partition
 
 # A run that is still starting after this long lost its process before it could be marked as alive.

@@ -69,7 +69,7 @@ def test_a_changed_setting_redoes_only_its_readers(project):
 
 
 def test_changed_sql_redoes_its_table(project, tmp_path, monkeypatch):
-    def total(build):
+    def total(build, seed):
         build.store(sql.query("total"))
         return Outcome()
 
@@ -82,6 +82,20 @@ def test_changed_sql_redoes_its_table(project, tmp_path, monkeypatch):
     (tmp_path / "amount.sql").write_text("max(amount)")
     assert names(project.build()) == ["total"]
     assert amounts(project, "total") == [100]
+
+
+def test_a_setting_that_only_a_view_or_the_columns_read_redoes_the_table(project):
+    def view(settings):
+        return sql.Query("view", f"select day, {len(settings.timezone)} as amount from stored")
+
+    def columns(settings):
+        return toy.AMOUNT[: settings.automation.attempts]
+
+    project.tables = [*toy.TABLES[:3], replace(toy.latest, columns=columns), replace(toy.total, view=view)]
+    project.build()
+    project.configure('timezone = "Etc/UTC"\n' + SETTINGS + "[automation]\nattempts = 1")
+    assert sorted(names(project.build())) == ["latest 5", "log_files", "total"]
+    assert amounts(project, "total") == [7]
 
 
 def test_a_withdrawn_day_leaves_every_table(project):

@@ -8,22 +8,26 @@ AMOUNT = [Column("day", "DATE"), Column("amount", "BIGINT")]
 TOY = {"group": "toy", "when": lambda settings: settings.survey, "columns": AMOUNT}
 
 
-@table(**TOY, settings=lambda s: s.survey.responses, checks={"positive": "No amount is negative."})
-def log_files(build):
-    amounts = dict(line.split() for line in build.settings.survey.responses.read_text().splitlines())
-    build.store(_select(amounts))
-    positive = Check("positive", "-" not in "".join(amounts.values()), "An amount is negative.", blocking=True)
-    return Outcome(days={date.fromisoformat(day): amount for day, amount in amounts.items()}, checks=[positive])
+@table(
+    **TOY,
+    settings=lambda s: (s.survey.responses,),
+    checks={"positive": "No amount is negative.", "several": "There are several days."},
+    blocking=["positive"],
+)
+def log_files(build, file):
+    amounts = dict(line.split() for line in file.read_text().splitlines())
+    build.store_rows(amounts.items())
+    checks = [
+        Check("positive", "-" not in "".join(amounts.values()), "An amount is negative."),
+        Check("several", len(amounts) > 1),
+    ]
+    return Outcome(days={date.fromisoformat(day): amount for day, amount in amounts.items()}, checks=checks)
 
 
-def _select(amounts):
-    return " union all ".join(f"select {amount} as amount, '{day}' as day" for day, amount in amounts.items())
-
-
-@table(**TOY, inputs=["log_files"], daily=Daily())
+@table(**TOY, inputs=["log_files"], daily=Daily(), checks={"under_cap": "The amount is under 100."})
 def capped(build):
     build.store(f"select day, least(amount, 100) as amount from log_files where day = '{build.day}'")
-    return Outcome()
+    return Outcome(checks=[Check("under_cap", *build.fetch_one("select amount < 100 from stored"))])
 
 
 @table(**TOY, inputs=[Window("capped", -2, -1)], daily=Daily(side_by_side=True))
@@ -38,9 +42,9 @@ def latest(build):
     return Outcome()
 
 
-@table(**TOY, inputs=["capped"], settings=lambda s: s.seed, delete_when_stale=True)
-def total(build):
-    build.store(f"select max(day) as day, sum(amount) + {build.settings.seed} as amount from capped")
+@table(**TOY, inputs=["capped"], settings=lambda s: (s.seed,), delete_when_stale=True)
+def total(build, seed):
+    build.store(f"select max(day) as day, sum(amount) + {seed} as amount from capped")
     (build.project.folder / "total.txt").write_text("total")
     return Outcome(files=[build.project.folder / "total.txt"])
 
