@@ -23,7 +23,7 @@ def erase(project: Project, traces: "Traces") -> int:
 
     Nothing is rebuilt here, so a rebuild that fails or is killed cannot leave a trace of them.
     """
-    from adtarget_dagster.clicks.logs.erasing import erase_from_library
+    from adtarget_dagster.clicks.logs.erasing import erase_from_shards
     from adtarget_dagster.inputs.web.cache import PageCache
 
     newly = sum(person not in project.erased for person in traces.people)
@@ -38,7 +38,7 @@ def erase(project: Project, traces: "Traces") -> int:
     for draft in project.folder.glob(".*.draft*"):  # a killed run's report
         draft.unlink()
     with project.warehouse.lock(Partition("log_files")):
-        erase_from_library(project)
+        erase_from_shards(project)
     PageCache(project.state / "pages").forget(traces.ids)
     ledger = Ledger(project)
     with ledger.lock:

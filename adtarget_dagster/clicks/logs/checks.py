@@ -8,9 +8,9 @@ from itertools import pairwise
 from math import sqrt
 from statistics import median
 
+from adtarget_dagster.clicks.logs.cache import LogFile
 from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS, LogField, LogLayout
-from adtarget_dagster.clicks.logs.library import LogFile
-from adtarget_dagster.clicks.logs.pieces import Piece
+from adtarget_dagster.clicks.logs.shards import Shard
 from adtarget_dagster.warehouse.manifest import Check
 
 # Warnings are about recent days only, or one bad day would keep them lit for good.
@@ -28,9 +28,9 @@ class _Day:
     filled: Counter[str]
 
 
-def check_logs(layout: LogLayout, files: Mapping[str, LogFile], pieces: Mapping[date, Sequence[Piece]]) -> list[Check]:
+def check_logs(layout: LogLayout, files: Mapping[str, LogFile], shards: Mapping[date, Sequence[Shard]]) -> list[Check]:
     """Check the files that are present, and the days that they and the archive make."""
-    days = [_total(day, pieces[day]) for day in sorted(pieces)]
+    days = [_total(day, shards[day]) for day in sorted(shards)]
     recent = days[-1].day - timedelta(_RECENT_DAYS)
     vanished = (
         problem
@@ -53,19 +53,19 @@ def _check(name: str, findings: Iterable[str], *, blocking: bool = False) -> Che
     return Check(name, passed=not found, detail=" ".join(found[:_SHOWN] + more), blocking=blocking)
 
 
-def _total(day: date, pieces: Sequence[Piece]) -> _Day:
-    filled = sum((Counter(piece.filled) for piece in pieces), Counter())
-    return _Day(day, sum(piece.impressions for piece in pieces), sum(piece.clicks for piece in pieces), filled)
+def _total(day: date, shards: Sequence[Shard]) -> _Day:
+    filled = sum((Counter(shard.filled) for shard in shards), Counter())
+    return _Day(day, sum(shard.impressions for shard in shards), sum(shard.clicks for shard in shards), filled)
 
 
 def _files_of(day: date, files: Mapping[str, LogFile]) -> str:
-    names = [name for name, file in files.items() if any(piece.day == day for piece in file.pieces)]
+    names = [name for name, file in files.items() if any(shard.day == day for shard in file.shards)]
     return ", ".join(names[:3]) + (" and others" if len(names) > 3 else "") or "the archive"
 
 
 def _unaccounted(files: Mapping[str, LogFile]) -> Iterator[str]:
     for name, file in files.items():
-        placed = sum(piece.impressions for piece in file.pieces) + len(file.set_aside) + file.skipped + file.erased
+        placed = sum(shard.impressions for shard in file.shards) + len(file.set_aside) + file.skipped + file.erased
         if placed != file.rows_in:
             yield f"{name} has {file.rows_in:,} rows, but {placed:,} were kept, skipped or set aside. Export it again."
 
@@ -74,7 +74,7 @@ def _lost_column(field: LogField, files: Mapping[str, LogFile], days: Sequence[_
     """A column may be added on a later day, but never dropped."""
     # A file is dated by its busiest day, since a new one may also carry a few late rows.
     dated = {
-        name: max(file.pieces, key=lambda each: each.impressions).day for name, file in files.items() if file.pieces
+        name: max(file.shards, key=lambda each: each.impressions).day for name, file in files.items() if file.shards
     }
     lacking = [name for name in dated if field.column in files[name].absent]
     having = [day for name, day in dated.items() if field.column not in files[name].absent]
@@ -90,7 +90,7 @@ def _lost_column(field: LogField, files: Mapping[str, LogFile], days: Sequence[_
 
 
 def _turned_blank(field: LogField, files: Mapping[str, LogFile], days: Sequence[_Day]) -> Iterator[str]:
-    lacking = {piece.day for file in files.values() if field.column in file.absent for piece in file.pieces}
+    lacking = {shard.day for file in files.values() if field.column in file.absent for shard in file.shards}
     telling = [each for each in days if each.impressions >= _TELLING_ROWS and each.day not in lacking]
     for before, day in pairwise(telling):
         if not day.filled[field.column] and 2 * before.filled[field.column] >= before.impressions:

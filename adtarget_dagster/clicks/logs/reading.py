@@ -36,9 +36,9 @@ def read_unlabelled(
 
 
 def read_stored(
-    db: DuckDBPyConnection, piece: Path, columns: Mapping[str, str], layout: LogLayout, *, into: str
+    db: DuckDBPyConnection, shard: Path, columns: Mapping[str, str], layout: LogLayout, *, into: str
 ) -> None:
-    """As `read_labelled`, from a piece that other settings may have made. `columns` says where it keeps each field."""
+    """As `read_labelled`, from a shard that other settings may have made. `columns` says where it keeps each field."""
     sources = {layout.time: "shown_at", layout.label: "clicked"}
     sources |= {field: columns.get(field.header, "cast(null as varchar)") for field in layout.fields}
     sources |= {layout.user: "user_id"} if layout.user else {}
@@ -46,7 +46,7 @@ def read_stored(
     line = quote_name(line_column(_fields(layout, labelled=True)))
     db.execute(f"""
         create or replace temp table {_RAW} as
-        select {renamed}, impression_key as {line} from ({select_files([piece], {})});
+        select {renamed}, impression_key as {line} from ({select_files([shard], {})});
         create or replace temp view {quote_name(into)} as {typed_rows(layout, labelled=True).text}
     """)
 

@@ -21,8 +21,8 @@ FORMAT = 2
 
 _STRUCTURE, _ARRAYS = "model.json", "model.npz"
 # The tags that model.json gives the classes. Their fields are read back in order, so both can be renamed.
-_CLASSES = {each.__name__: each for each in (CtrModel, Exposures, Linear, Lookup, ModelField, Term, TreeInputs)}
-_CLASSES |= {"Memory": ExposureHistory, "SecondOpinion": TargetEncodedTrees}
+_CLASSES: dict[str, type] = {"Memory": ExposureHistory, "SecondOpinion": TargetEncodedTrees}
+_CLASSES |= {each.__name__: each for each in (CtrModel, Exposures, Linear, Lookup, ModelField, Term, TreeInputs)}
 _TAGS = {each: tag for tag, each in _CLASSES.items()}
 
 

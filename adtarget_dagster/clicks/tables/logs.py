@@ -90,18 +90,18 @@ def log_files(
     archived_before: date | None,
 ) -> Outcome:
     """The days that each log file holds. A file is read once, and the project's days come from here."""
-    from adtarget_dagster.clicks.logs.intake import take_in
+    from adtarget_dagster.clicks.logs.ingest import ingest
 
-    intake = take_in(build, paths, layout, build.read_options(file_format, time_format=time_format), archived_before)
-    for name, file in intake.files.items():
+    logs = ingest(build, paths, layout, build.read_options(file_format, time_format=time_format), archived_before)
+    for name, file in logs.files.items():
         build.set_aside(name, file.set_aside)
-    build.store_rows(entry.row for entry in intake.entries)
-    days, empty = intake.day_digests, [name for name, file in intake.files.items() if not file.pieces]
+    build.store_rows(entry.row for entry in logs.entries)
+    days, empty = logs.day_digests, [name for name, file in logs.files.items() if not file.shards]
     return Outcome(
-        summary=f"{intake.impressions:,} impressions from {min(days)} to {max(days)}."
+        summary=f"{logs.impressions:,} impressions from {min(days)} to {max(days)}."
         + (f" Files without any: {len(empty)}, such as {empty[-1]}." if empty else ""),
-        figures={"files": len(intake.files), "days": len(days), "impressions": intake.impressions},
-        checks=intake.checks,
+        figures={"files": len(logs.files), "days": len(days), "impressions": logs.impressions},
+        checks=logs.checks,
         days=days,
     )
 
@@ -118,11 +118,11 @@ def log_files(
 )
 def impressions(build: Build, layout: LogLayout) -> Outcome:
     """Every impression of the day, abnormal users' too."""
-    from adtarget_dagster.clicks.logs.library import Shelves
+    from adtarget_dagster.clicks.logs.cache import ShardStore
 
     listed = f"select distinct piece from log_files where day = {quote_value(build.day)} order by piece"
-    folder = Shelves.of(build.project.state).pieces
-    rows = build.store_files([folder / piece for (piece,) in build.db.execute(listed).fetchall()])
+    folder = ShardStore.of(build.project.state).shards
+    rows = build.store_files([folder / shard for (shard,) in build.db.execute(listed).fetchall()])
     return Outcome(summary=f"{rows:,} impressions.")
 
 

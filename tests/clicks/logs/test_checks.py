@@ -3,10 +3,10 @@ from datetime import date
 import pandas as pd
 import pytest
 
+from adtarget_dagster.clicks.logs.cache import LogFile
 from adtarget_dagster.clicks.logs.checks import check_logs
 from adtarget_dagster.clicks.logs.layout import LogLayout
-from adtarget_dagster.clicks.logs.library import LogFile
-from adtarget_dagster.clicks.logs.pieces import Piece
+from adtarget_dagster.clicks.logs.shards import Shard
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.settings.clicks import Clicks
 
@@ -15,9 +15,9 @@ WEEK = dict.fromkeys(range(1, 8), (1000, 50))
 
 def failures(days, lost_rows=0):
     """The failed checks of a file that has these (impressions, clicks) on these days of March."""
-    pieces = [Piece(date(2026, 3, day), "", *volume, filled={}) for day, volume in days.items()]
-    file = LogFile("", pieces, rows_in=sum(piece.impressions for piece in pieces) + lost_rows)
-    checks = check_logs(LogLayout.of(Clicks(logs="logs")), {"log.csv": file}, {piece.day: [piece] for piece in pieces})
+    shards = [Shard(date(2026, 3, day), "", *volume, filled={}) for day, volume in days.items()]
+    file = LogFile("", shards, rows_in=sum(shard.impressions for shard in shards) + lost_rows)
+    checks = check_logs(LogLayout.of(Clicks(logs="logs")), {"log.csv": file}, {shard.day: [shard] for shard in shards})
     return {check.name: check.blocking for check in checks if not check.passed}
 
 

@@ -5,7 +5,7 @@ from datetime import date
 import pandas as pd
 import pytest
 
-from adtarget_dagster.clicks.logs import library
+from adtarget_dagster.clicks.logs import cache
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.clicks import Clicks
@@ -20,15 +20,15 @@ def days_built(project, table="impressions"):
     return sorted(part.day.day for part in project.build(table) if part.table == table)
 
 
-def pieces(project):
+def shards(project):
     return list((project.folder / ".adtarget/logs/pieces").iterdir())
 
 
 @pytest.fixture
 def files_read(monkeypatch):
-    names, read = [], library.read_labelled
+    names, read = [], cache.read_labelled
     monkeypatch.setattr(
-        library,
+        cache,
         "read_labelled",
         lambda db, path, *rest, into: names.append(path.name) or read(db, path, *rest, into=into),
     )
@@ -84,11 +84,11 @@ def test_a_failed_run_keeps_what_it_read(logs, make_log, files_read):
 
 
 def test_a_file_that_changes_while_it_is_read_is_read_again(logs, make_log, monkeypatch):
-    log, read = make_log([1]), library.read_labelled
+    log, read = make_log([1]), cache.read_labelled
     logs.write("logs/1.csv", log)
     with monkeypatch.context() as patch:
         patch.setattr(
-            library,
+            cache,
             "read_labelled",
             lambda *given, into: logs.write("logs/1.csv", log[:10]) and read(*given, into=into),
         )
@@ -99,11 +99,11 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(logs, make_log, monk
     assert len(impressions(logs)) == 80
 
 
-def test_unused_pieces_are_deleted(logs, make_log):
+def test_unused_shards_are_deleted(logs, make_log):
     for seed in range(4):
         logs.write("logs/1.csv", make_log([1], seed=seed))
         logs.build("log_files")
-    assert len(pieces(logs)) == 2  # the last run's stays for a run that may still need it
+    assert len(shards(logs)) == 2  # the last run's stays for a run that may still need it
 
 
 def test_stray_dates_are_set_aside_even_when_the_file_is_not_read_again(logs, make_log):
@@ -171,7 +171,7 @@ class TestArchive:
         assert list(archived.query("from log_files").status) == ["archived", "read"]
 
     def test_survives_an_upgrade_and_a_change_of_fields(self, archived, monkeypatch):
-        monkeypatch.setattr(library.duckdb, "__version__", "99")
+        monkeypatch.setattr(cache.duckdb, "__version__", "99")
         archived.configure('[clicks]\nlogs = "logs/*.csv"\nad_fields = ["ad"]\narchived_before = 2026-03-02')
         archived.build("impressions")
         assert list(impressions(archived).ad[:40]) == list(archived.first_day.ad)
@@ -205,7 +205,7 @@ class TestArchive:
         archived.build("impressions")
         left = pd.concat([make_log([1]), make_log([3])]).query("device != @user")
         assert sorted(impressions(archived).device) == sorted(left.device)
-        assert all(user not in set(pd.read_parquet(piece).user_id) for piece in pieces(archived))
+        assert all(user not in set(pd.read_parquet(shard).user_id) for shard in shards(archived))
         assert not any(f"{user}," in file.read_text() for file in (archived.folder / ".adtarget/logs").rglob("*.json"))
 
 

@@ -5,24 +5,24 @@ from datetime import date
 from itertools import pairwise
 
 MAX_SPAN_DAYS = 3660
-STRAY_GAP_DAYS = 180
-_LONGEST_STRAY_RUN = 3
+OUTLIER_GAP_DAYS = 180
+_LONGEST_OUTLIER_RUN = 3
 
 
-def stray_days(impressions: Mapping[date, int], allowed: int) -> list[date]:
+def outlier_days(impressions: Mapping[date, int], allowed: int) -> list[date]:
     """The days that lie far from all others, as long as they hold no more than `allowed` impressions in all."""
     days = sorted(impressions)
     runs = [days[:1]]
     for before, day in pairwise(days):
-        if (day - before).days > STRAY_GAP_DAYS:
+        if (day - before).days > OUTLIER_GAP_DAYS:
             runs.append([])
         runs[-1].append(day)
-    strays = []
+    outliers = []
     for size, run in sorted((sum(impressions[day] for day in run), run) for run in runs)[:-1]:
-        if size <= allowed and len(run) <= _LONGEST_STRAY_RUN:
-            strays += run
+        if size <= allowed and len(run) <= _LONGEST_OUTLIER_RUN:
+            outliers += run
             allowed -= size
-    return strays
+    return outliers
 
 
 def span_problem(file_of_day: Mapping[date, str]) -> str | None:

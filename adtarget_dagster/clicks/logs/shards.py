@@ -1,0 +1,79 @@
+"""A shard is one file's impressions of one day, stored once as Parquet under the digest of its content."""
+
+import hashlib
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+
+from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform
+from adtarget_dagster.warehouse.files import replacing
+from adtarget_dagster.warehouse.sql import query, quote_value
+
+
+@dataclass(frozen=True)
+class Shard:
+    """`filled` counts, by stored column, the cells that are not blank."""
+
+    day: date
+    digest: str
+    impressions: int
+    clicks: int
+    filled: dict[str, int]
+
+    @property
+    def name(self) -> str:
+        return f"{self.day}-{self.digest}.parquet"
+
+
+class DayLines(NamedTuple):
+    """Where a day's rows lie in a file."""
+
+    day: date
+    impressions: int
+    first_line: int
+    last_line: int
+
+
+def days_of(db: DuckDBPyConnection, rows: str) -> list[DayLines]:
+    return [DayLines(*each) for each in db.execute(query("clicks/logs/file_days", source=rows).text).fetchall()]
+
+
+def write_shards(
+    db: DuckDBPyConnection, layout: LogLayout, rows: str, days: list[DayLines], folder: Path
+) -> list[Shard]:
+    """Store these days of the view `rows`, whose `line` orders them. Equal days give equal shards, keys included."""
+    if any(each.last_line - each.first_line + 1 != each.impressions for each in days):
+        wanted = {each.day for each in days}
+        DuckDBEngine(db).stage("rows_by_day", query("clicks/logs/rows_by_day", source=rows))
+        rows, days = "rows_by_day", [each for each in days_of(db, "rows_by_day") if each.day in wanted]
+    shards = [_store(db, layout, rows, each, folder) for each in days]
+    db.execute("drop table if exists rows_by_day")
+    return shards
+
+
+def shard_format(layout: LogLayout) -> str:
+    """The SQL that shapes a shard: shards made by other SQL are other shards."""
+    anywhere = {"source": "rows", "first_line": 0, "last_line": 0}
+    keyed = conform(query("clicks/logs/shard", fields=layout.fields, first_key=0, **anywhere), layout.schema)
+    return keyed.text + query("clicks/logs/shard_contents", columns=[], **anywhere).text
+
+
+def _store(db: DuckDBPyConnection, layout: LogLayout, rows: str, lines: DayLines, folder: Path) -> Shard:
+    place = {"source": rows, "first_line": lines.first_line, "last_line": lines.last_line}
+    columns = [field.column for field in layout.texts]
+    [(*filled, clicks, total)] = db.execute(
+        query("clicks/logs/shard_contents", columns=columns, **place).text
+    ).fetchall()
+    digest = hashlib.sha256(f"{total} {shard_format(layout)}".encode()).hexdigest()[:24]
+    shard = Shard(lines.day, digest, lines.impressions, clicks, dict(zip(columns, filled, strict=True)))
+    if not (folder / shard.name).exists():
+        keyed = conform(
+            query("clicks/logs/shard", fields=layout.fields, first_key=int(digest[:15], 16), **place), layout.schema
+        )
+        with replacing(folder / shard.name) as draft:
+            db.execute(f"copy ({keyed.text}) to {quote_value(draft)} (format parquet)")
+    return shard
