@@ -15,7 +15,7 @@ from adtarget_dagster.audiences.fields import BOTH_PHONES, CONTACTS, OPT_OUTS
 from adtarget_dagster.audiences.identifiers import key_of
 from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Reading
+from adtarget_dagster.inputs.fields import ReadReport
 from adtarget_dagster.inputs.headers import mentions
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.sql import Query, query
@@ -54,7 +54,7 @@ class Unusable(NamedTuple):
     phones: list[int]
 
 
-def require_named_columns(reading: Reading, file_format: FileSection) -> None:
+def require_named_columns(reading: ReadReport, file_format: FileSection) -> None:
     """A mistyped header in `columns` must not quietly turn the age or consent gate off."""
     only_here = {field.name for field in CONTACTS} - {field.name for field in OPT_OUTS}
     for name, header in file_format.columns.items():
@@ -62,7 +62,7 @@ def require_named_columns(reading: Reading, file_format: FileSection) -> None:
             raise UserError(f"{reading.path} has no column '{header}', which audience.columns gives for {name}.")
 
 
-def hash_contacts(db: DuckDBPyConnection, reading: Reading, region: str | None, today: date) -> Unusable:
+def hash_contacts(db: DuckDBPyConnection, reading: ReadReport, region: str | None, today: date) -> Unusable:
     """Turn the table `contact_cells` into `hashed_contacts`. A cell with two addresses gives two rows."""
     unusable = Unusable([], [])
     db.register("batch", _SCHEMA.empty_table())
@@ -81,7 +81,7 @@ def hash_contacts(db: DuckDBPyConnection, reading: Reading, region: str | None, 
     return unusable
 
 
-def clean_contacts(reading: Reading, erased: ErasedUsers) -> Query:
+def clean_contacts(reading: ReadReport, erased: ErasedUsers) -> Query:
     """`hashed_contacts`, less placeholders and the details of erased people, which a duplicate record may hold."""
     return query(
         "audiences/contacts",
@@ -101,7 +101,7 @@ def describe_unusable(unusable: Unusable, placeholders: int, region: str | None)
     return f"Left out of the exports: {', '.join(parts)}.{remedy}" if parts else ""
 
 
-def describe_overlooked(reading: Reading) -> str:
+def describe_overlooked(reading: ReadReport) -> str:
     """Name the unread columns that seem to hold what a gate lacks."""
     headers = [
         f"'{header}'"
@@ -112,11 +112,11 @@ def describe_overlooked(reading: Reading) -> str:
     return f"In {reading.path.name}, {' or '.join(headers)} bars nobody. {remedy}" if headers else ""
 
 
-def _open_gates(reading: Reading) -> list[str]:
+def _open_gates(reading: ReadReport) -> list[str]:
     return [name for name, gate in _GATES.items() if gate.fields.isdisjoint(reading.found)]
 
 
-def describe_contacts(reading: Reading) -> str:
+def describe_contacts(reading: ReadReport) -> str:
     absent = " or ".join(_open_gates(reading))
     return f"{reading.kept:,} contacts." + (f" They have no {absent} column to bar anyone by." if absent else "")
 

@@ -10,11 +10,11 @@ from adtarget_dagster.audiences.identifiers import read_emails
 from adtarget_dagster.audiences.identities import join_sources
 from adtarget_dagster.audiences.lift import Arm, measure_lift
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Reading
+from adtarget_dagster.inputs.fields import ReadReport
 from adtarget_dagster.warehouse.sql import query
 
 
-def find_converters(db: DuckDBPyConnection, reading: Reading) -> None:
+def find_converters(db: DuckDBPyConnection, reading: ReadReport) -> None:
     """Turn the table `conversions` into `converters` (line, campaign, person, token)."""
     if not {"user_id", "email"} & set(reading.found):
         raise UserError(f"{reading.path} has no column 'user_id' or 'email'. Add one, or name it in audience.columns.")

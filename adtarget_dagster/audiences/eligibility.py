@@ -7,7 +7,7 @@ from adtarget_dagster.audiences import identifiers
 from adtarget_dagster.audiences.fields import BOTH_PHONES
 from adtarget_dagster.audiences.identities import join_sources
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Reading
+from adtarget_dagster.inputs.fields import ReadReport
 from adtarget_dagster.warehouse.sql import Query, query
 
 # In the order in which they are tested: a person counts under the first that applies.
@@ -22,7 +22,7 @@ REASONS = {
 }
 
 
-def register_opt_outs(db: DuckDBPyConnection, reading: Reading | None, region: str | None) -> None:
+def register_opt_outs(db: DuckDBPyConnection, reading: ReadReport | None, region: str | None) -> None:
     """Turn the table `opt_out_cells` into `opt_outs` (line, user_id, email, keys), or refuse a row of nobody."""
     rows = db.execute(f"select line, user_id, email, {BOTH_PHONES} from opt_out_cells").fetchall() if reading else []
     keys = [_keys(user_id, email, phone, region) for _, user_id, email, phone in rows]

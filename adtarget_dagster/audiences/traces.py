@@ -11,7 +11,7 @@ from adtarget_dagster.audiences.contacts import hash_contacts
 from adtarget_dagster.audiences.identifiers import read_emails
 from adtarget_dagster.audiences.identities import join_sources, resolve_links
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Field, Reading, ReadOptions
+from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.audience import Audience
@@ -107,7 +107,7 @@ class _Search:
             self._found.hashes |= {each.hex() for each in hashes}
             self._found.detail_keys |= self._values(self._rows_of_erased(source, "unnest([email_key, phone_key])"), ids)
 
-    def _read(self, setting: str, wanted: Sequence[Field], into: str) -> Reading | None:
+    def _read(self, setting: str, wanted: Sequence[Field], into: str) -> ReadReport | None:
         path = getattr(self._audience, setting)
         options = ReadOptions(columns=self._audience.columns, encoding=self._audience.encoding, max_set_aside=1)
         try:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
     from adtarget_dagster.inputs.fields import Field, ReadOptions
-    from adtarget_dagster.inputs.table import Reading
+    from adtarget_dagster.inputs.table import ReadReport
 
 
 class StoredInput(NamedTuple):
@@ -134,7 +134,7 @@ class Build:
 
     def read(
         self, path: Path, fields: Sequence["Field"], *, into: str, section: FileSection | None = None, **options: Any
-    ) -> "Reading":
+    ) -> "ReadReport":
         """Read a user's file into the temporary table `into`, keeping its unreadable rows aside."""
         from adtarget_dagster.inputs.table import read_table
 

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import duckdb
+from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs import numbers, times
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.sources import Source
-from adtarget_dagster.warehouse.sql import quote_value
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from adtarget_dagster.warehouse.sql import query, quote_value
 
 YES = ("1", "true", "yes", "y", "t", "1.0", "1,0", "1.00", "1,00", "wahr", "vrai", "verdadero", "ja", "oui", "sí")
 NO = ("0", "false", "no", "n", "f", "0.0", "0,0", "0.00", "0,00", "falsch", "faux", "falso", "nein", "non")
@@ -36,7 +35,7 @@ class Cast:
 
 
 def plan_casts(
-    db: "DuckDBPyConnection", path: Path, source: Source, fields: Sequence[Field], options: ReadOptions
+    db: DuckDBPyConnection, path: Path, source: Source, fields: Sequence[Field], options: ReadOptions
 ) -> list[Cast]:
     """A cast for each field. The value of the nth is called vn."""
     casts = []
@@ -52,10 +51,10 @@ def plan_casts(
 
 
 def _value(
-    db: "DuckDBPyConnection", where: str, source: Source, field: Field, position: int, options: ReadOptions
+    db: DuckDBPyConnection, where: str, source: Source, field: Field, position: int, options: ReadOptions
 ) -> str:
     cell = f"c{position}"
-    column = f"(select {source.cell(position)} as {cell} from {source.rows})"
+    cells = f"(select {source.cell(position)} as cell from {source.rows})"
     match field.kind:
         case "text":
             return cell
@@ -64,7 +63,7 @@ def _value(
                 when lower({cell}) in ({quote_value(NO)}) then false
                 when lower({cell}) in ({quote_value(YES)}) then true end"""
         case "integer" | "number":
-            examples = [text for (text,) in db.execute(numbers.examples_sql(cell, column)).fetchall()]
+            examples = [text for (text,) in db.execute(query("inputs/number_shapes", cells=cells).text).fetchall()]
             whole = field.kind == "integer"
             usual: numbers.Mark | None = None if source.delimiter == ";" else "."
             mark = numbers.decimal_mark(examples, where=where, whole=whole, usual=usual)
@@ -75,7 +74,7 @@ def _value(
             if options.time_format:
                 _check_time_format(db, options.time_format)
             elif times.has_year_last(sample):
-                dates = db.execute(times.year_last_dates_sql(cell, column)).fetchall()
+                dates = db.execute(times.year_last_dates_sql("cell", cells)).fetchall()
                 order = times.date_order((date for (date,) in dates), where)
             return times.time_sql(cell, options.timezone, options.time_format, order)
 
@@ -91,9 +90,7 @@ def _problems(field: Field, header: str, cell: str, value: str) -> list[tuple[st
     return problems
 
 
-def _check_time_format(db: "DuckDBPyConnection", time_format: str) -> None:
-    import duckdb
-
+def _check_time_format(db: DuckDBPyConnection, time_format: str) -> None:
     pattern = times.strptime_pattern(time_format)
     try:
         db.execute(f"select try_strptime('', {quote_value(pattern)})")

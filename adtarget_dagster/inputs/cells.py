@@ -8,7 +8,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs import files
 from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.inputs.layout import find_delimiter, sample_lines, split
-from adtarget_dagster.inputs.records import STRAY_BYTES, Record, json_keys, json_records
+from adtarget_dagster.inputs.rows import STRAY_BYTES, Row, json_columns, json_rows
 from adtarget_dagster.inputs.sources import parquet_columns, parquet_sql
 from adtarget_dagster.inputs.workbooks import read_sheets
 from adtarget_dagster.warehouse.engine import connect
@@ -48,36 +48,39 @@ def iter_cells(path: Path, encoding: str | None = None) -> Iterator[list[str]]:
         yield list(map(str.strip, cells))
 
 
-def iter_records(path: Path, encoding: str | None = None) -> Generator[Record, None, None]:
-    """The rows as they are, faults and all. Parquet's and JSON's names come first, as a header."""
+def iter_records(path: Path, encoding: str | None = None, key_lines: int | None = None) -> Generator[Row, None, None]:
+    """The rows as they are, faults and all. Parquet's and JSON's names come first, as a header.
+
+    `key_lines` limits how far JSON's keys are looked for.
+    """
     kind = files.format_of(path)
     if kind == "workbook":
-        yield from chain.from_iterable(records for _, records in islice(read_sheets(path), 1))
+        yield from chain.from_iterable(rows for _, rows in islice(read_sheets(path), 1))
     elif kind == "parquet":
-        yield from _parquet_records(path)
+        yield from _parquet_rows(path)
     else:
-        encoding = encoding or files.take_census(path).encoding
+        encoding = encoding or files.scan_file(path).encoding
         with files.open_text(path, encoding) as text:
             if kind == "json_lines":
-                keys = json_keys(files.read_lines(text, path))
+                columns = json_columns(islice(files.read_lines(text, path), key_lines))
                 text.seek(0)
-                yield Record(0, keys)
-                yield from json_records(files.read_lines(text, path), keys)
+                yield Row(0, list(columns))
+                yield from json_rows(files.read_lines(text, path), columns)
             else:
                 delimiter = find_delimiter(sample_lines(path, encoding), (), ReadOptions())
                 yield from split(files.read_lines(text, path), delimiter)
 
 
-def _parquet_records(path: Path) -> Iterator[Record]:
+def _parquet_rows(path: Path) -> Iterator[Row]:
     import duckdb
 
     try:
         with connect() as db:
             columns = parquet_columns(db, path)
-            yield Record(0, list(columns))
+            yield Row(0, list(columns))
             cells = ", ".join(f"coalesce({text}, '')" for text in columns.values())
             db.execute(f"select {cells} from {parquet_sql(path)}")
             for line, row in enumerate(chain.from_iterable(iter(lambda: db.fetchmany(2048), [])), 1):
-                yield Record(line, list(row))
+                yield Row(line, list(row))
     except (duckdb.InvalidInputException, duckdb.IOException):
         raise UserError(f"{path} is a damaged or unfinished Parquet file. Copy it again.") from None

@@ -48,6 +48,8 @@ class ReadOptions:
     scratch: Path | None = None
     header_optional: bool = False
     """Whether the file may be a bare list, as SNAP's are: # comments, spaces, and the fields in order."""
+    keep_unused: bool = False
+    """Whether to read the other columns too, as text named unused_0, unused_1... in the order of `unused`."""
 
 
 class SetAside(NamedTuple):
@@ -59,7 +61,7 @@ class SetAside(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadReport:
     """Where each row went: rows_in = kept + skipped + erased + len(set_aside). The header is not a row."""
 
     path: Path
@@ -69,10 +71,19 @@ class Reading:
     """Blank, title, comment and total rows, and repeats of the header."""
     erased: int
     set_aside: list[SetAside]
-    found: tuple[str, ...]
-    """The names of the fields whose columns the file has."""
-    unused: tuple[str, ...] = ()
-    """The headers of the file's other columns."""
+    header: tuple[str, ...]
+    positions: Mapping[str, int]
+    """Where in the header each field was found."""
+
+    @property
+    def found(self) -> tuple[str, ...]:
+        """The names of the fields whose columns the file has."""
+        return tuple(self.positions)
+
+    @property
+    def unused(self) -> tuple[str, ...]:
+        """The headers of the file's other columns."""
+        return tuple(name for position, name in enumerate(self.header) if position not in self.positions.values())
 
 
 def line_column(fields: Sequence[Field]) -> str:

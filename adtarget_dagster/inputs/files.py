@@ -5,7 +5,7 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,19 +28,23 @@ JSON_REMARK = r"(#|//|```).*"
 
 _BLOCK_BYTES = 1 << 20
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_SPACE_AT_AN_EDGE = re.compile(rb' (?:[,;|"\t\r\n]|\Z|(?<=[,;|"\t\r\n] ))')
-_TELLING_BYTE = re.compile(rb"[\x80-\xff]")
+_SPACE_AT_AN_EDGE = re.compile(rb' (?:[,;|^"\t\r\n]|\Z|(?<=[,;|^"\t\r\n] ))')
+_ASCII = bytes(range(128))
+_ACCENTED_LINES = 1_000
+_FROM_AN_ACCENT = re.compile(rb"[\x80-\xff][^\r\n]*")
+_BYTE_ORDER_MARK = re.compile(rb"\xff\xfe|\xfe\xff|\xef\xbb\xbf")
+_UTF8_ACCENT = re.compile(rb"\xc3[\x80-\xbf]|\xe2\x80[\x80-\xbf]")
 
 
 @dataclass(frozen=True)
-class Census:
+class FileScan:
     """What one quick pass over a text file's bytes shows, with no parser involved."""
 
     encoding: str
     lines: int
     trailing_blank_lines: int
     may_be_padded: bool
-    """False if no cell can have a space at either end, a no-break space or the form ="1". None is tidied then."""
+    """False if no cell can have a space at either end, a no-break space, or the form ="1" or '1."""
     has_tabs: bool
     has_quotes: bool
     ends_in_fence: bool
@@ -108,7 +112,7 @@ def read_lines(text: TextIO, path: Path) -> Iterator[str]:
 
 def read_text(path: Path, encoding: str | None = None) -> str:
     """The whole of a text file, with \\n for its line ends."""
-    encoding = encoding or take_census(path).encoding
+    encoding = encoding or scan_file(path).encoding
     with open_text(path, encoding) as stream:
         text = stream.read(MAX_TEXT_CHARACTERS + 1)
     if len(text) > MAX_TEXT_CHARACTERS:
@@ -118,22 +122,23 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
-def take_census(path: Path, encoding: str | None = None) -> Census:
-    """Count the lines, and unless it is given, tell the encoding from the first line that is not ASCII."""
-    line_ends, telling_line, tail, padded, tabs, quotes = 0, b"", b"", False, False, False
+def scan_file(path: Path, encoding: str | None = None) -> FileScan:
+    """Count the lines and, unless it is given, tell the encoding."""
+    line_ends, tail, padded, tabs, quotes = 0, b"", False, False, False
+    accented: list[bytes] = []
     with open_bytes(path) as stream:
         while block := stream.read(_BLOCK_BYTES) + stream.readline(MAX_ROW_BYTES):
             line_ends += block.count(b"\n")
             tail = (tail + block[-4096:])[-4096:]
             padded = padded or _may_be_padded(block)
             tabs, quotes = tabs or b"\t" in block, quotes or b'"' in block
-            if not telling_line and not block.isascii() and (byte := _TELLING_BYTE.search(block)):
-                telling_line = block[byte.start() : block.find(b"\n", byte.start()) + 1 or None]
+            if len(accented) < _ACCENTED_LINES and not block.isascii():
+                accented += _FROM_AN_ACCENT.findall(block)[:_ACCENTED_LINES]
     trailing_ends = tail[len(tail.rstrip(b"\r\n")) :].count(b"\n")
     lines = line_ends + (bool(tail) and not tail.endswith(b"\n"))
     fenced = tail.rstrip().endswith(b"\n```")
-    return Census(
-        encoding or _encoding_of(telling_line, path), lines, max(trailing_ends - 1, 0), padded, tabs, quotes, fenced
+    return FileScan(
+        encoding or _encoding_of(accented, path), lines, max(trailing_ends - 1, 0), padded, tabs, quotes, fenced
     )
 
 
@@ -144,20 +149,21 @@ def wrong_encoding(path: Path, encoding: str) -> UserError:
 def _may_be_padded(block: bytes) -> bool:
     is_prose = block.count(b" ", 0, 20_000) > 1_000  # quicker to trim than to search
     may_not_break = b"\xa0" in block or b"\xaf" in block  # the last bytes of the no-break spaces
-    has_formula = b"=" in block and b'="' in block  # one byte is much quicker to find
-    return is_prose or may_not_break or has_formula or block.startswith(b" ") or bool(_SPACE_AT_AN_EDGE.search(block))
+    is_guarded = b"'" in block or (b"=" in block and b'="' in block)  # one byte is much quicker to find
+    return is_prose or may_not_break or is_guarded or block.startswith(b" ") or bool(_SPACE_AT_AN_EDGE.search(block))
 
 
-def _encoding_of(line: bytes, path: Path) -> str:
-    if not line:
+def _encoding_of(accented: Sequence[bytes], path: Path) -> str:
+    """Go by the byte order mark, or else the line with the most accents: a stray byte then spoils only its own row."""
+    if not accented:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    if line.startswith((b"\xff\xfe", b"\xfe\xff")):
-        line = line[:2]  # the mark says it all, and the line may end inside a character
-    # Left to choose among all encodings, the library takes short Western texts for Central European ones.
-    matches = from_bytes(line, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
-    fitting = [name for name in _ENCODINGS if any(name in match.could_be_from_charset for match in matches)]
-    if not fitting:
-        raise wrong_encoding(path, "UTF-8, UTF-16 or cp1252")
-    return fitting[0]
+    mark = _BYTE_ORDER_MARK.match(accented[0])
+    sample = mark[0] if mark else max(accented, key=lambda line: len(line.translate(None, _ASCII)))
+    # Left to rank them, the library takes short UTF-8 texts for cp1252, and cp1252 for cp1250.
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    encoding = next((name for name in _ENCODINGS for match in matches if name in match.could_be_from_charset), None)
+    if not encoding or (encoding == "cp1252" and _UTF8_ACCENT.search(b"\n".join(accented))):
+        raise wrong_encoding(path, "all UTF-8, all UTF-16 or all cp1252")
+    return encoding

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field
+from adtarget_dagster.language.folding import fold
 
 TOTAL_LABELS = ("total", "totals", "grand total", "subtotal", "sum", "summe", "gesamt", "totaal", "totale")
 TOTAL_PATTERN = rf"(?i)({'|'.join(TOTAL_LABELS)})\s*([:(].*)?"
@@ -16,6 +17,11 @@ TOTAL_PATTERN = rf"(?i)({'|'.join(TOTAL_LABELS)})\s*([:(].*)?"
 def normalise(name: str) -> str:
     """`User ID `, `user-id` and `userId` all give `userid`."""
     return re.sub(r"[\s_.\-\ufeff\u200b]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def loose(name: str) -> str:
+    """Without accents too: `Teléfono` gives `telefono`."""
+    return normalise(fold(name))
 
 
 def words(name: str) -> str:
@@ -69,7 +75,7 @@ def locate(path: Path, header: Sequence[str], fields: Sequence[Field], columns: 
 
 def _candidates(header: Sequence[str], names: Iterable[str]) -> list[int]:
     for name in names:
-        for spelling in (str.strip, normalise):
+        for spelling in (str.strip, normalise, loose):
             wanted = spelling(name)
             if wanted and (found := [position for position, cell in enumerate(header) if spelling(cell) == wanted]):
                 return found

@@ -10,10 +10,10 @@ from pathlib import Path
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.files import open_text, read_lines, wrong_encoding
-from adtarget_dagster.inputs.headers import locate, names_of, normalise
-from adtarget_dagster.inputs.records import Record, delimited_records, spaced_records
+from adtarget_dagster.inputs.headers import locate, loose, names_of
+from adtarget_dagster.inputs.rows import Row, delimited_rows, spaced_rows
 
-DELIMITERS = (",", ";", "\t", "|")
+DELIMITERS = (",", ";", "\t", "|", "^")
 SPACES = " "
 COMMENT_MARKS = ("#", "%")
 MAX_TITLE_ROWS = 100
@@ -25,7 +25,7 @@ _SAMPLE_CHARACTERS = 500_000
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     header: list[str]
     """Blank names if the file has no header."""
     positions: dict[str, int]
@@ -33,12 +33,16 @@ class Layout:
     """The number of rows above the header."""
     first_line: int
     """The line that the data starts on."""
-    sample: list[Record]
+    sample: list[Row]
     """The first rows of data."""
 
     @property
-    def unused(self) -> tuple[str, ...]:
-        return tuple(name.strip() for place, name in enumerate(self.header) if place not in self.positions.values())
+    def unused(self) -> list[int]:
+        return [position for position in range(len(self.header)) if position not in self.positions.values()]
+
+    def used(self, options: ReadOptions) -> list[int]:
+        """The positions of the columns that are read."""
+        return sorted({*self.positions.values(), *(self.unused if options.keep_unused else ())})
 
 
 def sample_lines(path: Path, encoding: str) -> list[str]:
@@ -53,8 +57,8 @@ def sample_lines(path: Path, encoding: str) -> list[str]:
     return lines
 
 
-def split(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
-    return spaced_records(lines) if delimiter == SPACES else delimited_records(lines, delimiter)
+def split(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    return spaced_rows(lines) if delimiter == SPACES else delimited_rows(lines, delimiter)
 
 
 def find_delimiter(lines: Sequence[str], fields: Sequence[Field], options: ReadOptions) -> str:
@@ -73,11 +77,11 @@ def find_delimiter(lines: Sequence[str], fields: Sequence[Field], options: ReadO
     return max((*DELIMITERS, SPACES) if options.header_optional else DELIMITERS, key=merit)
 
 
-def names_found(records: Sequence[Record], fields: Sequence[Field], options: ReadOptions) -> int:
+def names_found(records: Sequence[Row], fields: Sequence[Field], options: ReadOptions) -> int:
     return max(_names_in_each(records, fields, options), default=0)
 
 
-def find_layout(path: Path, records: Sequence[Record], fields: Sequence[Field], options: ReadOptions) -> Layout:
+def find_layout(path: Path, records: Sequence[Row], fields: Sequence[Field], options: ReadOptions) -> TableLayout:
     """Take the first row with most of the fields' names for the header."""
     rows = [record for record in records if any(map(str.strip, record.cells)) and not is_comment(record.cells, options)]
     if not rows:
@@ -91,10 +95,10 @@ def find_layout(path: Path, records: Sequence[Record], fields: Sequence[Field], 
         _refuse_data_above(path, header, records[:index])
     below = list(records[index + 1 : index + 1 + _SAMPLE_LINES])
     positions = locate(path, header.cells, fields, options.columns)
-    return Layout(header.cells, positions, index, below[0].line if below else header.line + 1, below)
+    return TableLayout(header.cells, positions, index, below[0].line if below else header.line + 1, below)
 
 
-def likely_header(records: Sequence[Record]) -> Record:
+def likely_header(records: Sequence[Row]) -> Row:
     """With no names to go by: the first row that is about as full as the fullest."""
     filled = [sum(bool(cell.strip()) for cell in record.cells) for record in records[: MAX_TITLE_ROWS + 1]]
     usual = sorted(filled)[len(filled) * 3 // 4]
@@ -105,20 +109,20 @@ def is_comment(cells: Sequence[str], options: ReadOptions) -> bool:
     return options.header_optional and bool(cells) and bool(_COMMENT.match(cells[0]))
 
 
-def _refuse_data_above(path: Path, header: Record, titles: Sequence[Record]) -> None:
+def _refuse_data_above(path: Path, header: Row, titles: Sequence[Row]) -> None:
     """Sorting a file, or joining two, leaves rows above the header, where they would pass for titles."""
     for title in titles:
         if any(_PERSONAL.fullmatch(cell.strip()) for cell in title.cells):
             raise UserError(f"{path}: line {title.line} is data, above the header on line {header.line}. Move it down.")
 
 
-def _names_in_each(records: Sequence[Record], fields: Sequence[Field], options: ReadOptions) -> list[int]:
-    wanted = [set(map(normalise, names_of(field, options.columns))) for field in fields]
-    rows = ({normalise(cell) for cell in record.cells if len(cell) < 500} for record in records[: MAX_TITLE_ROWS + 1])
+def _names_in_each(records: Sequence[Row], fields: Sequence[Field], options: ReadOptions) -> list[int]:
+    wanted = [set(map(loose, names_of(field, options.columns))) for field in fields]
+    rows = ({loose(cell) for cell in record.cells if len(cell) < 500} for record in records[: MAX_TITLE_ROWS + 1])
     return [sum(not names.isdisjoint(cells) for names in wanted) for cells in rows]
 
 
-def _by_position(path: Path, records: Sequence[Record], rows: Sequence[Record], fields: Sequence[Field]) -> Layout:
+def _by_position(path: Path, records: Sequence[Row], rows: Sequence[Row], fields: Sequence[Field]) -> TableLayout:
     required = [field.name for field in fields if field.required]
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
     if width < len(required):
@@ -131,4 +135,4 @@ def _by_position(path: Path, records: Sequence[Record], rows: Sequence[Record], 
     index = records.index(rows[has_header])
     positions = {name: position for position, name in enumerate(required)}
     sample = list(records[index : index + _SAMPLE_LINES])
-    return Layout([""] * width, positions, index - has_header, records[index].line, sample)
+    return TableLayout([""] * width, positions, index - has_header, records[index].line, sample)

@@ -77,14 +77,5 @@ def number_sql(cell: str, mark: Mark, *, whole: bool) -> str:
     return f"try_cast(case when regexp_full_match({cell}, '[0-9]+') then {cell} else {number} end as {kind})"
 
 
-def examples_sql(cell: str, rows: str) -> str:
-    """A query for one cell of each shape, which is all that `decimal_mark` needs of a column."""
-    return f"""
-        select min({cell}) from {rows} where regexp_matches({cell}, '[0-9][.,]|[.,][0-9]') and strlen({cell}) < 40
-        group by regexp_replace({cell}, '[0-9]', '9', 'g'), regexp_matches({cell}, '^[^0-9]*0')
-        order by count(*) desc, 1 limit 1000
-    """
-
-
 def _bare(text: str) -> str:
     return re.sub(_DECORATION, "", text.strip()).replace("−", "-")

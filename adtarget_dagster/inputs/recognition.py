@@ -15,7 +15,7 @@ from adtarget_dagster.inputs.cells import iter_records
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.headers import find_column, mentions
 from adtarget_dagster.inputs.layout import find_layout, likely_header
-from adtarget_dagster.inputs.records import Record
+from adtarget_dagster.inputs.rows import Row
 
 _MAX_CHARACTERS = 10_000_000
 
@@ -58,10 +58,10 @@ class FileHead:
     max_rows: int = 200
 
     @cached_property
-    def records(self) -> list[Record]:
+    def records(self) -> list[Row]:
         """The rows that are not blank, titles and header included."""
         records, size = [], 0
-        with closing(iter_records(self.path)) as everything:
+        with closing(iter_records(self.path, key_lines=self.max_rows)) as everything:
             for record in islice(everything, self.max_rows):
                 if any(record.cells):
                     records.append(record)

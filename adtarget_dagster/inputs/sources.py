@@ -5,18 +5,18 @@ DuckDB reads a regular UTF-8 file in place. Anything else is first copied, row b
 
 import csv
 import tempfile
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs import files
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.headers import locate
-from adtarget_dagster.inputs.layout import Layout, find_delimiter, find_layout, names_found, sample_lines, split
-from adtarget_dagster.inputs.records import Record, json_keys, json_records
+from adtarget_dagster.inputs.layout import TableLayout, find_delimiter, find_layout, names_found, sample_lines, split
+from adtarget_dagster.inputs.rows import KeyPath, Row, json_columns, json_rows
 from adtarget_dagster.inputs.workbooks import read_sheets
 from adtarget_dagster.warehouse.engine import sql_paths
 from adtarget_dagster.warehouse.sql import quote_name, quote_value
@@ -25,13 +25,14 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MAX_COLUMNS = 5_000
+_GUARDED = r"""^(?:="([^"]*)"|'([-+(\d][-+(). \d]*))$"""
 
 
 @dataclass(frozen=True)
 class Source:
     """One way to read a file."""
 
-    layout: Layout
+    layout: TableLayout
     rows: str
     """SQL for a table with a text column c0, c1... for each column of the file."""
     expected: int
@@ -51,11 +52,11 @@ class Source:
         cell = f"c{position}"
         if not self.may_be_padded:
             return cell
-        # A tab at the end, or ="00123", is how exporters keep a spreadsheet from dropping an id's digits.
+        # A tab at the end, ="00123" and '00123 are how exporters keep a spreadsheet from dropping an id's digits.
         untidy = [f"{cell} < '!'", f"suffix({cell}, ' ')", f"suffix({cell}, '\t')", f"""prefix({cell}, '="')"""]
-        untidy += [f"contains({cell}, '{space}')" for space in files.NO_BREAK_SPACES]
+        untidy += [f"prefix({cell}, chr(39))", *(f"contains({cell}, '{space}')" for space in files.NO_BREAK_SPACES)]
         spaced = f"regexp_replace({cell}, '[{files.NO_BREAK_SPACES}]', ' ', 'g')"
-        tidied = rf"""regexp_replace(trim(trim({spaced}, ' ' || chr(9))), '^="([^"]*)"$', '\1')"""
+        tidied = rf"regexp_replace(trim(trim({spaced}, ' ' || chr(9))), {quote_value(_GUARDED)}, '\1\2')"
         return f"case when {' or '.join(untidy)} then nullif({tidied}, '') else {cell} end"
 
 
@@ -80,30 +81,35 @@ def parquet_sql(path: Path) -> str:
 
 
 def parquet_columns(db: "DuckDBPyConnection", path: Path) -> dict[str, str]:
-    """Each column's name, and SQL for it as the text that a CSV file would hold."""
-    columns = {}
-    for name, kind, *_ in db.execute(f"describe from {parquet_sql(path)}").fetchall():
-        text = f"cast({quote_name(name)} as varchar)"
-        if kind in ("DOUBLE", "FLOAT"):  # pandas turns whole numbers into these as soon as one is missing
-            text = rf"nullif(regexp_replace({text}, '\.0$', ''), 'nan')"
-        elif kind.endswith("[]"):
-            text = f"array_to_string({quote_name(name)}, ',')"
-        columns[name] = text
-    return columns
+    """Each column's name, such as `user.id` inside a struct, and SQL for it as the text that a CSV file would hold."""
+    table = db.sql(f"from {parquet_sql(path)}")
+    return dict(_as_text(zip(table.columns, table.types, strict=True), "", ""))
+
+
+def _as_text(columns: Iterable[tuple[str, Any]], name_above: str, sql_above: str) -> Iterator[tuple[str, str]]:
+    for name, kind in columns:
+        sql = f"struct_extract({sql_above}, {quote_value(name)})" if sql_above else quote_name(name)
+        match kind.id:
+            case "struct":
+                yield from _as_text(kind.children, f"{name_above}{name}.", sql)
+            case "double" | "float" | "decimal":  # pandas turns whole numbers into doubles as soon as one is missing
+                yield name_above + name, rf"nullif(regexp_replace(cast({sql} as varchar), '\.0+$', ''), 'nan')"
+            case "list":
+                yield name_above + name, f"array_to_string({sql}, ',')"
+            case _:
+                yield name_above + name, f"cast({sql} as varchar)"
 
 
 def _parquet(db: "DuckDBPyConnection", path: Path, fields: Sequence[Field], options: ReadOptions) -> Source:
     columns = parquet_columns(db, path)
-    header = list(columns)
-    positions = locate(path, header, fields, options.columns)
-    used = {header[position]: columns[header[position]] for position in positions.values()}
-    rows = _select_cells(parquet_sql(path), header, used)
-    sample = [Record(0, [cell or "" for cell in row]) for row in db.execute(f"from {rows} limit 500").fetchall()]
+    layout = TableLayout(list(columns), locate(path, list(columns), fields, options.columns), 0, 1, [])
+    rows = _select_cells(parquet_sql(path), list(columns.values()), layout.used(options))
+    sample = [Row(0, [cell or "" for cell in row]) for row in db.execute(f"from {rows} limit 500").fetchall()]
     [(expected,)] = db.execute(f"select num_rows from parquet_file_metadata({sql_paths([path])})").fetchall()
-    return Source(Layout(header, positions, 0, 1, sample), rows, expected)
+    return Source(replace(layout, sample=sample), rows, expected)
 
 
-def _sheet_with(path: Path, fields: Sequence[Field], options: ReadOptions) -> list[Record]:
+def _sheet_with(path: Path, fields: Sequence[Field], options: ReadOptions) -> list[Row]:
     sheets = dict(read_sheets(path))
     found = {name: names_found(records, fields, options) for name, records in sheets.items()}
     best = [name for name in sheets if found[name] == max(found.values())]
@@ -113,51 +119,58 @@ def _sheet_with(path: Path, fields: Sequence[Field], options: ReadOptions) -> li
 
 
 def _json_lines(path: Path, fields: Sequence[Field], options: ReadOptions) -> Generator[Source, None, None]:
-    census = files.take_census(path, options.encoding)
-    lines = sample_lines(path, census.encoding)
-    keys = json_keys(lines)
-    if names_found([Record(0, keys)], fields, options) < len(fields):  # the others may appear further on
-        with files.open_text(path, census.encoding) as text:
-            keys = json_keys(files.read_lines(text, path))
-    _refuse_if_wide(path, keys)
-    layout = Layout(keys, locate(path, keys, fields, options.columns), 0, 1, list(json_records(lines, keys)))
-    if census.is_utf8:
-        used = {keys[position]: quote_name(keys[position]) for position in layout.positions.values()}
-        objects = f"""read_json(
-            {sql_paths([path])}, format = 'newline_delimited', {_file_options(path)},
-            columns = {{{", ".join(f"{quote_value(key)}: 'varchar'" for key in used)}}}
-        )"""
-        blank = census.trailing_blank_lines
-        yield Source(layout, _select_cells(objects, keys, used), census.lines - blank, blank)
-    with files.open_text(path, census.encoding) as text:
-        yield from _copied(json_records(files.read_lines(text, path), keys), layout, options)
+    scan = files.scan_file(path, options.encoding)
+    lines = sample_lines(path, scan.encoding)
+    columns = json_columns(lines)
+    if options.keep_unused or names_found([Row(0, list(columns))], fields, options) < len(fields):
+        with files.open_text(path, scan.encoding) as text:  # the others may appear further on
+            columns = json_columns(files.read_lines(text, path))
+    header = list(columns)
+    _refuse_if_wide(path, header)
+    layout = TableLayout(header, locate(path, header, fields, options.columns), 0, 1, list(json_rows(lines, columns)))
+    if scan.is_utf8:
+        rows, blank = _read_json(path, list(columns.values()), layout.used(options)), scan.trailing_blank_lines
+        yield Source(layout, rows, scan.lines - blank, blank)
+    with files.open_text(path, scan.encoding) as text:
+        yield from _copied(json_rows(files.read_lines(text, path), columns), layout, options)
 
 
-def _select_cells(table: str, header: Sequence[str], used: Mapping[str, str]) -> str:
+def _read_json(path: Path, columns: Sequence[KeyPath], used: Sequence[int]) -> str:
+    kinds = {columns[position][0]: "json" if columns[position][1:] else "varchar" for position in used}
+    types = ", ".join(f"{quote_value(key)}: '{kind}'" for key, kind in kinds.items())
+    objects = f"read_json({_file(path)}, format = 'newline_delimited', columns = {{{types}}})"
+    cells = []
+    for key, *inner in columns:
+        pointer = "".join("/" + each.replace("~", "~0").replace("/", "~1") for each in inner)
+        cells.append(f"({quote_name(key)} ->> {quote_value(pointer)})" if inner else quote_name(key))
+    return _select_cells(objects, cells, used)
+
+
+def _select_cells(table: str, cells: Sequence[str], used: Sequence[int]) -> str:
     """Columns that no field uses are never read."""
-    cells = (f"{used.get(name, 'cast(null as varchar)')} as c{position}" for position, name in enumerate(header))
-    return f"(select {', '.join(cells)} from {table})"
+    read = (f"{sql if number in used else 'cast(null as varchar)'} as c{number}" for number, sql in enumerate(cells))
+    return f"(select {', '.join(read)} from {table})"
 
 
 def _delimited(path: Path, fields: Sequence[Field], options: ReadOptions) -> Generator[Source, None, None]:
-    census = files.take_census(path, options.encoding)
-    lines = sample_lines(path, census.encoding)
+    scan = files.scan_file(path, options.encoding)
+    lines = sample_lines(path, scan.encoding)
     delimiter = find_delimiter(lines, fields, options)
     layout = find_layout(path, list(split(lines, delimiter)), fields, options)
     _refuse_if_wide(path, layout.header)
-    if census.is_utf8 and layout.sample and not census.ends_in_fence:
-        yield _in_place(path, census, layout, delimiter)
-    with files.open_text(path, census.encoding) as text:
+    if scan.is_utf8 and layout.sample and not scan.ends_in_fence:
+        yield _in_place(path, scan, layout, delimiter)
+    with files.open_text(path, scan.encoding) as text:
         yield from _copied(split(files.read_lines(text, path), delimiter), layout, options, delimiter)
 
 
-def _in_place(path: Path, census: files.Census, layout: Layout, delimiter: str) -> Source:
+def _in_place(path: Path, scan: files.FileScan, layout: TableLayout, delimiter: str) -> Source:
     cells = [f"c{position}" for position in range(len(layout.header))]
     above = layout.first_line - 1
     rows = _read_csv(path, cells, delimiter, skip=above)
-    expected = census.lines - above - census.trailing_blank_lines
-    skipped = layout.titles + census.trailing_blank_lines
-    padded = census.may_be_padded or (census.has_tabs and (census.has_quotes or delimiter != "\t"))
+    expected = scan.lines - above - scan.trailing_blank_lines
+    skipped = layout.titles + scan.trailing_blank_lines
+    padded = scan.may_be_padded or (scan.has_tabs and (scan.has_quotes or delimiter != "\t"))
     source = Source(layout, rows, expected, skipped, delimiter, may_be_padded=padded)
     if not any("\n" in cell for record in layout.sample for cell in record.cells):
         return source
@@ -168,7 +181,7 @@ def _in_place(path: Path, census: files.Census, layout: Layout, delimiter: str) 
 
 
 def _copied(
-    records: Iterable[Record], layout: Layout, options: ReadOptions, delimiter: str = ","
+    records: Iterable[Row], layout: TableLayout, options: ReadOptions, delimiter: str = ","
 ) -> Generator[Source, None, None]:
     width = len(layout.header)
     may_be_short = _drops_trailing_blanks(layout)
@@ -193,7 +206,7 @@ def _copied(
         yield Source(layout, rows, count, layout.titles, delimiter, line="line", fault="fault")
 
 
-def _drops_trailing_blanks(layout: Layout) -> bool:
+def _drops_trailing_blanks(layout: TableLayout) -> bool:
     """Some writers end a row at its last value. From any other, a short row has been cut off."""
     rows = [record.cells for record in layout.sample if any(record.cells)]
     short = sum(len(cells) < len(layout.header) for cells in rows)
@@ -207,13 +220,12 @@ def _refuse_if_wide(path: Path, header: Sequence[str]) -> None:
 
 def _read_csv(path: Path, columns: Sequence[str], delimiter: str, skip: int = 0) -> str:
     """Nothing is left for DuckDB to guess, since its guesses drop rows and digits."""
-    return f"""read_csv(
-        {sql_paths([path])}, auto_detect = false, header = false, skip = {skip}, strict_mode = true,
-        delim = {quote_value(delimiter)}, quote = '"', escape = '"', max_line_size = {files.MAX_ROW_BYTES},
-        {_file_options(path)},
-        columns = {{{", ".join(f"{column}: 'varchar'" for column in columns)}}}
-    )"""
+    types = ", ".join(f"{column}: 'varchar'" for column in columns)
+    dialect = f"""delim = {quote_value(delimiter)}, quote = '"', escape = '"', max_line_size = {files.MAX_ROW_BYTES}"""
+    layout = f"header = false, skip = {skip}, columns = {{{types}}}"
+    return f"read_csv({_file(path)}, auto_detect = false, strict_mode = true, {dialect}, {layout})"
 
 
-def _file_options(path: Path) -> str:
-    return f"compression = '{'gzip' if files.is_gzip(path) else 'uncompressed'}', hive_partitioning = false"
+def _file(path: Path) -> str:
+    compression = "gzip" if files.is_gzip(path) else "uncompressed"
+    return f"{sql_paths([path])}, compression = '{compression}', hive_partitioning = false"

@@ -10,10 +10,10 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.casts import plan_casts
-from adtarget_dagster.inputs.fields import Field, Reading, ReadOptions, line_column
+from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
+from adtarget_dagster.inputs.flagged import FlaggedRow, is_closing_total, looks_unlike_data, triage
 from adtarget_dagster.inputs.sources import Source, sources
-from adtarget_dagster.inputs.suspects import Suspect, Verdicts, judge, looks_unlike_data
-from adtarget_dagster.warehouse.sql import quote_name, quote_value
+from adtarget_dagster.warehouse.sql import query, quote_name
 
 _DEFAULTS = ReadOptions()
 _STAGED = "_adtarget_reading"
@@ -22,7 +22,7 @@ _BOOKKEEPING = ("_adtarget_span", "_adtarget_problem", "_adtarget_cells")
 
 def read_table(
     db: DuckDBPyConnection, path: Path, fields: Sequence[Field], *, into: str, options: ReadOptions = _DEFAULTS
-) -> Reading:
+) -> ReadReport:
     """Create the temporary table `into`, with the fields and `line`, in the file's order.
 
     Text is trimmed, and blank cells are NULL. Times are the wall clock in `options.timezone`.
@@ -34,7 +34,7 @@ def read_table(
             for source in ways:
                 try:
                     if _stage(db, path, source, fields, options) == source.expected:
-                        return _settle(db, path, source, fields, into, options)
+                        return _keep_data(db, path, source, fields, into, options)
                 except duckdb.InvalidInputException as error:
                     complaint = str(error)
     except (duckdb.InvalidInputException, duckdb.IOException) as error:
@@ -72,82 +72,71 @@ def _in_file_order(db: DuckDBPyConnection) -> Iterator[None]:
 
 def _stage(db: DuckDBPyConnection, path: Path, source: Source, fields: Sequence[Field], options: ReadOptions) -> int:
     """Cast every row in one scan, keeping the cells of those that need a second look. Returns the lines covered."""
-    casts = plan_casts(db, path, source, fields, options)
-    cells = [f"c{position}" for position in range(len(source.layout.header))]
-    used = [cells[position] for position in sorted(set(source.layout.positions.values()))]
-    tidy = [f"{source.cell(position)} as {cell}" if cell in used else cell for position, cell in enumerate(cells)]
-    problems = [f"when {test} then {quote_value(reason)}" for cast in casts for test, reason in cast.problems]
-    line = quote_name(line_column(fields))
-    db.execute(f"""
-        create or replace temp table {_STAGED} as
-        with tidy as (
-            select {", ".join(tidy)}, cast({source.line or 0} as bigint) as number,
-                cast({source.span} as integer) as span, cast({source.fault} as varchar) as fault
-            from {source.rows}
-        ), typed as (
-            select *, {", ".join(f"{cast.value} as v{index}" for index, cast in enumerate(casts))} from tidy
-        ), checked as (
-            select *, case when fault is not null then fault {" ".join(problems)} end as problem from typed
-        )
-        select
-            {", ".join(f"v{index} as {quote_name(field.name)}" for index, field in enumerate(fields))},
-            number as {line}, span as _adtarget_span, problem as _adtarget_problem,
-            case when problem is not null or coalesce({", ".join(used)}) is null or {looks_unlike_data(source, options)}
-                then concat_ws(chr(31), {", ".join(f"coalesce({cell}, '')" for cell in cells)})
-            end as _adtarget_cells
-        from checked
-    """)
+    layout, line = source.layout, line_column(fields)
+    rows = query(
+        "inputs/typed_rows",
+        source=source,
+        width=len(layout.header),
+        used=layout.used(options),
+        kept_unused=layout.unused if options.keep_unused else (),
+        fields=fields,
+        casts=plan_casts(db, path, source, fields, options),
+        line=line,
+        looks_unlike_data=looks_unlike_data(source, options),
+    )
+    db.execute(f"create or replace temp table {_STAGED} as {rows.text}")
     if source.line is None:
         # Numbering the rows afterwards leaves the scan parallel, which row_number() would not.
-        db.execute(f"""
-            create or replace temp sequence {_STAGED}_lines start {source.layout.first_line};
-            alter table {_STAGED} alter {line} type bigint using nextval('{_STAGED}_lines');
-            drop sequence {_STAGED}_lines
-        """)
+        db.execute(f"create or replace temp sequence {_STAGED}_lines start {layout.first_line}")
+        db.execute(f"alter table {_STAGED} alter {quote_name(line)} type bigint using nextval('{_STAGED}_lines')")
+        db.execute(f"drop sequence {_STAGED}_lines")
     return _number(db, f"select coalesce(sum(_adtarget_span), 0) from {_STAGED}")
 
 
-def _settle(
+def _keep_data(
     db: DuckDBPyConnection, path: Path, source: Source, fields: Sequence[Field], into: str, options: ReadOptions
-) -> Reading:
+) -> ReadReport:
     """Take out the rows that are not data, cannot be read or belong to erased users, and count them."""
-    line = quote_name(line_column(fields))
+    layout, line = source.layout, quote_name(line_column(fields))
     staged = _number(db, f"select count(*) from {_STAGED}")
-    blank = _number(db, rf"delete from {_STAGED} where regexp_full_match(_adtarget_cells, '[\s\x1f]*')")
-    verdicts = _judge_suspects(db, path, source, line, staged - blank, options)
-    cleared = f"select unnest(cast('{verdicts.kept_lines}' as bigint[]))"
+    skipped = _number(db, rf"delete from {_STAGED} where regexp_full_match(_adtarget_cells, '[\s\x1f]*')")
+    for last in list(_flagged_rows(db, line, f"{line} = (select max({line}) from {_STAGED})")):
+        if is_closing_total(db, last, staged - skipped, source, options):
+            skipped += _number(db, f"delete from {_STAGED} where {line} = {last.line}")
+    outcome = triage(path, _flagged_rows(db, line), staged - skipped, source, options)
+    cleared = f"select unnest(cast('{outcome.kept_lines}' as bigint[]))"
     db.execute(f"delete from {_STAGED} where _adtarget_cells is not null and {line} not in ({cleared})")
-    erased = verdicts.erased
-    if options.erased and (people := [quote_name(field.name) for field in fields if field.person]):
-        tests = " or ".join(options.erased.holds(f"cast({person} as varchar)") for person in people)
-        erased += _number(db, f"delete from {_STAGED} where {tests}")
+    erased_lines = outcome.erased_lines + _delete_erased(db, fields, line, options)
     kept = _number(db, f"select count(*) from {_STAGED}")
     for column in _BOOKKEEPING:
         db.execute(f"alter table {_STAGED} drop column {column}")
     db.execute(f"drop table if exists temp.{quote_name(into)}; alter table {_STAGED} rename to {quote_name(into)}")
-    return Reading(
+    return ReadReport(
         path=path,
         rows_in=staged + source.skipped,
         kept=kept,
-        skipped=source.skipped + blank + verdicts.skipped,
-        erased=erased,
-        set_aside=verdicts.set_aside,
-        found=tuple(source.layout.positions),
-        unused=source.layout.unused,
+        skipped=source.skipped + skipped + outcome.skipped,
+        erased=len(erased_lines),
+        set_aside=outcome.set_aside,
+        header=tuple(map(str.strip, layout.header)),
+        positions=layout.positions,
     )
 
 
-def _judge_suspects(
-    db: DuckDBPyConnection, path: Path, source: Source, line: str, rows: int, options: ReadOptions
-) -> Verdicts:
-    last = _number(db, f"select coalesce(max({line}), 0) from {_STAGED}")
-    db.execute(f"select {line}, _adtarget_problem, _adtarget_cells from {_STAGED} where _adtarget_cells is not null")
-    suspects = (
-        Suspect(number, problem, cells.split("\x1f"), number == last)
-        for batch in iter(lambda: db.fetchmany(2048), [])
-        for number, problem, cells in batch
-    )
-    return judge(path, suspects, rows, source, options)
+def _flagged_rows(db: DuckDBPyConnection, line: str, condition: str = "true") -> Iterator[FlaggedRow]:
+    columns = f"{line}, _adtarget_problem, _adtarget_cells"
+    db.execute(f"select {columns} from {_STAGED} where _adtarget_cells is not null and {condition}")
+    while batch := db.fetchmany(2048):
+        yield from (FlaggedRow(number, problem, cells.split("\x1f")) for number, problem, cells in batch)
+
+
+def _delete_erased(db: DuckDBPyConnection, fields: Sequence[Field], line: str, options: ReadOptions) -> list[int]:
+    people = [f"cast({quote_name(field.name)} as varchar)" for field in fields if field.person]
+    if not (options.erased and people):
+        return []
+    # An id may have been erased as a file shows it, with a spreadsheet's apostrophe in front.
+    tests = " or ".join(options.erased.holds(id_) for person in people for id_ in (person, f"chr(39) || {person}"))
+    return [number for (number,) in db.execute(f"delete from {_STAGED} where {tests} returning {line}").fetchall()]
 
 
 def _number(db: DuckDBPyConnection, statement: str) -> int:

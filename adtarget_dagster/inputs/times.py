@@ -88,9 +88,10 @@ def _iso(cell: str, timezone: str) -> str:
 
 
 def _rarer_iso(cell: str, timezone: str) -> str:
-    """In lower case, with a decimal comma, with no punctuation, or ending at the hour."""
+    """In lower case, with a decimal comma or no punctuation, ending at the hour, or with Ad Manager's `-` for T."""
     text = f"replace(upper({cell}), ',', '.')"
     text = rf"regexp_replace({text}, '^(\d{{4}})(\d\d)(\d\d)T(\d\d)(\d\d)(\d\d)', '\1-\2-\3T\4:\5:\6')"
+    text = rf"regexp_replace({text}, '^({_ISO_DATE})-(\d\d:\d\d:)', '\1 \2')"
     text = rf"regexp_replace({text}, '^({_ISO_DATE}[T ]\d\d?)$', '\1:00')"
     return f"list_transform([{text}], lambda usual: {_iso('usual', timezone)})[1]"
 

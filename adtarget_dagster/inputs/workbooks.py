@@ -6,12 +6,12 @@ from datetime import datetime
 from pathlib import Path
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.records import Record
+from adtarget_dagster.inputs.rows import Row
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 
 
-def read_sheets(path: Path) -> Iterator[tuple[str, list[Record]]]:
+def read_sheets(path: Path) -> Iterator[tuple[str, list[Row]]]:
     """Each visible sheet that is not empty, by name. Lines are Excel's row numbers."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -22,7 +22,7 @@ def read_sheets(path: Path) -> Iterator[tuple[str, list[Record]]]:
                 if sheet.visible != SheetVisibleEnum.Visible:
                     continue
                 if rows := book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False):
-                    yield sheet.name, [Record(line, list(map(_text, row))) for line, row in enumerate(rows, 1)]
+                    yield sheet.name, [Row(line, list(map(_text, row))) for line, row in enumerate(rows, 1)]
     except (CalamineError, zipfile.BadZipFile):
         raise UserError(
             f"{path} is a zip archive, or a workbook that is damaged or has a password. Unpack it, or save it as CSV."

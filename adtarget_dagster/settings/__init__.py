@@ -17,7 +17,7 @@ from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.settings.experiments import AdResults
 from adtarget_dagster.settings.interests import Interests
 from adtarget_dagster.settings.orders import Orders
-from adtarget_dagster.settings.reading import Reading
+from adtarget_dagster.settings.reading import ReadingSettings
 from adtarget_dagster.settings.social import Social
 from adtarget_dagster.settings.surveys import Survey
 
@@ -37,7 +37,7 @@ class Settings(Section):
     ad_results: AdResults | None = None
     clicks: Clicks | None = None
     audience: Audience | None = None
-    reading: Reading = Field(default_factory=Reading)
+    reading: ReadingSettings = Field(default_factory=ReadingSettings)
     compute: Compute = Field(default_factory=Compute)
     automation: Automation = Field(default_factory=Automation)
 

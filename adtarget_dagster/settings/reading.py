@@ -5,7 +5,7 @@ from pydantic import Field
 from adtarget_dagster.settings.base import Section
 
 
-class Reading(Section):
+class ReadingSettings(Section):
     """How input files are read."""
 
     max_set_aside: float = Field(

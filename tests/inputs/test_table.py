@@ -310,3 +310,53 @@ def test_rows_sorted_above_the_header_are_refused_where_none_may_be_lost(read):
     assert values(read("From ann@example.com\nemail\nb@example.com\n", [Field("email")], max_set_aside=0)[0])
     with pytest.raises(UserError, match="line 1 is data, above the header on line 2"):
         read("ann@example.com\nemail\nzoe@example.com\n", [Field("email")], max_set_aside=0)
+
+
+@pytest.mark.parametrize("broken", ["", "{cut"])
+def test_nested_json_fields_are_columns(read, broken):
+    lines = '{"user": null, "n": 1}\n' + '{"user": {"id": "007", "geo": {"a/b": 5}, "tags": ["x"]}, "n": 2}\n' * 20
+    fields = [Field(name, blank_ok=True) for name in ("user.id", "user.geo.a/b", "user.tags", "n")]
+    assert values(read(lines + broken, fields)[0]) == [(None, None, None, "1"), *[("007", "5", '["x"]', "2")] * 20]
+
+
+def test_nested_parquet_fields_are_columns(read, db, tmp_path):
+    db.execute(f"copy (select {{id: 7, geo: {{x: 2.000}}}} as user, 1 as n) to '{tmp_path}/log.parquet'")
+    rows, reading = read(None, [Field("user.id"), Field("user.geo.x", "integer")], "log.parquet", keep_unused=True)
+    assert (values(rows), reading.unused) == ([("7", 2, "1")], ("n",))
+
+
+def test_unused_columns_can_be_kept_even_under_one_header(read):
+    rows, reading = read("note,id,note\n a ,1,\n,,b\n", [Field("id", blank_ok=True)], keep_unused=True)
+    assert (values(rows), reading.unused) == ([("1", "a", None), (None, None, "b")], ("note", "note"))
+
+
+def test_a_spreadsheets_apostrophe_is_dropped_from_numbers_only(read):
+    rows, _ = read("source,target\n'007,'+44 (20) 7946\n'90s pop,'tis\n", PAIR)
+    assert values(rows) == [("007", "+44 (20) 7946"), ("'90s pop", "'tis")]
+
+
+@pytest.mark.parametrize(
+    ("last", "is_total"),
+    [("Sum,17", False), ("Sum,62", True), ("Total,4", True), ('Totale,"62,0"', True), ("Sum,x", False)],
+)
+def test_a_last_row_is_a_total_only_if_it_adds_up(read, last, is_total):
+    assert read(f"source,target\nana,11\nbo,17\nana,17\ncy,17\n{last}\n", PAIR)[1].skipped == is_total
+
+
+def test_a_total_needs_no_known_label(read):
+    text = "day,spend\n" + "2026-03-01,1.5\n" * 4
+    assert read(text + "合計,6\n", [Field("day", "time"), Field("spend", "number")])[1].skipped == 1
+    with pytest.raises(UserError, match="'day' is not a time"):
+        read(text + "合計,7\n", [Field("day", "time"), Field("spend", "number")])
+
+
+def test_a_stray_byte_spoils_only_its_row_and_two_encodings_are_refused(read):
+    rows, reading = read(b"source,target\nu,it\x92s\n" + "u,café crème\n".encode() * 50, PAIR)
+    assert (set(values(rows)), len(reading.set_aside)) == ({("u", "café crème")}, 1)
+    with pytest.raises(UserError, match="encoding"):
+        read("source,target\nu,brûlée à côté\n".encode("cp1252") + "u,café\n".encode() * 50, PAIR)
+
+
+def test_ad_managers_carets_and_times(read):
+    rows, _ = read("Time^Teléfono\n2026-03-01-10:15:00^a,b\n", [Field("time", "time"), Field("telefono")])
+    assert values(rows) == [(datetime(2026, 3, 1, 10, 15), "a,b")]

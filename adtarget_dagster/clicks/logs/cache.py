@@ -19,7 +19,7 @@ from adtarget_dagster.clicks.logs.reading import read_labelled, read_stored, typ
 from adtarget_dagster.clicks.logs.shards import Shard, days_of, shard_format, write_shards
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions, SetAside
-from adtarget_dagster.inputs.suspects import allowance
+from adtarget_dagster.inputs.flagged import allowance
 from adtarget_dagster.warehouse.files import write_atomically
 from adtarget_dagster.warehouse.sql import quote_value
 

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Field, Reading, ReadOptions, line_column
+from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.warehouse.engine import select_files
 from adtarget_dagster.warehouse.sql import Query, query, quote_name, quote_value
@@ -18,14 +18,16 @@ MAX_VALUES_IN_CELL = 1000
 _RAW = "log_as_read"
 
 
-def read_labelled(db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, *, into: str) -> Reading:
+def read_labelled(
+    db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, *, into: str
+) -> ReadReport:
     """Make the view `into`, with `line` in place of impression_key. A field's column may be absent."""
     return _read(db, path, layout, options, into, labelled=True)
 
 
 def read_unlabelled(
     db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, *, into: str
-) -> Reading:
+) -> ReadReport:
     """Make the table `into`, in the stored schema without `clicked`. A row's impression_key is its line."""
     reading = _read(db, path, layout, options, "unlabelled_rows", labelled=False)
     db.execute(f"""
@@ -58,7 +60,7 @@ def typed_rows(layout: LogLayout, *, labelled: bool) -> Query:
 
 def _read(
     db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, into: str, *, labelled: bool
-) -> Reading:
+) -> ReadReport:
     reading = read_table(db, path, _fields(layout, labelled), into=_RAW, options=options)
     db.execute(f"create or replace temp view {quote_name(into)} as {typed_rows(layout, labelled=labelled).text}")
     _refuse_huge_cells(db, path, layout, into)

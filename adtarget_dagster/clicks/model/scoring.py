@@ -16,7 +16,7 @@ from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.reading import read_unlabelled
 from adtarget_dagster.clicks.model.model import CtrModel, thread_count
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Field, Reading, ReadOptions, line_column
+from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.files import format_of
 from adtarget_dagster.inputs.sources import parquet_columns, parquet_sql, sources
 from adtarget_dagster.inputs.table import read_table
@@ -64,7 +64,7 @@ class ClickScorer:
         scores = scores.reindex(np.arange(len(impressions)) + 1)
         return impressions.assign(**{name: scores[name].to_numpy() for name in scores})
 
-    def score_file(self, path: Path, out: Path) -> Reading:
+    def score_file(self, path: Path, out: Path) -> ReadReport:
         """Write the file's rows, in order, with `p_click`. It is blank in a row that cannot be read."""
         form = next((form for suffix, form in _FORMATS.items() if out.name.lower().endswith(suffix)), None)
         if form is None:
@@ -87,7 +87,7 @@ class ClickScorer:
                 db.execute(f"copy ({rows}) to {quote_value(draft)} ({form})")
         return reading
 
-    def _scores(self, db: duckdb.DuckDBPyConnection, path: Path) -> tuple[pd.DataFrame, Reading]:
+    def _scores(self, db: duckdb.DuckDBPyConnection, path: Path) -> tuple[pd.DataFrame, ReadReport]:
         """The new columns, by line."""
         reading = read_unlabelled(db, path, self.layout, self.options, into="unlabelled")
         if reading.kept > MAX_ROWS:

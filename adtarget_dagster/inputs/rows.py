@@ -4,25 +4,32 @@ import csv
 import json
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from adtarget_dagster.inputs.files import FENCE, JSON_REMARK, MAX_ROW_BYTES, UNDECODABLE
 
 STRAY_BYTES = "it has bytes that are not in the file's encoding"
+_MAX_DEPTH = 10
+_MAX_INNER_KEYS = 200  # an object with more is a map, whose keys are data, and stays one column
+
+KeyPath = tuple[str, ...]
 
 csv.field_size_limit(max(csv.field_size_limit(), MAX_ROW_BYTES))
 
 
-class Record(NamedTuple):
+class Row(NamedTuple):
     line: int
     cells: list[str]
     fault: str | None = None
     """Why the cells cannot be trusted."""
 
 
-def delimited_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
-    """Split lines into cells. A stray quote spoils its own line, and never swallows the ones after it."""
+def delimited_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """Split lines into cells. A stray quote spoils its own line, and never swallows the ones after it.
+
+    DuckDB's `store_rejects` cannot stand in: it rejects every line up to the next quote, and stops at mixed line ends.
+    """
     source = iter(lines)
     again: deque[str] = deque()
     taken: list[str] = []
@@ -36,7 +43,7 @@ def delimited_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=delimiter, skipinitialspace=True, strict=True):
-                yield _record(number, cells, "".join(taken))
+                yield _row(number, cells, "".join(taken))
                 number += len(taken)
                 taken.clear()
             return
@@ -47,40 +54,40 @@ def delimited_records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
             taken.clear()
 
 
-def spaced_records(lines: Iterable[str]) -> Iterator[Record]:
-    return (_record(number, line.split(), line) for number, line in enumerate(lines, 1))
+def spaced_rows(lines: Iterable[str]) -> Iterator[Row]:
+    return (_row(number, line.split(), line) for number, line in enumerate(lines, 1))
 
 
-def json_keys(lines: Iterable[str]) -> list[str]:
-    """Every key, in order of appearance: writers leave out the keys of missing values."""
-    keys: dict[str, Any] = {}
+def json_columns(lines: Iterable[str]) -> dict[str, KeyPath]:
+    """Every value's column, such as `user.id`, in order of appearance: writers leave out the keys of missing values."""
+    tree: dict[str, Any] = {}
     for line in lines:
-        keys |= _json_object(line) or {}
-    return list(keys)
+        _merge_keys(tree, _json_object(line) or {}, depth=0)
+    return {".".join(keys): keys for keys in _leaves(tree, ())}
 
 
-def json_records(lines: Iterable[str], keys: list[str]) -> Iterator[Record]:
+def json_rows(lines: Iterable[str], columns: Mapping[str, KeyPath]) -> Iterator[Row]:
     for number, line in enumerate(lines, 1):
         if (row := _json_object(line)) is not None:
-            cells = [_json_text(row.get(key)) for key in keys]
-            yield Record(number, cells, _stray_bytes("".join(cells)))
+            cells = [_json_text(row, keys) for keys in columns.values()]
+            yield Row(number, cells, _stray_bytes("".join(cells)))
         elif not line.strip() or re.match(JSON_REMARK, line):
-            yield Record(number, [])
+            yield Row(number, [])
         else:
-            yield Record(number, [line.strip()], "it is not a JSON object")
+            yield Row(number, [line.strip()], "it is not a JSON object")
 
 
-def _record(number: int, cells: list[str], text: str) -> Record:
+def _row(number: int, cells: list[str], text: str) -> Row:
     is_fence = len(cells) == 1 and re.fullmatch(FENCE, text.strip())
-    return Record(number, [] if is_fence else cells, _stray_bytes(text))
+    return Row(number, [] if is_fence else cells, _stray_bytes(text))
 
 
-def _split_literally(number: int, line: str, delimiter: str) -> Record:
+def _split_literally(number: int, line: str, delimiter: str) -> Row:
     """A line such as `"Weird Al" Yankovic`, from a writer that does not escape quotes."""
     cells = [cell.strip() for cell in line.split(delimiter)]
     unclosed = delimiter != "\t" and any(cell.count('"') % 2 for cell in cells)
     cells = [cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == '"' else cell for cell in cells]
-    return Record(number, cells, "a quote is not closed" if unclosed else _stray_bytes(line))
+    return Row(number, cells, "a quote is not closed" if unclosed else _stray_bytes(line))
 
 
 def _stray_bytes(text: str) -> str | None:
@@ -95,8 +102,22 @@ def _json_object(line: str) -> dict[str, Any] | None:
     return row if isinstance(row, dict) else None
 
 
-def _json_text(value: Any) -> str:
+def _merge_keys(tree: dict[str, Any], row: dict[str, Any], depth: int) -> None:
+    for key, value in row.items():
+        branch = tree.setdefault(key, {})
+        if type(value) is dict and depth < _MAX_DEPTH and len(branch) <= _MAX_INNER_KEYS:
+            _merge_keys(branch, value, depth + 1)
+
+
+def _leaves(tree: dict[str, Any], above: KeyPath) -> Iterator[KeyPath]:
+    for key, branch in tree.items():
+        yield from _leaves(branch, (*above, key)) if 0 < len(branch) <= _MAX_INNER_KEYS else [(*above, key)]
+
+
+def _json_text(value: Any, keys: KeyPath) -> str:
     """As DuckDB writes it, so that a file reads the same whichever of the two parses it."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
     if isinstance(value, str) or type(value) is int:
         return str(value)
     return "" if value is None else json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -4,13 +4,17 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from math import isclose
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
+
+from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions, SetAside
 from adtarget_dagster.inputs.headers import TOTAL_LABELS, TOTAL_PATTERN, is_total, normalise
 from adtarget_dagster.inputs.layout import COMMENT_MARKS, is_comment
+from adtarget_dagster.inputs.numbers import Mark, number_sql, parse_number
 from adtarget_dagster.inputs.sources import Source
 from adtarget_dagster.warehouse.sql import quote_value
 
@@ -18,25 +22,29 @@ MAX_SET_ASIDE = 1_000_000
 _MAX_TEXT = 2_000
 
 
-class Suspect(NamedTuple):
+class FlaggedRow(NamedTuple):
     line: int
     problem: str | None
     cells: list[str]
-    is_last: bool
 
 
 @dataclass
-class Verdicts:
+class Triage:
+    """Where the flagged rows went."""
+
     kept_lines: list[int] = field(default_factory=list)
+    erased_lines: list[int] = field(default_factory=list)
     skipped: int = 0
-    erased: int = 0
     set_aside: list[SetAside] = field(default_factory=list)
 
 
 def looks_unlike_data(source: Source, options: ReadOptions) -> str:
-    """A cheap SQL test for rows that cast well but may be a total, a comment or the header again."""
+    """A cheap SQL test for rows that cast well but may be blank, a total, a comment or the header again."""
     first = min(source.layout.positions.values())
-    tests = [f"c{first} = {quote_value(source.layout.header[first].strip())}"]
+    tests = [
+        f"coalesce({', '.join(f'c{position}' for position in source.layout.used(options))}) is null",
+        f"c{first} = {quote_value(source.layout.header[first].strip())}",
+    ]
     # Comparing the initial first spares nearly every row the pattern.
     initials = sorted({ord(label[0].upper()) for label in TOTAL_LABELS})
     tests += [
@@ -48,45 +56,65 @@ def looks_unlike_data(source: Source, options: ReadOptions) -> str:
     return " or ".join(tests)
 
 
+def is_closing_total(db: DuckDBPyConnection, last: FlaggedRow, rows: int, source: Source, options: ReadOptions) -> bool:
+    """Whether the last row adds up the others. A label is no proof, since a user may be called Sum."""
+    is_labelled = is_total(last.cells)
+    if not is_labelled and not (last.problem and options.max_set_aside and rows > 3):
+        return False
+    if is_labelled and options.max_set_aside and len(last.cells) > 1 and sum(map(bool, last.cells)) == 1:
+        return True
+    figures = {
+        f"sum({number_sql(source.cell(position), mark, whole=False)})": figure
+        for position, cell in enumerate(last.cells[: len(source.layout.header)])
+        for mark in get_args(Mark)
+        if (figure := _figure(cell, mark)) is not None and (is_labelled or figure > 1)
+    }
+    if not figures or (is_labelled and rows - 1 in figures.values()):  # it may count the rows
+        return bool(figures)
+    [sums] = db.execute(f"select {', '.join(figures)} from {source.rows}").fetchall()
+    # Each sum takes in the last row itself.
+    return any(isclose(total or 0, 2 * each, rel_tol=1e-4) for total, each in zip(sums, figures.values(), strict=True))
+
+
 def allowance(rows: int, share: float) -> int:
     """How many rows may be set aside. A share of a small file is no rows at all, so it is allowed a few."""
     return min(max(int(rows * share), min(3, rows // 10)), MAX_SET_ASIDE) if share else 0
 
 
-def judge(path: Path, suspects: Iterable[Suspect], rows: int, source: Source, options: ReadOptions) -> Verdicts:
-    """Sort the suspects among `rows` rows, and fail as soon as too many are unreadable."""
-    verdicts = Verdicts()
+def triage(path: Path, flagged: Iterable[FlaggedRow], rows: int, source: Source, options: ReadOptions) -> Triage:
+    """Sort the flagged rows among `rows` rows, and fail as soon as too many are unreadable."""
+    outcome = Triage()
     header = list(map(normalise, source.layout.header))
     allowed = allowance(rows, options.max_set_aside)
-    for line, problem, cells, is_last in suspects:
+    for line, problem, cells in flagged:
         text = source.delimiter.join(cells).rstrip(source.delimiter)
         is_header = normalise(cells[0]) == header[0] and list(map(normalise, cells)) == header
-        is_sum = is_total(cells) and (problem or (is_last and _only_figures(cells[1:])))
-        if is_header or is_sum or is_comment(cells, options):
-            verdicts.skipped += 1
+        if is_header or (problem and is_total(cells)) or is_comment(cells, options):
+            outcome.skipped += 1
         elif not problem:
-            verdicts.kept_lines.append(line)
+            outcome.kept_lines.append(line)
         elif options.erased and any(word in options.erased for word in _possible_ids(cells, text)):
-            verdicts.erased += 1
+            outcome.erased_lines.append(line)
         else:
-            verdicts.set_aside.append(SetAside(line, problem, text[:_MAX_TEXT]))
-            if len(verdicts.set_aside) > allowed + 1000:  # enough to name the commonest reason
+            outcome.set_aside.append(SetAside(line, problem, text[:_MAX_TEXT]))
+            if len(outcome.set_aside) > allowed + 1000:  # enough to name the commonest reason
                 break
-    if len(verdicts.set_aside) > allowed:
-        raise _too_many(path, verdicts.set_aside, rows, allowed, options)
-    return verdicts
+    if len(outcome.set_aside) > allowed:
+        raise _too_many(path, outcome.set_aside, rows, allowed, options)
+    return outcome
 
 
-def _only_figures(cells: Sequence[str]) -> bool:
-    """A last row with words in it is data, whatever it is called. A currency's code is not a word."""
-    return not any(
-        re.search(r"[^\W\d]", cell) and not re.fullmatch("[A-Z]{3}", cell) and not is_total([cell]) for cell in cells
-    )
+def _figure(cell: str, mark: Mark) -> float | None:
+    try:
+        return parse_number(cell, mark)
+    except ValueError:
+        return None
 
 
 def _possible_ids(cells: Sequence[str], text: str) -> set[str]:
     """A broken row's cells may be split in the wrong places."""
-    words = {word.strip(' "') for word in (*cells, *re.split(r"[,;|\t\n]", text), *re.split(r'[\s,;|":{}\[\]]', text))}
+    pieces = (*cells, *re.split(r"[,;|^\t\n]", text), *re.split(r'[\s,;|":{}\[\]]', text))
+    words = {piece.strip(quotes) for piece in pieces for quotes in (' "', " \"'")}
     return words | {word.lower() for word in words if "@" in word}
 
 
