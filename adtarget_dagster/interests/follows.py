@@ -33,6 +33,7 @@ class Follows:
     matrix: Sparse  # users x items
     levels: list[Level]
     friends: Sparse  # users x users: the follows of users who are not authoritative
+    own_account: Sparse  # users x items: the item, if any, that is the user
 
     @classmethod
     def from_frames(cls, follows: pd.DataFrame, item_interests: pd.DataFrame | None = None) -> "Follows":
@@ -48,7 +49,12 @@ class Follows:
             levels.append(Level(names, of_item, np.bincount(columns, links["sensitive"]) > 0))
         columns = numbers(follows["item"], items)
         friends = m.incidence(rows, np.where(columns == NONE, numbers(follows["item"], users), NONE), (len(users),) * 2)
-        return cls(users, m.incidence(rows, columns, (len(users), len(items))), levels, friends)
+        matrix = m.incidence(rows, columns, (len(users), len(items)))
+        own_account = m.incidence(np.arange(len(users)), items.get_indexer(users), matrix.shape)
+        linked = cls(users, matrix, levels, friends, own_account)
+        if linked._ids_only_coincide():
+            return cls(users, matrix, levels, Sparse(friends.shape, dtype="f"), Sparse(matrix.shape, dtype="f"))
+        return linked
 
     @classmethod
     def load(cls, db: DuckDBPyConnection) -> "Follows":
@@ -66,11 +72,6 @@ class Follows:
         return [self.matrix, *(m.binary(self.matrix @ level.of_item) for level in self.levels[1:])]
 
     @cached_property
-    def own_account(self) -> Sparse:
-        """Users x items: the item, if any, that has the user's id."""
-        return m.incidence(np.arange(len(self.users)), self.items.get_indexer(self.users), self.matrix.shape)
-
-    @cached_property
     def followed_users(self) -> Sparse:
         """Users x users: every follow of an item that is a user too."""
         return self.matrix @ m.transposed(self.own_account) + self.friends
@@ -80,16 +81,20 @@ class Follows:
         """Users x users: who follows each user."""
         return m.transposed(self.followed_users)
 
-    @cached_property
+    @property
     def is_network(self) -> bool:
-        """Do users follow users? Products that are numbered like the users only seem so: real links join the alike."""
+        """Do users follow users?"""
+        return bool(self.followed_users.nnz)
+
+    def _ids_only_coincide(self) -> bool:
+        """Products that are numbered like the users seem to be users. But real links join the alike."""
         random, links = np.random.default_rng(0), np.column_stack(self.followed_users.nonzero())
         sources, targets = random.choice(links, min(MOST_LINKS, len(links)), replace=False).T
         if len(links) < FEWEST_LINKS or not self.users[targets].str.isdecimal().all():
-            return len(links) > 0
+            return False
         ours, theirs = m.unit_rows(self.matrix[sources]), m.unit_rows(self.matrix[targets])
         by_chance = ours.multiply(theirs[random.permutation(len(targets))]).sum()
-        return bool(ours.multiply(theirs).sum() >= LINKED_LIKENESS * by_chance)
+        return bool(ours.multiply(theirs).sum() < LINKED_LIKENESS * by_chance)
 
     def owned(self, level: int) -> Sparse:
         """What may not be recommended: a user's follows and own account, or their categories on any level."""

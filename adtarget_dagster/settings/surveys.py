@@ -20,12 +20,6 @@ def _known_placeholders(template: str) -> str:
     return template
 
 
-def _country_code(code: str) -> str:
-    if not re.fullmatch("[A-Za-z]{2}", code):
-        raise ValueError(f"'{code}' is not a two-letter country code, such as US.")
-    return code.upper()
-
-
 Template = Annotated[str, AfterValidator(_known_placeholders)]
 
 
@@ -72,8 +66,8 @@ class AdCopy(Section):
     phrases: dict[str, str] = Field(
         default={}, description='How ads word an answer: `{ Price = "fair prices" }`. An empty text leaves it out.'
     )
-    countries: list[Annotated[str, AfterValidator(_country_code)]] = Field(
-        default=[], description="For the Meta targeting specs, which need a country or a custom audience."
+    countries: list[str] = Field(
+        default=[], description="Names or ISO codes, for the Meta targeting specs, which need a country."
     )
 
 

@@ -67,7 +67,7 @@ def store_variants(
     responses, screen = _responses(build), Screen(sensitive)
     rules = build.db.table("association_rules").to_arrow_table()
     ideas = variants.find_ideas(responses, rules, copy, screen.topic_of_answer, adult)
-    build.store_rows(ads := variants.for_campaigns(responses, ideas, copy, advertisers))
+    build.store_rows(ads := list(variants.for_campaigns(responses, ideas, copy, advertisers, screen)))
     sheet = build.project.folder / "exports" / "ad_variants.csv"
     variants.write_variants(sheet, ads)
     if not ideas:

@@ -126,7 +126,7 @@ def association_rules(build: Build, min_confidence: float, consequent: str | Non
         _P_VALUE,
         _RELIABLE,
         Column("meta_targeting", "VARCHAR", "The audience as a Meta targeting spec, in JSON."),
-        Column("sensitive", "VARCHAR", "The sensitive topic that its rule touches on, if any."),
+        Column("sensitive", "VARCHAR", "The sensitive topic that its rule or its product touches on, if any."),
         Column("exported", "BOOLEAN", "False if it is sensitive, unless its campaign has `allow_sensitive`."),
     ],
     headline=True,

@@ -12,6 +12,7 @@ from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.targeting.embedding import FILLER_LENGTH, word_vectors
 from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, top, unit_rows
 from adtarget_dagster.targeting.space import MEANING_TERMS, ProfileSpace, smooth
+from adtarget_dagster.targeting.words import filler
 
 EXACT_WORDS_WEIGHT = 0.3  # rises to 1 in a language whose meanings the model does not know
 FEEDBACK_SIZES = (25, 50, 100, 200)  # several, since nobody knows how many are interested
@@ -40,6 +41,7 @@ class Scorer:
     def __init__(self, space: ProfileSpace, vocabulary: list[str]) -> None:
         self._space, self._vocabulary = space, vocabulary
         self._keys = {term: key for key, term in enumerate(vocabulary)}
+        self._filler = filler(dict(zip(vocabulary, space.spread.tolist(), strict=True)))
         self._users = len(space.vectors)
         self._mean = space.vectors.mean(axis=0)
         ridge = RIDGE * max(space.covariance.trace() / len(space.covariance), 1e-9)
@@ -52,8 +54,7 @@ class Scorer:
         counts = Counter(words)
         damped, meanings = 1 + np.log(np.array([*counts.values()], np.float32)), word_vectors(list(counts))
         keys = np.array([self._keys.get(word, -1) for word in counts], int)
-        lengths = np.linalg.norm(meanings, axis=1)
-        telling = lengths > FILLER_LENGTH
+        telling = self._are_telling(list(counts))
         if not (keys[telling] >= 0).any():
             keys[telling] = self._other_forms(meanings[telling])
         weights = np.bincount(keys[keys >= 0], damped[keys >= 0], len(self._vocabulary)) * self._space.idf
@@ -112,8 +113,12 @@ class Scorer:
         brief_terms = brief_terms[top((1 + merit[brief_terms]) * weights[brief_terms] * reads_well, len(brief_terms))]
         merit[brief_terms] = merit[(users < RELATED_WORD_USERS) | (lift < 2)] = 0
         related = top(merit, min(RELATED_WORDS, int((merit > 0).sum())))
-        is_telling = np.linalg.norm(word_vectors([self._vocabulary[key] for key in related]), axis=1) > FILLER_LENGTH
+        is_telling = self._are_telling([self._vocabulary[key] for key in related])
         return Relevance(scores, brief_terms, related[is_telling], float(words_found))
+
+    def _are_telling(self, words: list[str]) -> np.ndarray:
+        is_filler = np.array([word in self._filler for word in words], bool)
+        return (np.linalg.norm(word_vectors(words), axis=1) > FILLER_LENGTH) & ~is_filler
 
     def _other_forms(self, meanings: np.ndarray) -> np.ndarray:
         """For each word the term that means nearly the same, such as its plural, or -1."""

@@ -1,11 +1,15 @@
 """Text as people write it, cut into comparable words."""
 
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import regex
+from stop_words import AVAILABLE_LANGUAGES, get_stop_words
+
+from adtarget_dagster.language.folding import fold
 
 MAX_WORD_LENGTH = 64  # anything longer is a token or a hash
+LEAST_FILLER = 0.05  # of the words in prose; lists of keywords have less, and no language
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
@@ -22,8 +26,6 @@ _PIECE = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 _HUMP = regex.compile(r"(?<=\p{Ll})(?=[\p{Lu}\d])|(?<=\p{Lu})(?=\p{Lu}\p{Ll})")
-# In other scripts, such as Devanagari, marks are vowels and must stay.
-_ACCENTS = regex.compile(r"(?<=[\p{Latin}\p{Greek}\p{Cyrillic}\p{Arabic}\p{Hebrew}])\p{M}+")
 _INVISIBLE = regex.compile(r"[\u00ad\u200c\u200d\u2060\ufe0e\ufe0f™]")
 _HAN = regex.compile(r"\p{Han}")
 
@@ -45,18 +47,23 @@ def words(text: str) -> list[str]:
 
 def _words_of(piece: regex.Match[str]) -> Iterator[str]:
     if word := piece["word"]:
-        yield _fold(word)
+        yield fold(word)
     elif host := piece["host"]:
         yield host.lower().rstrip(".") or host
     elif tag := piece["hashtag"]:
         parts = _HUMP.split(tag)
-        yield from map(_fold, [tag, *parts] if len(parts) > 1 else parts)
+        yield from map(fold, [tag, *parts] if len(parts) > 1 else parts)
     elif run := piece["unspaced"]:
         yield from (run[start : start + 2] for start in range(len(run) - 1))
         yield from _HAN.findall(run) if len(run) > 1 else run  # one Chinese character is often a word
 
 
-def _fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", word.casefold())))
+def filler(uses: Mapping[str, int]) -> set[str]:
+    """The stop words of the language that explains most of these words' uses.
+
+    English has none here: its list holds words such as "home", and its word vectors tell filler better.
+    """
+    lists = {language: set(map(fold, get_stop_words(language))) for language in AVAILABLE_LANGUAGES}
+    covered = {language: sum(uses.get(word, 0) for word in listed) for language, listed in lists.items()}
+    language = max(sorted(covered), key=covered.__getitem__)
+    return lists[language] if covered[language] > max(covered["english"], LEAST_FILLER * sum(uses.values())) else set()

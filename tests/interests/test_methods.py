@@ -113,4 +113,6 @@ def test_ids_that_only_happen_to_match_make_no_network():
     club, number = (frame["item"].str.extract(r"(\d+)-(\d+)")[part].astype(int) for part in (0, 1))
     fellow_fans, products = 3 * number + club, 100 * club + number  # user n is a fan of club n % 3
     tables = (pd.DataFrame({"user_id": users, "item": items.astype(str)}) for items in (fellow_fans, products))
-    assert [Follows.from_frames(table).is_network for table in tables] == [True, False]
+    network, shop = map(Follows.from_frames, tables)
+    assert (network.is_network, shop.is_network) == (True, False)
+    assert (shop.owned(0) != shop.matrix).nnz == 0  # customer 17 may be offered product 17

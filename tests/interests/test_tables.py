@@ -87,3 +87,10 @@ def test_the_samples_communities_are_recovered(sample):
     )
     assert all(community.lower() in interest.lower() for community, interest in top.to_numpy())
     assert len(sample.outcome("community_itemsets").plots) == 3
+
+
+def test_discovered_segments_claim_no_significance(project):
+    configure(project, follows=" ".join(f"u{n}:{'tea,cake' if n % 2 else 'beer,nuts'}" for n in range(40)))
+    project.build("community_itemsets")
+    found = project.query("select distinctive, p_value is null as untested from community_itemsets")
+    assert found.to_numpy().tolist() == [[True, True]] * 4

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.itemsets.mining import mine
 from adtarget_dagster.settings.surveys import Survey
 from adtarget_dagster.surveys.ads.audience import Demographic
@@ -71,13 +72,16 @@ def test_minors_are_never_an_audience(age, audience):
 
 
 def test_metas_targeting_spec():
-    assert Demographic("female", 70).meta_targeting(["DE"]) == {
+    assert Demographic("female", 70).meta_targeting(["de", "UK"]) == {
         "age_min": 65,
         "age_max": 65,
         "genders": [2],
-        "geo_locations": {"countries": ["DE"]},
+        "geo_locations": {"countries": ["DE", "GB"]},
+        "user_age_unknown": False,
         "targeting_automation": {"advantage_audience": 0},
     }
+    with pytest.raises(UserError, match="'XX', which is no country"):
+        Demographic().meta_targeting(["XX"])
 
 
 def write_ads(responses, **settings):

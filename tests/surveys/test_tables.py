@@ -48,5 +48,6 @@ def test_ads_from_sensitive_answers_stay_out_of_the_sheet(project):
     assert project.query("from ad_variants").sensitive.dropna().tolist() == ["religion (halal)"]
     assert project.outcome("ad_variants").summary.endswith("as sensitive (religion): 1 ad.")
     assert headlines('[audience]\nsensitive = ["baking"]') == []
+    assert headlines('product = "Diabetes test strips"') == []
     campaign = '[[campaigns]]\nname = "food"\nvariant = "Survey ad 1"\nallow_sensitive = true'
     assert headlines(campaign) == ["Love baking?", "Into halal recipes?"]

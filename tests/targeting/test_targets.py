@@ -170,3 +170,14 @@ def test_the_comparison_on_the_sample(sample):
 def test_a_campaigns_mistakes(settings, message):
     with pytest.raises(ValidationError, match=message):
         Campaign(**settings)
+
+
+def test_filler_in_the_profiles_language_matches_nobody(project):
+    texts = ["Ich lebe für den Kaffee und die Berge", "Wir sind nicht für das Auto", "Kaffee ist auch mein Hobby"] * 4
+    project.write("profiles.csv", "user_id,text\n" + "".join(f"u{n},{text}\n" for n, text in enumerate(texts)))
+    project.configure("""
+        social = { profiles = "profiles.csv" }
+        campaigns = [{ name = "no", text = "Windeln für mein Baby" }, { name = "yes", text = "Kaffee für dich" }]
+    """)
+    project.build("targets")
+    assert set(project.query("from targets").campaign) == {"yes"}

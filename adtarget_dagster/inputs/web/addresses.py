@@ -16,6 +16,10 @@ class Unfetchable(Exception):
     """A page cannot be had. The message is the reason, fit to show beside its URL."""
 
 
+class Withdrawn(Unfetchable):
+    """A page was deleted or barred by its owner, so its earlier text may no longer be used."""
+
+
 def parse_url(link: str) -> httpx.URL:
     """An http(s) URL without its fragment. A bare example.com/page is taken for https."""
     link = link.strip()

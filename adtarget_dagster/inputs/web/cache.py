@@ -15,7 +15,7 @@ NOBODY = ""
 
 @dataclass(frozen=True)
 class Page:
-    """What a link gave. After a failure it holds the reason, and whatever an earlier fetch found."""
+    """What a link gave. After a failure it holds the reason and, unless it was withdrawn, any earlier text."""
 
     url: str  # after redirects
     text: str = ""

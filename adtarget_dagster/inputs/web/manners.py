@@ -10,7 +10,7 @@ from email.utils import mktime_tz, parsedate_tz
 import httpx
 from protego import Protego
 
-from adtarget_dagster.inputs.web.addresses import Unfetchable, parse_url
+from adtarget_dagster.inputs.web.addresses import Unfetchable, Withdrawn, parse_url
 from adtarget_dagster.inputs.web.transport import AGENT, Passing, Reply, Transport
 
 MAX_TRIES = 3
@@ -36,12 +36,12 @@ class PoliteClient:
         self._hosts: defaultdict[str, _Host] = defaultdict(_Host)
         self._robots: dict[httpx.URL, asyncio.Task[Protego | str]] = {}
 
-    async def get(self, url: httpx.URL, headers: Mapping[str, str], *, obey_robots: bool = True) -> Reply:
+    async def get(self, url: httpx.URL, headers: Mapping[str, str], *, is_robots: bool = False) -> Reply:
         """Follow redirects to a final reply. Every hop passes the address rule and its own robots.txt."""
         for _ in range(MAX_REDIRECTS + 1):
-            if obey_robots:
+            if not is_robots:
                 await self._ask_robots(url)
-            reply = await self._get_with_retries(url, headers)
+            reply = await self._get_with_retries(url, headers, any_type=is_robots)
             if reply.status not in _REDIRECTS or "location" not in reply.headers:
                 return reply
             try:
@@ -50,14 +50,14 @@ class PoliteClient:
                 raise Unfetchable("malformed link") from None
         raise Unfetchable(f"more than {MAX_REDIRECTS} redirects")
 
-    async def _get_with_retries(self, url: httpx.URL, headers: Mapping[str, str]) -> Reply:
+    async def _get_with_retries(self, url: httpx.URL, headers: Mapping[str, str], *, any_type: bool) -> Reply:
         host, tries = self._hosts[url.host], 0
         async with host.turn:
             while True:
                 await self._wait_for(host)
                 tries += 1
                 try:
-                    reply = await self._transport.get(url, headers)
+                    reply = await self._transport.get(url, headers, any_type=any_type)
                     if reply.status not in _BUSY:
                         host.failures_in_a_row = 0
                         return reply
@@ -87,12 +87,12 @@ class PoliteClient:
         if isinstance(rules, str):
             raise Unfetchable(rules)
         if not rules.can_fetch(str(url), AGENT):
-            raise Unfetchable("barred by robots.txt")
+            raise Withdrawn("barred by robots.txt")
 
     async def _read_robots(self, url: httpx.URL) -> Protego | str:
         """The rules, or why the site is closed. By RFC 9309 a missing file allows all, an unreachable one nothing."""
         try:
-            reply = await self.get(url, {}, obey_robots=False)
+            reply = await self.get(url, {}, is_robots=True)
         except Passing as error:
             return f"{error}, on asking for robots.txt"
         except Unfetchable as error:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TypeVar
 
-from adtarget_dagster.inputs.web.addresses import Unfetchable, parse_url
+from adtarget_dagster.inputs.web.addresses import Unfetchable, Withdrawn, parse_url
 from adtarget_dagster.inputs.web.cache import NOBODY, Page, PageCache
 from adtarget_dagster.inputs.web.extraction import extract
 from adtarget_dagster.inputs.web.manners import PoliteClient
@@ -102,6 +102,8 @@ class Scraper:
         if time.time() - page.fetched_at >= self._web.max_age_days * 86_400:
             try:
                 page = await _refresh(client, link, page)
+            except Withdrawn as reason:
+                page = Page(link, problem=str(reason))
             except Unfetchable as reason:
                 return replace(page, problem=str(reason))
             finally:
@@ -110,7 +112,7 @@ class Scraper:
         for owner in owners:
             if cached[owner] != page:
                 self._cache.put(link, page, owner)
-        return page if page.text else replace(page, problem="no text")
+        return page if page.text or page.problem else replace(page, problem="no text")
 
 
 async def _refresh(client: PoliteClient, link: str, earlier: Page) -> Page:
@@ -118,7 +120,7 @@ async def _refresh(client: PoliteClient, link: str, earlier: Page) -> Page:
     if reply.status == 304 and earlier.validators:
         return replace(earlier, fetched_at=time.time())
     if not 200 <= reply.status < 300:
-        raise Unfetchable(f"HTTP {reply.status}")
+        raise (Withdrawn if reply.status in (404, 410) else Unfetchable)(f"HTTP {reply.status}")
     text, links = await asyncio.to_thread(extract, reply)
     if earlier.text and not text:
         raise Unfetchable("no text")

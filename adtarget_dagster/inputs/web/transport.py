@@ -24,7 +24,7 @@ class Passing(Unfetchable):
 
 @dataclass(frozen=True)
 class Reply:
-    """A response. The body is read only for a success of one of PAGE_TYPES, or robots.txt."""
+    """A response. The body is read only for a success of one of PAGE_TYPES, or if any type is asked for."""
 
     url: httpx.URL
     status: int
@@ -54,13 +54,12 @@ class Transport:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def get(self, url: httpx.URL, headers: Mapping[str, str]) -> Reply:
+    async def get(self, url: httpx.URL, headers: Mapping[str, str], *, any_type: bool = False) -> Reply:
         try:
             async with asyncio.timeout(self._web.timeout_seconds):
                 response = await self._send(url, headers)
                 try:
-                    is_text = _media_type(response.headers) in PAGE_TYPES or url.path == "/robots.txt"
-                    wanted = response.is_success and is_text
+                    wanted = response.is_success and (any_type or _media_type(response.headers) in PAGE_TYPES)
                     body = await _read_body(response) if wanted else b""
                 finally:
                     await response.aclose()

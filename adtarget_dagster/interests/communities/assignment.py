@@ -57,7 +57,7 @@ def learn_from(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: 
     """
     if (count := known["community"].nunique()) > MAX_COMMUNITIES:
         raise UserError(f"There are {count:,} communities, and at most {MAX_COMMUNITIES} can be learned. Merge some.")
-    active = (m.row_sizes(follows.matrix) > 0) | ((m.row_sizes(follows.followers) > 0) & follows.is_network)
+    active = m.row_sizes(follows.matrix) + m.row_sizes(follows.followers) > 0
     users = numbers(known["user_id"], follows.users)
     labels, names = pd.factorize(known["community"][active[users]], sort=True)
     groups = [np.sort(users[active[users]][labels == label]) for label in range(len(names))]

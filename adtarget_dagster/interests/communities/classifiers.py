@@ -51,7 +51,7 @@ class Ensemble:
         self._features = m.unit_rows(sparse.hstack(views, format="csr"))
         # Users of no known community shape these factors too, which helps when the known are few.
         self._factors = normalize(self._features @ m.column_factors(self._features, FACTORS, seed))
-        self._links = (follows.followed_users + follows.followers) * int(follows.is_network)
+        self._links = follows.followed_users + follows.followers
         self._baseline = Regression(follows)
 
     def scores(self, members: Ints, labels: Ints, count: int, users: Ints) -> tuple[Floats, Flags]:

@@ -20,6 +20,8 @@ def population_study(
     follows = Follows.load(db).without_anchors(anchors)
     members = read_frame(db, "from user_communities where basis != 'predicted' and (basis != 'segment' or rank = 1)")
     itemsets = study(follows, members, mining)
+    if (members["basis"] == "segment").any():  # they were formed from these very interests, so nothing is tested
+        itemsets["p_value"] = np.nan
     return itemsets, *_describe(itemsets, members, follows, read_frame(db, "select category, parents from taxonomy"))
 
 

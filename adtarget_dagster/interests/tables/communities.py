@@ -78,8 +78,10 @@ def user_communities(build: Build, grouping: Grouping, seed: int) -> Outcome:
         Column("support", "DOUBLE", "Their share of the community."),
         Column("population_support", "DOUBLE", "The share of all users who have them all."),
         Column("lift", "DOUBLE", "support / population_support."),
-        Column("p_value", "DOUBLE", "Fisher's test, corrected for every itemset that could have been found."),
-        Column("distinctive", "BOOLEAN", "Whether lift is at least 1.2 and p_value at most 0.05."),
+        Column(
+            "p_value", "DOUBLE", "Fisher's test, corrected for every possible itemset. NULL for discovered segments."
+        ),
+        Column("distinctive", "BOOLEAN", "Whether lift is at least 1.2 and the test passes at 5%."),
     ],
     headline=True,
 )

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.language.countries import country_code
 from adtarget_dagster.language.demographics import ADULT, OLDEST, Gender, ages_of, gender_of
 from adtarget_dagster.surveys.responses import Item, Responses
 
@@ -61,10 +63,17 @@ class Demographic:
         spec: dict[str, object] = {
             "age_min": min(self.age_min, META_OLDEST),
             "age_max": min(self.age_max or META_OLDEST, META_OLDEST),
+            "user_age_unknown": False,  # Meta's default may add people who could be minors
             "targeting_automation": {"advantage_audience": 0},  # else Meta takes age and gender as mere hints
         }
         if self.gender:
             spec["genders"] = [META_GENDERS[self.gender]]
         if countries:
-            spec["geo_locations"] = {"countries": list(countries)}
+            spec["geo_locations"] = {"countries": list(dict.fromkeys(map(_iso_code, countries)))}
         return spec
+
+
+def _iso_code(country: str) -> str:
+    if code := country_code(country):
+        return code
+    raise UserError(f"countries under [survey] has '{country}', which is no country. Use a code such as US or GB.")

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adtarget_dagster.language.demographics import ADULT
+from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.surveys import AdCopy
 from adtarget_dagster.surveys.ads import Advertiser
 from adtarget_dagster.surveys.ads.audience import Demographic
@@ -69,14 +70,14 @@ def find_ideas(
 
 
 def for_campaigns(
-    responses: Responses, ideas: list[Idea], survey: AdCopy, advertisers: Sequence[Advertiser]
-) -> list[dict[str, Any]]:
-    """Each campaign's ads, or one set if there is no campaign."""
-    return [
-        {"campaign": name, **ad, "exported": allowed or not ad["sensitive"]}
-        for name, product, allowed in advertisers or [Advertiser()]
-        for ad in ad_variants(responses, ideas, survey, product or survey.product)
-    ]
+    responses: Responses, ideas: list[Idea], survey: AdCopy, advertisers: Sequence[Advertiser], screen: Screen
+) -> Iterator[dict[str, Any]]:
+    """Each campaign's ads, or one set if there is no campaign. A sensitive product makes all its ads sensitive."""
+    for campaign, own_product, allowed in advertisers or [Advertiser()]:
+        product = own_product or survey.product
+        for ad in ad_variants(responses, ideas, survey, product):
+            topic = ad["sensitive"] or screen.topic_of(product)
+            yield ad | {"campaign": campaign, "sensitive": topic, "exported": allowed or not topic}
 
 
 def ad_variants(responses: Responses, ideas: list[Idea], survey: AdCopy, product: str | None) -> list[dict[str, Any]]:

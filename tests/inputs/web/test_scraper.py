@@ -111,6 +111,12 @@ def test_obeys_robots_with_a_bom_wildcards_and_a_crawl_delay(site, scraper):
     assert all(later.arrived - earlier.arrived >= 0.1 for earlier, later in pairwise(site.requests))
 
 
+def test_a_redirected_robots_file_is_obeyed_whatever_its_type(site, fetch):
+    rules = (200, {"Content-Type": "application/octet-stream"}, b"User-agent: *\nDisallow: /")
+    site.routes |= {"/robots.txt": (301, {"Location": "/files/1"}, b""), "/files/1": rules, "/": html(STORY)}
+    assert fetch().problem == "barred by robots.txt"
+
+
 def test_a_site_whose_robots_file_fails_is_left_alone(site, fetch):
     site.routes["/robots.txt"] = (503, {}, b"")
     assert fetch().problem == "HTTP 503, on asking for robots.txt"
@@ -157,10 +163,19 @@ def test_a_refresh_is_conditional_and_a_failure_keeps_the_text(site, fetch):
     site.routes["/"] = (304, {}, b"")
     assert fetch(max_age_days=0).text == first.text != ""
     assert site.requests[-1].headers["If-None-Match"] == '"v1"'
-    site.routes["/"] = (410, {}, b"")
+    site.routes["/"] = (403, {}, b"")
     for _ in range(2):
         page = fetch(max_age_days=0)
-        assert (page.text, page.problem) == (first.text, "HTTP 410")
+        assert (page.text, page.problem) == (first.text, "HTTP 403")
+
+
+@pytest.mark.parametrize("change", [{"/": (410, {}, b"")}, {"/robots.txt": "User-agent: *\nDisallow: /"}])
+def test_a_deleted_or_barred_page_loses_its_text(site, fetch, tmp_path, change):
+    site.routes["/"] = html(STORY)
+    assert fetch().text
+    site.routes |= change
+    assert (fetch(max_age_days=0).text, fetch().text) == ("", "")
+    assert not any(STORY[:20] in file.read_text() for file in tmp_path.rglob("*.json"))
 
 
 def test_forgetting_a_user_deletes_only_their_pages(site, scraper, tmp_path):
