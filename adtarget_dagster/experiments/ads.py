@@ -6,7 +6,8 @@ import pandas as pd
 
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.experiments.plots import variant_intervals
-from adtarget_dagster.experiments.reports.report import UNKNOWN, by_size, read_report
+from adtarget_dagster.experiments.reports.goals import UNKNOWN
+from adtarget_dagster.experiments.reports.report import by_size, read_report
 from adtarget_dagster.experiments.verdicts import judge
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.experiments import AdResults

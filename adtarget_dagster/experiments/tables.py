@@ -20,7 +20,11 @@ def _with_interval(name: str, stem: str, description: str) -> list[Column]:
     columns=[
         Column("variant", "VARCHAR", "The ad's name, or else its ad set's or campaign's."),
         Column("result_type", "VARCHAR", "What counts as a result. Different kinds are never compared."),
+        Column("counted_by", "VARCHAR", "The attribution window, objective or format. Nor are these mixed."),
         Column("currency", "VARCHAR", "Nor are different currencies."),
+        Column("ad_id", "VARCHAR", "The platform's id for it, where the report has one."),
+        Column("ad_set", "VARCHAR", "Its ad set or ad group, likewise."),
+        Column("campaign", "VARCHAR", "Its campaign, likewise."),
         Column("control", "VARCHAR", "The variant that this one is compared with."),
         Column("impressions", "BIGINT", "Summed over the variant's rows."),
         Column("results", "DOUBLE", "Likewise. Google credits parts of a conversion."),
@@ -46,7 +50,7 @@ def _with_interval(name: str, stem: str, description: str) -> list[Column]:
     headline=True,
 )
 def variant_results(build: Build, section: AdResults, seed: int) -> Outcome:
-    """Which ad won, on results per impression and on cost per result, from Meta's or Google's own report."""
+    """Which ad won, on results per impression and on cost per result, from the ad platform's own report."""
     from adtarget_dagster.experiments.ads import build_results
 
     return build_results(build, section, seed)

@@ -10,7 +10,8 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.rates import confint_poisson
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.experiments.reports.report import POOL, UNKNOWN
+from adtarget_dagster.experiments.reports.goals import UNKNOWN
+from adtarget_dagster.experiments.reports.report import POOL
 from adtarget_dagster.inputs.headers import nearest, normalise
 
 Numbers = np.ndarray
@@ -52,7 +53,7 @@ def _judge_pool(pool: pd.DataFrame, named: str | None, seed: int) -> pd.DataFram
     is_named = (pool["variant"] == named).to_numpy()
     control = int(is_named.argmax() if is_named.any() else shown.argmax())
     is_control = np.arange(len(pool)) == control
-    rate, cost = results / shown, np.where(spend > 0, spend / results, np.nan)
+    rate, cost = results / shown, np.where((spend > 0) & (results > 0), spend / results, np.nan)
 
     rate_p, rate_low, rate_high = _compare(results, shown, control)
     # Each impression gives a result or none, unless the results outnumber them, as engagements can.
@@ -84,7 +85,7 @@ def _judge_pool(pool: pd.DataFrame, named: str | None, seed: int) -> pd.DataFram
         rate_change_low=rate_low - 1,
         rate_change_high=rate_high - 1,
         cost_change=cost / cost[control] - 1,
-        cost_change_low=1 / yield_high - 1,
+        cost_change_low=np.where(np.isfinite(yield_high), 1 / yield_high - 1, np.nan),
         cost_change_high=1 / yield_low - 1,
         p_value=rate_p,
         cost_p_value=cost_p,

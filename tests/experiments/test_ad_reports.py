@@ -7,8 +7,10 @@ import pytest
 from scipy import stats
 
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.experiments.recognition import INPUTS
 from adtarget_dagster.experiments.reports.report import read_report
 from adtarget_dagster.experiments.verdicts import holm, judge
+from adtarget_dagster.inputs.recognition import FileHead
 
 # Table 4 of Lipianina-Honcharenko et al. (2022, CC BY 4.0). Spend is its price per result times the results.
 PAPER = """Ad name,Results,Reach,Impressions,Amount spent (USD)
@@ -71,6 +73,59 @@ Total,25,,1030.5
 Total Comfort,20,2500,1010.5
 Light,5,1000,20
 """,
+    "google's API": """campaign.name,adGroup.name,adGroupAd.ad.id,adGroupAd.ad.name,customer.currencyCode,\
+metrics.impressions,metrics.clicks,metrics.costMicros,metrics.conversions
+Spring,Shoes,1,Total Comfort,EUR,2500,300,1010500000,20
+Spring,Shoes,2,Light,EUR,1000,300,20000000,5
+""",
+    "tiktok": """Ad name,Ad group name,Cost,Impressions,Clicks (destination),Purchases (website),Currency
+Total Comfort,Broad,1010.50,2500,400,20,EUR
+Light,Broad,20.00,1000,450,5,EUR
+Total of 2 results,-,1030.50,3500,850,25,EUR
+""",
+    "linkedin": """Creative Performance Report (in UTC)
+"Report Start: March 1, 2026, 12:00 AM"
+
+Start Date (in UTC),Campaign Group Name,Campaign Name,Creative Name,Ad ID,Currency,Total Spent,Impressions,Clicks
+3/1/2026,Q1,Buyers,Old name,11,EUR,1000.50,2400,19
+3/1/2026,Q1,Buyers,Light,12,EUR,20,1000,5
+3/2/2026,Q1,Buyers,Total Comfort,11,EUR,10,100,1
+""",
+    "x": """Time period,Campaign name,Tweet ID,Tweet text,Impressions,Spend,Currency,Results,Result Type,Cost Per Result
+2026-03-01,Spring,1801,Total Comfort,2500,1010.5,EUR,20,Link clicks,50.5
+2026-03-01,Spring,1802,Light,1000,20,EUR,5,Link clicks,4
+""",
+    "microsoft": """"Report Name: Ads"
+"Rows: 2"
+
+Ad group,Ad ID,Title part 1,Impressions,Clicks,Spend,Conversions,Currency code
+Shoes,[81001],Total Comfort,2500,90,1010.50,20,EUR
+Shoes,[81002],Light,1000,90,20.00,5,EUR
+Total,-,-,3500,180,1030.50,25,-
+
+"©2026 Microsoft Corporation. All rights reserved. "
+""",
+    "amazon": """Currency,Campaign Name,Customer Search Term,Impressions,Clicks,Spend,14 Day Total Orders (#)
+EUR,Mugs,Total Comfort,2500,200,"€1,010.50",20
+EUR,Mugs,Light,1000,500,€20.00,5
+""",
+    "a level and totals that no list names": """Hakusana,Kampanja,Valuta,Klikkaukset,Näyttökerrat,Hinta
+Total Comfort,Kevät,EUR,20,2500,1010.5
+Light,Kevät,EUR,5,1000,20
+Yhteensä: haku,Yhteensä: haku,EUR,25,3500,1030.5
+Yhteensä: tili,Yhteensä: tili,EUR,35,4500,1130.5
+""",
+    "a first row that is the sum": """Ad name,Results,Impressions,Spend (EUR)
+Összesen,25,3500,1030.51
+Total Comfort,20,2500,1010.5
+Light,5,1000,20
+""",
+    "conversions in the account's total alone": """Headline 1,Impr.,Clicks,Currency code,Cost,Conversions
+Total Comfort,2500,20,EUR,1010.50,0.00
+Light,1000,5,EUR,20.00,0.00
+Total: Ads,3500,25,EUR,1030.50,0.00
+Total: Account,9000,90,EUR,2000.00,1.00
+""",
     "google, French": """Rapport sur les annonces
 État\tTitre 1\tClics\tImpr.\tCoût\tCode de la devise
 Activée\tTotal Comfort\t20\t2\u202f500\t1\u202f010,50\tEUR
@@ -92,7 +147,7 @@ def report(tmp_path):
 def variants(results, impressions, spend):
     names = [f"Ad {number}" for number in range(len(results))]
     figures = {"results": results, "impressions": impressions, "spend": spend, "reach": np.nan}
-    return pd.DataFrame({"variant": names, "result_type": "clicks", "currency": "USD", **figures})
+    return pd.DataFrame({"variant": names, "result_type": "clicks", "counted_by": "", "currency": "USD", **figures})
 
 
 @pytest.mark.parametrize("name", REPORTS)
@@ -154,6 +209,55 @@ def test_different_ads_with_one_headline_stay_apart(report):
     assert read.variants[["variant", "results"]].to_numpy().tolist() == [["Tea", 2], ["Tea (2)", 2]]
     old = report("Ad,Description line 1,Clicks,Impressions,Cost\nTea,Hot,1,10,￥1\nTea,Iced,2,20,￥1\n")
     assert old.variants.variant.tolist() == ["Tea", "Tea (2)"]
+
+
+def test_ads_are_told_apart_by_id_or_else_by_their_ad_set(report):
+    header = "Ad set name,Ad name,Ad ID,Results,Impressions\n"
+    by_id = report(header + "Run,New,11,1,10\nRun,New,12,2,30\nWalk,New,13,4,70\n")
+    assert by_id.variants.variant.tolist() == ["New (Run) (11)", "New (Run) (12)", "New (Walk)"]
+    spoilt = header + "Run,New,1.2E+17,1,10\nRun,Old,1.2E+17,2,30\nWalk,New,1.2E+17,4,70\n"
+    assert report(spoilt).variants.variant.tolist() == ["New (Run)", "Old", "New (Walk)"]
+    assert report(spoilt, variant="Ad name").variants.results.tolist() == [5, 2]
+
+
+def test_subtotals_are_found_by_their_sums(report):
+    rows = "A,x,1,10,1\nA,y,2,30,2\n,Välisumma,3,40,3\nB,z,5,70,4\nB,w,1,15,1\n,Välisumma,6,85,5\n,Kaikki,9,125,8\n"
+    assert report("Campaign,Ad name,Clicks,Impressions,Cost\n" + rows).variants.variant.tolist() == list("xyzw")
+
+
+def test_an_ad_with_the_others_impressions_is_no_total(report):
+    assert len(report("Ad name,Clicks,Impressions,Cost\nA,1,100,1\nB,2,100,1\nC,9,200,2\n").variants) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ad name,Attribution setting,Results,Impressions\nA,7-day click,200,9000\nB,1-day click,90,9000\n",
+        "Ad name,Ikkuna,Results,Impressions\nA,7 Tage nach Klick,200,9000\nB,1 Tag nach Klick,90,9000\n",
+        "Ad name,Objective,Results,Result type,Impressions\nA,Traffic,100,link_click,9000\nB,Sales,,,9000\n",
+        "Ad name,Results,Result type,Link clicks,Impressions\nA,100,link_click,100,9000\nB,,,150,9000\n",
+        "Campaign,Campaign type,Interactions,Impr.\nA,Search,100,9000\nB,Video,3000,9000\n",
+        "Campaign,Interactions,Impr.\nA,100,9000\nB,3000,9000\n",
+        "Ad name,Results,Result type,Reach,Impressions\nA,,,8000,9000\nB,,,4000,9000\n",
+        "Ad name,Results,Result type,Reach,Impressions\nA,8000,reach,8000,9000\nB,4000,reach,4000,9000\n",
+    ],
+)
+def test_unlike_things_and_reach_get_no_verdict(report, text):
+    judged = judge(report(text).variants)
+    assert len(judged) == 2
+    assert not judged.verdict.isin(["better", "worse"]).any()
+
+
+def test_nothing_costs_100_percent_less_than_a_control_without_results():
+    judged = judge(variants([0, 40], [90_000, 20_000], [9000.0, 2400.0]))
+    assert judged.cost_verdict[1] == "better"
+    assert judged[["cost_change", "cost_change_low"]].isna().all(axis=None)
+
+
+@pytest.mark.parametrize("name", REPORTS)
+def test_init_recognises_what_can_be_read(tmp_path, name):
+    (tmp_path / "export.csv").write_text(REPORTS[name], encoding="utf-8")
+    assert INPUTS[0].recognise(FileHead(tmp_path / "export.csv"))
 
 
 def test_reach_is_not_added_up(report):

@@ -5,14 +5,15 @@ import re
 import numpy as np
 import pandas as pd
 
+from adtarget_dagster.experiments.reports.headers import ReportColumns
 from adtarget_dagster.experiments.reports.vocabulary import ALL, TOTALS
 from adtarget_dagster.inputs.headers import TOTAL_LABELS
 
 _WORDS = "|".join([*TOTAL_LABELS, *TOTALS])
-_BARE = re.compile(rf"({_WORDS}):?|total results|results from \d+ .*", re.IGNORECASE)
+_BARE = re.compile(rf"({_WORDS}):?|total results|(results from|total of) \d+ .*", re.IGNORECASE)
 _QUALIFIED = re.compile(rf"({_WORDS})(\s*[:：(]|\s+[-–—] ).+", re.IGNORECASE)  # "Total: Account", not "Total Comfort"
 _SCOPED = re.compile(r"[^\W\d][^:：]{1,20}(: |：)\D.*")  # the same in any language, on a row without a name
-_UNNAMED = {"", "-", "--", "—", "#n/a"}
+_UNNAMED = {"", "-", "--", "–", "—", "n/a", "#n/a"}
 _ANY = {*_UNNAMED, *ALL}
 
 
@@ -20,8 +21,13 @@ def is_unnamed(cell: str) -> bool:
     return cell.casefold() in _UNNAMED
 
 
-def find_totals(cells: pd.DataFrame, names: list[int], breakdowns: list[int], impressions: pd.Series) -> pd.Series:
-    """The label of each row that totals others, indexed as those rows are. A pivot table's subtotals have None."""
+def find_totals(cells: pd.DataFrame, columns: ReportColumns, amounts: pd.DataFrame) -> pd.Series:
+    """The label of each row that totals others, indexed as those rows are. Subtotals have None."""
+    impressions, breakdowns = amounts["impressions"].fillna(0), columns.breakdowns
+    measured = {place for places in columns.measures.values() for place in places}
+    listed = [columns.chosen, *(place for each in (*columns.names.values(), *columns.ids.values()) for place in each)]
+    filled = [place for place in listed if place is not None and not all(map(is_unnamed, cells[place].unique()))]
+    names = list(dict.fromkeys(filled or breakdowns or {0} - measured))
     pivoted = [place for place in cells if any(cell.casefold() in ALL for cell in cells[place].unique())]
     keys = cells[list(dict.fromkeys(names + breakdowns + pivoted))]
     open_keys = keys.map(lambda cell: cell.casefold() in _ANY).astype(bool)
@@ -32,7 +38,48 @@ def find_totals(cells: pd.DataFrame, names: list[int], breakdowns: list[int], im
     labels[unnamed & sums_up & (len(named) > 0)] = ""
     rest = labels.isna()
     subtotals = _subtotals(keys[rest], open_keys[rest], impressions[rest])
-    return labels[~rest | subtotals.reindex(labels.index, fill_value=False)]
+    found = ~rest | subtotals.reindex(labels.index, fill_value=False)
+    rest = ~found
+    first_name = cells.loc[rest, names[:1]].sum(axis=1).astype(str)
+    sums = _sums_of_others(amounts[rest], (~open_keys[rest]).sum(axis=1), first_name)
+    return pd.concat([labels[found], sums])
+
+
+def _sums_of_others(amounts: pd.DataFrame, keys_given: pd.Series, names: pd.Series) -> pd.Series:
+    """Totals by their figures alone, whatever they are called, with their labels.
+
+    One ad may equal two others by chance, so the row must also come first or last, or leave open what they fill.
+    """
+    values, given, count = amounts.to_numpy(), keys_given.to_numpy(), len(amounts)
+    before = np.vstack([np.zeros(values.shape[1]), np.nancumsum(values, axis=0)])
+    # Google ends with totals of several scopes, which share the word before the colon.
+    words = names.str.extract(r"^([^:：]+)[:：]", expand=False).to_numpy()
+    last = count - 1
+    while last > 0 and isinstance(words[last], str) and words[last - 1] == words[-1]:
+        last -= 1
+    found: dict[int, str | None] = {}
+    start, counted_twice = 0, np.zeros(values.shape[1])
+    for row in np.flatnonzero(given[1:last] < given[: max(last - 1, 0)]) + 1:
+        if _adds_up(values[row], before[row] - before[start], row - start):
+            found[row], start, counted_twice = None, row + 1, counted_twice + np.nan_to_num(values[row])
+    if count and any(_adds_up(each, before[last] - counted_twice, last - len(found)) for each in values[last:]):
+        found |= {row: names.iloc[row] for row in range(last, count)}
+    elif found and _adds_up(values[-1], before[-2] - before[start], count - 1 - start):
+        found[count - 1] = None
+    elif count and _adds_up(values[0], before[-1] - before[1], count - 1):
+        found[0] = names.iloc[0]
+    return pd.Series(list(found.values()), amounts.index[list(found)], dtype=object)
+
+
+def _adds_up(row: np.ndarray, sums: np.ndarray, parts: int) -> bool:
+    """Whether impressions and at least one more figure are the sums, and none differs by more than rounding."""
+    given = ~np.isnan(row)
+    return (
+        parts > 1
+        and row[0] == sums[0]
+        and (row > 0).sum() > 1
+        and (abs(row - sums)[given] <= 0.005 * parts + 1e-6).all()
+    )
 
 
 def _labels(cells: pd.DataFrame, named: pd.DataFrame, impressions: pd.Series) -> pd.Series:

@@ -1,0 +1,76 @@
+"""What counts as each row's result, and by which rules it was counted."""
+
+import re
+
+import pandas as pd
+
+from adtarget_dagster.experiments.reports.figures import Figures
+from adtarget_dagster.experiments.reports.headers import ReportColumns
+from adtarget_dagster.experiments.reports.totals import is_unnamed
+from adtarget_dagster.experiments.reports.vocabulary import COUNTING_RULES, FORMATS, INTERACTIONS, MEASURES
+from adtarget_dagster.language.folding import fold
+
+UNKNOWN = "unknown"
+
+_EXPOSURE = {fold(name) for name in [*MEASURES["reach"], *MEASURES["impressions"], "people reached"]}
+_WINDOW = re.compile(r"(?i)(?=.*(cli[cq]|klic?k|клик|クリック|点击|클릭)).*(?<!\d)(1|7|28)\D.*|\W*")
+
+
+def find_results(cells: pd.DataFrame, columns: ReportColumns, figures: Figures, rows: pd.DataFrame) -> pd.DataFrame:
+    """Each row's results, result_type and counted_by. `rows` says which ad, ad set and campaign it belongs to."""
+    own, *others = columns.measures["results"]
+    counts = {place: figures.at(place).reindex(cells.index).fillna(0) for place in (own, *others)}
+    kinds = None
+    if indicator := columns.measures["result_type"]:
+        kinds = cells[indicator[0]].mask(cells[indicator[0]].map(is_unnamed))
+        counts[own] = counts[own].mask(kinds.map(fold, na_action="ignore").isin(_EXPOSURE), 0)
+    # A report of ads that track no conversions still has the column, so the first with any results counts.
+    counted = next((place for place, count in counts.items() if count.any()), own)
+    rules = _counting_rules(cells, columns, counted, rows)
+    if kinds is None or counted != own:
+        kinds = pd.Series(columns.header[counted], cells.index)
+    else:
+        kinds = _fill_kinds(kinds, rows.assign(rules=rules), counts[own], [counts[place] for place in others])
+    return pd.DataFrame({"results": counts[counted], "result_type": kinds, "counted_by": rules})
+
+
+def fill_from_kin(values: pd.Series, *groups: pd.Series) -> pd.Series:
+    """Give a blank the only value that its group has, trying the groups in turn."""
+    for group in groups:
+        of_group = values.groupby(group)
+        values = values.fillna(of_group.transform("first").where(of_group.transform("nunique") == 1))
+    return values
+
+
+def _fill_kinds(kinds: pd.Series, rows: pd.DataFrame, results: pd.Series, others: list[pd.Series]) -> pd.Series:
+    """Meta leaves the kind of result blank on a row without results."""
+    kinds = fill_from_kin(kinds, rows["ad"])
+    guessed = fill_from_kin(kinds, rows["ad_set"], rows["campaign"], rows["rules"])
+    for kind in kinds.dropna().unique():
+        # If the kind's results are its link clicks, an ad with link clicks and no results is after something else.
+        for other in (other for other in others if other.eq(results)[kinds == kind].all()):
+            has_some = other.groupby(rows["ad"]).transform("sum") > 0
+            guessed = guessed.mask(kinds.isna() & (guessed == kind) & has_some)
+    return guessed.astype(object).fillna(UNKNOWN)
+
+
+def _counting_rules(cells: pd.DataFrame, columns: ReportColumns, counted: int, rows: pd.DataFrame) -> pd.Series:
+    """The attribution window, the objective and, for interactions, the format."""
+    names = {place for places in columns.names.values() for place in places}
+    windows = [place for place in cells if place not in names and _holds_windows(cells[place])]
+    places, rules = columns.places(COUNTING_RULES) + windows, []
+    if counted in columns.places(INTERACTIONS):
+        places += (formats := columns.places(FORMATS))
+        if not formats:
+            rules.append(rows["campaign"])  # only within a campaign is the format sure to be the same
+    rules += [cells[place].mask(cells[place].map(is_unnamed)) for place in dict.fromkeys(places)]
+    joined = pd.Series("", cells.index, dtype="str")
+    for rule in rules:
+        joined += (", " + fill_from_kin(rule.astype("str"), rows["ad"])).fillna("")
+    return joined.str.removeprefix(", ")
+
+
+def _holds_windows(column: pd.Series) -> bool:
+    """Such as "7-day click or 1-day view", under a header in any language."""
+    values = column.unique()
+    return 1 < len(values) <= 10 and all(len(cell) < 200 and _WINDOW.fullmatch(cell) for cell in values)
