@@ -15,9 +15,9 @@ from adtarget_dagster.customers.fields import MONEY, ORDER_FIELDS, SHOPIFY_FIELD
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.cells import iter_records
 from adtarget_dagster.inputs.fields import Field, ReadOptions
+from adtarget_dagster.inputs.flagged import allowance
 from adtarget_dagster.inputs.headers import find_column
 from adtarget_dagster.inputs.layout import find_layout
-from adtarget_dagster.inputs.suspects import allowance
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.sql import query
