@@ -28,6 +28,7 @@ class Taxonomy:
 
     def __init__(self) -> None:
         self.graph = nx.DiGraph()  # from parent to child
+        self.overruled: set[tuple[str, str]] = set()  # links by a parent's id that the tiers contradict
         self._sensitive: set[str] = set()
         self._named: dict[str, set[str]] = defaultdict(set)
         self._labels: dict[str, list[str]] = defaultdict(list)
@@ -97,8 +98,9 @@ class Taxonomy:
         return cycle_links(self.graph)
 
     def rows(self) -> Iterator[dict[str, object]]:
-        """A row for each category, with cycles pruned. Sensitivity descends through pruned links too."""
-        sensitive = {category for layer in nx.bfs_layers(self.graph, sorted(self._sensitive)) for category in layer}
+        """A row for each category, with cycles pruned. Sensitivity descends through dropped links too."""
+        links = nx.compose(self.graph, nx.DiGraph(list(self.overruled)))
+        sensitive = {category for layer in nx.bfs_layers(links, sorted(self._sensitive)) for category in layer}
         for category, parents in sorted(self.graph.pred.items()):
             yield {
                 "category": category,

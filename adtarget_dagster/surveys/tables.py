@@ -42,7 +42,11 @@ def survey_answers(build: Build, survey: SurveyFile) -> Outcome:
         Column("position", "INTEGER", "The column's place in the file, from 1."),
         Column("header", "VARCHAR", "Its header, from all the header rows."),
         Column("question", "VARCHAR", "Its question in `survey_answers`; NULL if it gives no answers."),
-        Column("read_as", "VARCHAR", "choice, choices, tick box, number, age, gender, or the reason to leave it out."),
+        Column(
+            "read_as",
+            "VARCHAR",
+            "choice, choices, tick box, ranking, number, age, gender, or the reason to leave it out.",
+        ),
         Column("reason", "VARCHAR", "Why it was read so."),
         Column("answered", "BIGINT", "Its cells that are not blank."),
         Column("options", "INTEGER", "The different answers that it gives."),

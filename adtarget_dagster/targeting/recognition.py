@@ -2,28 +2,22 @@
 
 import re
 
-from adtarget_dagster.inputs.fields import Field
+from adtarget_dagster.inputs.graphs import is_graph_file
 from adtarget_dagster.inputs.headers import mentions
 from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match, Setting
+from adtarget_dagster.targeting.texts import EDGE_FIELDS, PROFILE_FIELDS
 
-# STARTER: use the Fields that the tables read.
-_PROFILES = [
-    Field("user_id", aliases=("user", "id")),
-    Field("text", required=False, aliases=("bio", "description", "post")),
-    Field("url", required=False, aliases=("website",)),
-]
-_EDGES = [Field("source", aliases=("from", "src")), Field("target", aliases=("to", "dst"))]
 _EDGE_NAMES = r"edges?|edge ?list|links|friends\w*|graph|network"
 
 
 def _profiles(head: FileHead) -> Match | None:
-    return head.match(_PROFILES, named="profiles?", any_of=("text", "url"))
+    return head.match(PROFILE_FIELDS, named="profiles?", any_of=("text", "url"))
 
 
 def _edges(head: FileHead) -> Match | None:
-    if {".graphml", ".gml", ".edgelist", ".edges"} & {suffix.lower() for suffix in head.path.suffixes}:
+    if is_graph_file(head.path) or {".edgelist", ".edges"} & {suffix.lower() for suffix in head.path.suffixes}:
         return Match(Evidence.CERTAIN)
-    if match := head.match(_EDGES, named=_EDGE_NAMES):
+    if match := head.match(EDGE_FIELDS, named=_EDGE_NAMES):
         return match
     is_plain = ".txt" in head.path.suffixes or head.is_named(_EDGE_NAMES)
     rows = [" ".join(record.cells) for record in head.records[1:][-20:]]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Field
+from adtarget_dagster.inputs.fields import USER_HEADERS, Field
 from adtarget_dagster.inputs.files import read_text
 from adtarget_dagster.inputs.graphs import edge_table, node_table
 from adtarget_dagster.inputs.web.cache import Page, PageCache
@@ -15,22 +15,22 @@ from adtarget_dagster.settings.base import FileSection, required
 from adtarget_dagster.settings.social import Social, Web
 from adtarget_dagster.targeting import Brief
 from adtarget_dagster.targeting.simulation import assign_pages
-from adtarget_dagster.targeting.words import words
+from adtarget_dagster.targeting.words import MARKUP, without_markup, words
 from adtarget_dagster.warehouse.engine import select_rows
 from adtarget_dagster.warehouse.sql import query
 
 if TYPE_CHECKING:
     from adtarget_dagster.inputs.web.scraper import Scraper
 
-USER_FIELD = Field("user_id", aliases=("user", "id"), person=True)
+USER_FIELD = Field("user_id", aliases=("user", "id", *USER_HEADERS, "handle", "screen_name"), person=True)
 PROFILE_FIELDS = [
     USER_FIELD,
-    Field("text", required=False, aliases=("bio", "description", "post")),
-    Field("url", required=False, aliases=("website",)),
+    Field("text", required=False, aliases=("bio", "description", "post", "about", "about_me", "profile")),
+    Field("url", required=False, aliases=("website", "profile_url", "homepage")),
 ]
 EDGE_FIELDS = [
-    Field("source", aliases=("from", "src"), person=True),
-    Field("target", aliases=("to", "dst"), person=True),
+    Field("source", aliases=("from", "src", "user_id"), person=True),
+    Field("target", aliases=("to", "dst", "friend_id"), person=True),
 ]
 SIMULATED_CHARACTERS = 3_000  # a page serves many users, so only its beginning is kept
 MAX_BRIEF_CHARACTERS = 2_000_000
@@ -62,7 +62,7 @@ def _real_posts(build: Build, file: Path, social: Social) -> str:
     if not {"text", "url"} & set(reading.found):
         raise UserError(
             f"{build.project.name_of(file)} has no column `text` or `url`. "
-            'Name yours under [social], as in columns = { text = "about_me" }.'
+            'Name yours under [social], as in columns = { text = "Tagline" }.'
         )
     # Exports of posts have a column of permalinks beside the text, and nobody means those to be crawled.
     wanted, owners = "select distinct url, user_id from written where url not null and text is null", defaultdict(list)
@@ -70,7 +70,7 @@ def _real_posts(build: Build, file: Path, social: Social) -> str:
         owners[link].append(user_id)
     pages = _scraper(build, social.web).pages(owners) if owners else {}
     rows = ((link, page.text, _problems([(link, page)])) for link, page in pages.items())
-    return query("targeting/posts", pages=_select_text(rows, "url", "text", "page_problems")).text
+    return query("targeting/posts", markup=MARKUP, pages=_select_text(rows, "url", "text", "page_problems")).text
 
 
 def _simulated_posts(build: Build, social: Social, seed: int) -> str:
@@ -110,7 +110,7 @@ def _brief_row(brief: Brief, site: Mapping[str, Page]) -> tuple[str | None, ...]
     text = brief.text or (read_text(brief.file) if brief.file else "\n".join(lines))
     if len(text) > MAX_BRIEF_CHARACTERS:
         raise UserError(f"The brief of '{brief.name}' has over {MAX_BRIEF_CHARACTERS:,} characters. Shorten it.")
-    return brief.name, text or None, " ".join(words(text)) or None, _problems(site.items())
+    return brief.name, text or None, " ".join(words(without_markup(text))) or None, _problems(site.items())
 
 
 def _seed_ids(build: Build, brief: Brief, columns: dict[str, str]) -> set[str]:

@@ -1,9 +1,17 @@
--- One row for each row of the profiles file, and one for each page that was to be fetched.
+-- One row for each row of the profiles file, and one for each page that was to be fetched. HTML's tags are dropped.
 -- Reads written (user_id, line, text, url) and the query `pages` (url, text, page_problems).
 select
     user_id,
     line,
-    text,
+    case
+        when contains(text, '<')
+            then
+                text
+                {%- for pattern, replacement in markup.items() -%}
+                    .regexp_replace({{ pattern | value }}, {{ replacement | value }}, 'g')
+                {%- endfor %}
+        else text
+    end as text,
     'file' as origin,
     null as page_problems
 from written

@@ -94,3 +94,10 @@ def test_discovered_segments_claim_no_significance(project):
     project.build("community_itemsets")
     found = project.query("select distinctive, p_value is null as untested from community_itemsets")
     assert found.to_numpy().tolist() == [[True, True]] * 4
+
+
+def test_a_large_taxonomy_of_which_little_is_used(project):
+    configure(project, 'categories = "used.csv"', 'taxonomy = "google.txt"')
+    project.write("used.csv", "item,category\nbar,2999\n")
+    project.write("google.txt", "# Version: 1\n" + "".join(f"{n} - Home > Shelf {n}\n" for n in range(3000)))
+    assert {(1, "Home > Shelf 2999"), (2, "Home")} <= set(profile(project, "bob"))

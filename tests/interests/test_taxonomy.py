@@ -70,6 +70,7 @@ def test_an_ambiguous_name_is_refused(tmp_path):
         '3,"Food, Drink > Tea > Green"\n',
         'Our categories\n\ncategory\n"Food, Drink > Tea > Green"\n',
         'My categories\nid,path\n3,"Food, Drink > Tea > Green"\n',
+        "1;Food, Drink;;\n2;Food, Drink;Tea;\n3;Food, Drink;Tea;Green\n",
         "Level 1;Level 2;Level 3\nFood, Drink;Tea;Green\n",
     ],
 )
@@ -106,3 +107,32 @@ def test_pruning_leaves_no_cycle_drops_no_more_and_ignores_order(links, random):
     graph.remove_edges_from(pruned)
     assert nx.is_directed_acyclic_graph(graph)
     assert all(nx.has_path(graph, child, parent) for parent, child in pruned)
+
+
+def test_an_outline_as_in_iabs_first_version(tmp_path):
+    rows = "IAB1\tTier 1\tDrinks\nIAB2\tTier 1\tKitchen\nIAB1-1\tTier 2\tTea\nIAB2-1\tTier 2\tKettles\n"
+    table = read(tmp_path, "IAB Code\tTier\tIAB Category\n" + rows, ["IAB1-1"])
+    assert table["parents"].to_dict() == {"Drinks": [], "Kettles": ["Kitchen"], "Kitchen": [], "Tea": ["Drinks"]}
+    assert table.loc["Tea", "labels"] == ["IAB1-1"]
+
+
+@pytest.mark.parametrize(
+    ("row", "parent"),
+    [
+        ("7\t1\tNew\tHealth\tIllness\tNew", "Illness"),  # the id skips a level
+        ("7\t99\tNew\tHealth\tIllness\tNew", "Illness"),
+        ("3\t2\tNew\tHealth\tIllness\tNew", "Illness"),  # the id is used twice
+        ("7\t2\tNew\tHealth\tIlness\tNew", "Illness"),
+        ("7\t1\tNew\tHealth\tDiet\tNew", "Diet"),  # the tier has no row
+        ("7\t1\tNew\tHealth\t\t", "Health"),  # the tiers stop at the parent
+    ],
+)
+def test_slips_in_ids_and_tiers(tmp_path, row, parent):
+    table = read(tmp_path, f"{IAB}{row}\t\n")
+    assert table.loc["New", "parents"] == [parent]
+    assert table.loc["Illness", "parents"] == ["Health"]
+
+
+def test_a_sensitive_column_counts_beside_ids(tmp_path):
+    table = read(tmp_path, "id,name,parent_id,sensitive\n1,Health,,yes\n2,Flu,1,\n3,Tea,,no\n")
+    assert set(table.index[table["sensitive"]]) == {"Health", "Flu"}

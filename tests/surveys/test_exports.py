@@ -306,3 +306,43 @@ def test_basket_files(tmp_path, name, text):
 def test_a_file_without_answers_is_refused(read, rows, message):
     with pytest.raises(UserError, match=message):
         read(rows)
+
+
+@pytest.mark.parametrize("mark", ["N/A", "N. v."])
+def test_limesurvey_in_any_language(read, mark):
+    header = ["Nr", "Datum", "Seite", "Sprache", "Startwert", "Wie oft?", "Was? [Tee]", "Was? [Saft]", "Total time"]
+    answers = [["Oft", "Ja", "Nein"], ["Nie", "Nein", "Ja"], ["", mark, mark]]
+    rows = [[n, "2026-03-01 10:00:00", n % 2, "de", 7**n % 2**31, *answers[n % 3], n * 1.5] for n in range(20, 50)]
+    responses = read([header, *rows])
+    assert {item.answer for item in responses.items} == {"Oft", "Nie", "Ja", "Nein"}
+    assert len(responses.respondents) == 20
+
+
+def test_not_applicable_is_an_answer_on_a_scale(read):
+    columns = {"Rate [Food]": ["Good", "N/A", "Bad"] * 4, "Rate [Toys]": ["N/A", "Good", "Good"] * 4}
+    assert counts(read(columns))["Rate [Food]: N/A"] == 4
+
+
+@pytest.mark.parametrize(("header", "yes", "no"), [("({})", "TRUE", "FALSE"), ("/{}", 1, 0), ("[{}]", "Yes", "No")])
+def test_ticks_given_both_joined_and_apart_count_once(read, header, yes, no):
+    options = ["Tea", "Pods (e.g. A/B)"]
+    rows = [["Tea", yes, no], [", ".join(options), yes, yes], ["", no, no]] * 4
+    responses = read([["Drinks?", *(f"Drinks? {header.format(option)}" for option in options)], *rows])
+    assert counts(responses) == {"Drinks? Tea": 8, "Drinks? Pods (e.g. A/B)": 4}
+
+
+def test_a_ranking_keeps_its_order(read):
+    responses = read(
+        {"Rank these": ["Price;Speed;Looks;", "Speed;Price;Looks;", "Price;Looks;Speed;"] * 4, "Age": [30] * 12}
+    )
+    assert {"Rank these [Price]: 1": 8, "Rank these [Looks]: 3": 8}.items() <= counts(responses).items()
+
+
+def test_spellings_of_an_option_are_one(read):
+    cells = ["YouTube;Café", "Youtube", "YouTube", "Cafe\u0301", "Café;YOUTUBE;YouTube", "Cafe"] * 3
+    assert counts(read({"Uses": cells})) == {"Uses: YouTube": 12, "Uses: Café": 9, "Uses: Cafe": 3}
+
+
+def test_equally_long_baskets_have_no_header(read):
+    responses = read([["tea", "milk"], ["milk", "jam"], ["jam", "Tea"], ["jam", "tea"]])
+    assert counts(responses) == {"tea": 3, "milk": 2, "jam": 3}

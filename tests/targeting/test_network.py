@@ -7,6 +7,7 @@ import pytest
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.web.cache import Page
 from adtarget_dagster.targeting.simulation import assign_pages
+from adtarget_dagster.targeting.words import without_markup, words
 
 PROFILES = "user_id,text\n01,coffee\n02,tea\nzoë,cocoa\n"
 GRAPHML = """<?xml version="1.0" encoding="UTF-8"?>
@@ -56,7 +57,7 @@ def test_a_graph_file_can_hold_the_profiles_too(project):
     [
         ("a.graphml", "<graphml", "not a valid graph"),
         ("a.gml", "graph [ node 3 ]", "not a valid graph"),
-        ("a.csv", "user_id,about\n1,coffee\n", "no column `text` or `url`"),
+        ("a.csv", "user_id,tagline\n1,coffee\n", "no column `text` or `url`"),
     ],
 )
 def test_a_bad_file_gets_a_message(project, name, content, message):
@@ -137,3 +138,18 @@ def test_the_walk_gives_neighbours_linked_pages_of_one_topic():
     assert linked == 98  # all but the two places where the walks meet
     assert {page.text for page in pages.values()} == {"cars", "food"}
     assert pages == assign_pages(ring.edges, sites, seed=1)
+
+
+@pytest.mark.parametrize(
+    ("text", "terms"),
+    [
+        ("<P>Tax<br/>law, <strong>caf&eacute;</strong>&nbsp;&amp; tea</P>", "tax law cafe tea"),
+        ("<a href='/t?a>b' hidden rel=tag>#<span>jazz</span></a><style>p {top: 0}</style><!-- old\nbio -->", "jazz"),
+        ("love <3 if a < b and c > d", "love 3 if a b and c d"),
+    ],
+)
+def test_html_in_profiles_and_briefs_gives_no_words(project, text, terms):
+    project.write("profiles.csv", f'user_id,text\nann,"{text}"\n')
+    project.configure('[social]\nprofiles = "profiles.csv"')
+    project.build("tfidf")
+    assert set(project.query("from tfidf").term) == set(words(without_markup(text))) == set(terms.split())

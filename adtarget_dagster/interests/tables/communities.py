@@ -4,8 +4,8 @@ from pathlib import Path
 
 from adtarget_dagster.build import Build, Check, Column, Outcome, table
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Field
-from adtarget_dagster.interests.tables.shared import COMMUNITY, LEVEL, MATRICES, USER, USER_FIELD, section
+from adtarget_dagster.interests import fields
+from adtarget_dagster.interests.tables.shared import COMMUNITY, LEVEL, MATRICES, USER, section
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.settings.interests import Grouping, Mining
 from adtarget_dagster.warehouse.engine import select_rows
@@ -24,8 +24,7 @@ def known_members(
 ) -> Outcome:
     """The users who are listed in a community, or follow one of its anchor accounts."""
     if members:
-        fields = [USER_FIELD, Field("community", blank_ok=True, aliases=("segment", "group", "label"))]
-        build.read(members, fields, into="members_read", section=file_format)
+        build.read(members, fields.MEMBERS, into="members_read", section=file_format)
     for name, accounts in anchors.items():
         [followed] = build.fetch_one(f"select count(*) from follows where item in ({quote_value(accounts)})")
         if not followed and not any(account in build.project.erased for account in accounts):

@@ -4,14 +4,13 @@ from pathlib import Path
 
 from adtarget_dagster.build import Build, Check, Column, Outcome, table
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Field, SetAside
-from adtarget_dagster.interests.tables.shared import LEVEL, USER, USER_FIELD, section
+from adtarget_dagster.inputs.fields import SetAside
+from adtarget_dagster.interests import fields
+from adtarget_dagster.interests.tables.shared import LEVEL, USER, section
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.sql import query
 
-# An item may be a user's account, and must then go when the user is erased.
-ITEM_ALIASES = ("item_id", "account", "followed", "followee")
-ITEM_FIELD = Field("item", aliases=ITEM_ALIASES, person=True)
 ITEM = Column("item", "VARCHAR", "An account, page or product.")
 INTEREST = Column("interest", "VARCHAR", "An item or a category.")
 SENSITIVE = Column("sensitive", "BOOLEAN", "Whether the taxonomy flags it, or any ancestor, as sensitive (IAB's SCD).")
@@ -25,8 +24,7 @@ SENSITIVE = Column("sensitive", "BOOLEAN", "Whether the taxonomy flags it, or an
 )
 def follows(build: Build, file: Path, file_format: FileSection) -> Outcome:
     """Who follows what, with repeats removed."""
-    fields = [USER_FIELD, Field("item", blank_ok=True, aliases=ITEM_ALIASES, person=True)]
-    build.read(file, fields, into="follows_read", section=file_format)
+    build.read(file, fields.FOLLOWS, into="follows_read", section=file_format)
     build.store(query("interests/follows"))
     count, users, items = build.fetch_one(
         "select count(item), count(distinct user_id), count(distinct item) from stored"
@@ -48,8 +46,7 @@ def follows(build: Build, file: Path, file_format: FileSection) -> Outcome:
 def item_categories(build: Build, categories: Path | None, taxonomy: Path | None, file_format: FileSection) -> Outcome:
     """Each item's categories. Without a categories file, an item that the taxonomy names is its own category."""
     if categories:
-        fields = [ITEM_FIELD, Field("category", blank_ok=True, aliases=("category_id", "topic", "tag", "path"))]
-        build.read(categories, fields, into="categories_read", section=file_format)
+        build.read(categories, fields.CATEGORIES, into="categories_read", section=file_format)
         rows = build.store("select distinct item, category from categories_read where category not null order by all")
     elif taxonomy:
         from adtarget_dagster.interests.taxonomy_files import read_taxonomy
@@ -91,6 +88,8 @@ def taxonomy(build: Build, file: Path | None, file_format: FileSection) -> Outco
     summary = f"There are {categories:,} categories."
     if pruned:
         summary += f" Pruned links: {selves:,} from a category to itself, and {pruned - selves:,} in cycles."
+    if found.overruled:
+        summary += f" In {counted(len(found.overruled), 'row')} the tiers and the parent id disagree; the tiers won."
     detail = f"{added:,} of the items' {len(labels):,} categories are not in the taxonomy, and were added to it."
     figures = {"categories": categories, "self_parents": selves, "cycle_links": pruned - selves}
     return Outcome(summary, figures, [Check("categories_in_taxonomy", not (file and added), detail)])
@@ -120,7 +119,7 @@ def item_interests(
 ) -> Outcome:
     """The authoritative items, and what each stands for at every level."""
     if authorities:
-        build.read(authorities, [ITEM_FIELD], into="authorities_read", section=file_format)
+        build.read(authorities, [fields.ITEM], into="authorities_read", section=file_format)
     limits = {"min_followers": min_followers, "levels": levels}
     if not build.store(query("interests/item_interests", listed=bool(authorities), **limits)):
         raise UserError("No followed item is authoritative. Lower min_followers, or check the authorities file.")

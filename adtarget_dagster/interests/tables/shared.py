@@ -1,14 +1,12 @@
 """What the declarations of the interests tables share."""
 
 from adtarget_dagster.build import Column
-from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.interests import Interests
 
 MATRICES = ["follows", "item_interests", "known_members"]  # what `Follows.load` reads
 
-USER_FIELD = Field("user_id", aliases=("user", "follower"), person=True)
 
 USER = Column("user_id", "VARCHAR", "The user.")
 COMMUNITY = Column("community", "VARCHAR", "The community's or segment's name.")

@@ -56,6 +56,7 @@ _ABOUT_THE_READER = word_pattern("you your favo* most typical* usual* best")
 _DISLIKES = word_pattern(
     "least worst dislike* hate* avoid* problem* frustrat* annoy* barrier* prevent* stop* not don't improve*"
 )
+_RANKS = word_pattern("rank* order_of in_order")
 _OFFER = word_pattern("offer* promotion* discount* deal deals incentive* perk* reward*")
 _BENEFIT = word_pattern(
     "matter* importan* value look_for why reason* factor* priorit* feature* influenc* rate satisf* aspect*"
@@ -116,7 +117,7 @@ def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
     if item.role or personal or _PERSONAL.search(answer) or is_refusal(item):
         return None
     if item.row:
-        ranked_first = answer == "1" and "rank" in question
+        ranked_first = answer == "1" and bool(_RANKS.search(question))
         return (
             _tidy(item.row) if ranked_first or (_APPROVAL.search(answer) and not _DISLIKES.search(question)) else None
         )

@@ -1,7 +1,8 @@
 """Files without questions: a basket a line, or an id and an item a line."""
 
+from collections import Counter, defaultdict
 from collections.abc import Container, Mapping
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from adtarget_dagster.inputs.cells import iter_cells
 from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.inputs.headers import find_column, locate, names_of
 from adtarget_dagster.settings.surveys import SurveyLayout
+from adtarget_dagster.surveys.exports.options import usual_spellings
 from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
 
 Erased = ErasedUsers | Container[str]
@@ -23,8 +25,8 @@ _ITEM = Field("item", aliases=("items", "item_name", "item_description", "produc
 _SPACED_SUFFIXES = {".dat", ".basket"}
 
 
-def find_layout(path: Path, encoding: str | None, columns: Mapping[str, str]) -> SurveyLayout:
-    rows = list(islice(filter(any, iter_cells(path, encoding)), 2000))
+def find_layout(path: Path, rows: list[list[str]], columns: Mapping[str, str]) -> SurveyLayout:
+    """From the file's first rows that are not blank."""
     if _SPACED_SUFFIXES & set(path.suffixes):
         return "baskets"
     if len(rows) < 2:
@@ -35,12 +37,18 @@ def find_layout(path: Path, encoding: str | None, columns: Mapping[str, str]) ->
         repeats = len({row[owner] for row in below if len(row) > owner}) < 0.9 * len(below)
         if repeats or len(first) == 2 or "item" in columns:
             return "long"
-    # A basket file has no header, so its first line holds items that recur. Its lines differ in length, without gaps.
+    # A basket file has no gaps and no header: its first line's items recur like any other's.
     if any(cell and not before for row in rows for before, cell in pairwise(row)):
         return "survey"
-    items, lengths = set(chain.from_iterable(below)), {sum(map(bool, row)) for row in rows}
-    named = list(filter(None, first))
-    return "baskets" if len(lengths) > 1 and sum(cell in items for cell in named) > len(named) / 2 else "survey"
+    baskets = [list(filter(None, row)) for row in rows]
+    baskets[1:] = [basket for basket in baskets[1:] if basket != baskets[0] or len(basket) < 4]  # a repeated header
+    uneven = len(set(map(len, baskets))) > 1
+    places = defaultdict(set)  # where lines are equally long, only an item that moves among the columns counts
+    for line, basket in enumerate(baskets):
+        for item, column in {item: column for column, item in enumerate(basket)}.items():
+            places[item].add(line if uneven else column)
+    recurring = [sum(len(places[item]) > 1 for item in set(basket)) / len(basket) for basket in baskets]
+    return "baskets" if recurring[0] > max(sum(recurring) / len(recurring) / 2, 0.3) else "survey"
 
 
 def read_baskets(path: Path, encoding: str | None) -> Responses:
@@ -65,7 +73,8 @@ def read_long(path: Path, encoding: str | None, columns: Mapping[str, str], eras
 
 
 def _responses(owners: np.ndarray, cells: list[str], position: int, header: str, reason: str) -> Responses:
-    codes, names = pd.factorize(np.array(cells, dtype=object))
+    usual = usual_spellings(Counter(cells))
+    codes, names = pd.factorize(np.array([usual[cell] for cell in cells], dtype=object))
     shape = (owners.max(initial=-1) + 1, len(names))
     chosen = sparse.csc_array((np.ones(len(codes), dtype=bool), (owners, codes)), shape)
     column = ColumnReading(position, header, "item", "items", reason, int(shape[0]), len(names))

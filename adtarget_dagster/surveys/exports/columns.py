@@ -1,9 +1,9 @@
 """What one column holds: choices, numbers, or something that is no answer."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from statistics import median
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.headers import normalise
@@ -12,7 +12,7 @@ from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.settings.surveys import ReadAs
 from adtarget_dagster.surveys.exports.bands import age_bands, age_in, is_number, numbers_in, quantile_bands
 from adtarget_dagster.surveys.exports.headers import Heading
-from adtarget_dagster.surveys.exports.options import Cells, Options, split_options
+from adtarget_dagster.surveys.exports.options import Cells, Options, count_mentions, respelled, split_options
 
 LONGEST_SCALE = 11  # 0 to 10; more numbers than that become bands
 MOST_OPTIONS = 300  # room for a list of countries
@@ -95,27 +95,35 @@ def _banded(heading: Heading, cells: Cells) -> Content | None:
     if _share(cells, is_number) < 0.9 or len(set((numbers := numbers_in(cells)).values())) <= LONGEST_SCALE:
         return None
     if _are_serial(numbers, cells):
-        return Content("id", "whole numbers of one length, or in sequence, that do not repeat")
+        return Content("id", "whole numbers that do not repeat, and are huge, equally long or in sequence")
     return Content("number", "in bands of about equal size", quantile_bands(cells))
 
 
 def _worded(heading: Heading, cells: Cells, rows: int) -> Content:
     split = split_options(cells)
-    options = split.options if split else _whole(cells)
+    options = respelled(split.options, cells) if split else _whole(cells)
     if _is_typed_in(heading, options, cells, rows):
         if _share(cells, re.compile(r"\S*\d\S*").fullmatch) >= 0.9:
             return Content("id", "codes that seldom repeat")
         return Content("text", "free text: the answers seldom repeat")
+    if split and _is_ranking(options, cells):
+        return Content("ranking", "every answer puts the same options in an order", options)
     if split:
         return Content("choices", f"several options joined by {split.separator!r}", options)
     return Content("choice", "one option each", options)
+
+
+def _is_ranking(options: Options, cells: Cells) -> bool:
+    everything = {option for chosen in options.values() for option in chosen}
+    orders = {tuple(chosen) for chosen in options.values()}
+    return len(orders) > 1 and _share(cells, lambda cell: len(options[cell]) == len(everything)) >= 0.95
 
 
 def _as_told(heading: Heading, cells: Cells, read_as: ReadAs) -> Options:
     if read_as == "ignore":
         return {}
     if read_as == "choices" and (split := split_options(cells, certain=True)):
-        return split.options
+        return respelled(split.options, cells)
     if read_as == "age" and _share(cells, age_in) >= 0.8:
         return age_bands(cells)
     if read_as == "number":
@@ -126,7 +134,7 @@ def _as_told(heading: Heading, cells: Cells, read_as: ReadAs) -> Options:
 
 
 def _whole(cells: Cells) -> Options:
-    return {cell: [cell] for cell in cells}
+    return respelled({cell: [cell] for cell in cells}, cells)
 
 
 def _share(cells: Cells, test: Callable[[str], object]) -> float:
@@ -135,10 +143,7 @@ def _share(cells: Cells, test: Callable[[str], object]) -> float:
 
 def _is_typed_in(heading: Heading, options: Options, cells: Cells, rows: int) -> bool:
     """Options are chosen again and again, while typed answers mostly occur once."""
-    mentions: Counter[str] = Counter()
-    for cell, count in cells.items():
-        for option in options[cell]:
-            mentions[option] += count
+    mentions = count_mentions(options, cells)
     once = [option for option, count in mentions.items() if count == 1 and option != heading.part]
     total, text = mentions.total(), fold(heading.text)
     if heading.code.endswith("_TEXT") or _WRITE_IN.search(fold(heading.part)):
@@ -156,4 +161,5 @@ def _are_serial(numbers: Mapping[str, float], cells: Cells) -> bool:
     if len(cells) < 0.98 * sum(cells.values()) or not all(map(str.isdigit, numbers)):
         return False
     lengths = set(map(len, numbers))
-    return (len(lengths) == 1 and min(lengths) > 3) or list(numbers.values()) == sorted(numbers.values())
+    is_random = median(numbers.values()) > 10**8  # a seed or a key, as no answer is so large and so exact
+    return is_random or (len(lengths) == 1 and min(lengths) > 3) or list(numbers.values()) == sorted(numbers.values())

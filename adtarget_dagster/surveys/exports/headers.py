@@ -25,6 +25,7 @@ _JOINED = [
         r"(\w+?\d)_+(\w+)",
     )
 ]
+_BRACKETED = re.compile(r"(.+?) \((?:choice=)?((?:[^()]|\([^()]*\))+)\)")  # Tally and REDCap
 _UNNAMED = re.compile(r"Unnamed: \d+")  # what pandas leaves of a blank header
 _MARKUP = re.compile(r"</?(a|b|i|u|p|br|div|em|span|strong)(\s[^<>]*|/)?>")  # SurveyMonkey keeps a question's HTML
 
@@ -171,11 +172,18 @@ def _find_parts(headings: list[Heading]) -> list[Heading]:
         for heading in headings
     ]
     starts = [{h.question, *(start for start, _ in each)} for h, each in zip(headings, readings, strict=True)]
+    bracketed = [_BRACKETED.fullmatch(heading.question[:2000]) for heading in headings]
+    stems, whole = (
+        Counter(stem for stem, _ in {found.groups() for found in bracketed if found}),
+        {h.question for h in headings},
+    )
     parted = []
     for place, heading in enumerate(headings):
         near = range(max(place - 2, 0), min(place + 3, len(headings)))
         neighbours = [n for n in near if headings[n] != heading]
         shared = (pair for pair in readings[place] if any(pair[0] in starts[n] for n in neighbours))
         question, part = next(shared, (heading.question, ""))
+        if (found := bracketed[place]) and stems[found[1]] > 1 and (found[1] in whole or found[1].endswith("?")):
+            question, part = found[1], found[2]
         parted.append(replace(heading, question=question, part=part))
     return parted

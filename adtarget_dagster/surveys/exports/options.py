@@ -5,6 +5,7 @@ An option can begin a cell and end one and has varied neighbours, while a fragme
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -32,6 +33,30 @@ class Split:
     @property
     def distinct(self) -> int:
         return len({option for options in self.options.values() for option in options})
+
+
+def spelling_key(option: str) -> str:
+    """The same for options that differ only by letter case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", option).casefold().split())
+
+
+def usual_spellings(uses: Counter[str]) -> dict[str, str]:
+    """The commonest spelling of each option."""
+    usual: dict[str, str] = {}
+    return {option: usual.setdefault(spelling_key(option), option) for option, _ in uses.most_common()}
+
+
+def count_mentions(options: Options, cells: Cells) -> Counter[str]:
+    mentions: Counter[str] = Counter()
+    for cell, count in cells.items():
+        for option in options[cell]:
+            mentions[option] += count
+    return mentions
+
+
+def respelled(options: Options, cells: Cells) -> Options:
+    usual = usual_spellings(count_mentions(options, cells))
+    return {cell: list(dict.fromkeys(map(usual.__getitem__, chosen))) for cell, chosen in options.items()}
 
 
 def split_options(cells: Cells, *, certain: bool = False) -> Split | None:

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,12 +15,33 @@ from adtarget_dagster.language.demographics import ABOUT_OTHERS, ASKS_AGE, ASKS_
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.surveys.exports.columns import Content
 from adtarget_dagster.surveys.exports.headers import Heading
+from adtarget_dagster.surveys.exports.options import spelling_key
 from adtarget_dagster.surveys.responses import Role
 
 TICKED = frozenset(
-    {"1", "1.0", "x", "✓", "✔", "true", "checked", "selected", "on", "y", "yes", "ja", "oui", "si", "да"}
+    {
+        "1",
+        "1.0",
+        "x",
+        "✓",
+        "✔",
+        "true",
+        "checked",
+        "selected",
+        "on",
+        "y",
+        "yes",
+        "ja",
+        "oui",
+        "si",
+        "да",
+        "wahr",
+        "vrai",
+        "verdadero",
+    }
 )
-UNTICKED = frozenset({"0", "0.0", "false", "unchecked", "not selected", "off"})
+UNTICKED = frozenset({"0", "0.0", "false", "unchecked", "not selected", "off", "falsch", "faux", "falso"})
+_NOT_SHOWN = re.compile(r"[^\W\d][./] ?[^\W\d]\.?")  # N/A, N/D, k.A.
 _INSTRUCTION = re.compile(r"\s*\(?(please )?(select|check|tick|choose|mark) all that apply\.?\)?\.?", re.IGNORECASE)
 
 
@@ -61,8 +82,9 @@ class SurveyColumn:
         return sum(self.cells[c] for c in options if options[c] and test(options[c][0])) / sum(self.cells.values())
 
 
-def form_questions(columns: Sequence[SurveyColumn]) -> None:
-    """Give each column its question, its group and its role."""
+def form_questions(read: Sequence[SurveyColumn]) -> list[SurveyColumn]:
+    """Give each column its question, its group and its role. A ranking becomes a column for each option."""
+    columns = [each for column in read for each in (_ranks(column) if column.content.kind == "ranking" else [column])]
     for _, run in groupby(columns, key=lambda column: column.heading.question):
         _name_run(list(run))
     _join_loose_ticks(columns)
@@ -70,10 +92,22 @@ def form_questions(columns: Sequence[SurveyColumn]) -> None:
     single = [column for column in columns if column.content.kind in ("choice", "number") and not column.row]
     _give_role("gender", columns, [column for column in single if _asks_gender(column)])
     _give_role("age", columns, [column for column in single if _asks_age(column)])
+    return columns
+
+
+def _ranks(ranking: SurveyColumn) -> Iterator[SurveyColumn]:
+    """A grid with each option's place, which is how most tools export a ranking."""
+    orders = ranking.content.options
+    for option in sorted(max(orders.values(), key=len)):
+        places = {cell: [str(order.index(option) + 1)] for cell, order in orders.items() if option in order}
+        heading = Heading(ranking.heading.text, option, spanned=True)
+        yield replace(ranking, heading=heading, content=replace(ranking.content, options=places))
 
 
 def _name_run(run: list[SurveyColumn]) -> None:
     """Neighbours under one question are its tick boxes, or the rows of its grid."""
+    _drop_not_shown(run)
+    _drop_joined(run)
     boxes = [column for column in run if len(run) > 1 and _is_tick_box(column)]
     answered = [column for column in run if column.content.options]
     are_boxes = len(boxes) > len(answered) / 2 or len(boxes) == len(answered) - 1 > 1
@@ -95,12 +129,36 @@ def _name_run(run: list[SurveyColumn]) -> None:
             column.group = column.question
 
 
+def _drop_joined(run: list[SurveyColumn]) -> None:
+    """Tally and KoboToolbox give the ticks twice: joined in one column, and then as a column for each option."""
+    joined, *boxes = run
+    if len(boxes) < 2 or joined.heading.part or not joined.cells or any(column.overruled for column in run):
+        return
+    ticked = np.any([box.rows_where(lambda cell: fold(cell) in TICKED) for box in boxes], axis=0)
+    answered = joined.rows_where(bool)
+    if (ticked & answered).sum() >= 0.9 * (ticked | answered).sum() and all(len(box.cells) <= 3 for box in boxes):
+        joined.content = Content("repeat", "the tick boxes beside it give the same answers")
+        for box in boxes:
+            box.cells = {cell: count for cell, count in box.cells.items() if fold(cell) in TICKED | UNTICKED}
+
+
+def _drop_not_shown(run: list[SurveyColumn]) -> None:
+    """A mark such as N/A that always fills a whole row of yes-or-no columns says that they were never shown."""
+    if len(run) < 2 or any(len(column.cells) > 3 for column in run):
+        return
+    for mark in filter(_NOT_SHOWN.fullmatch, list(run[0].cells)):
+        if all(np.array_equal(*(each.rows_where(mark.__eq__) for each in pair)) for pair in pairwise(run)):
+            for column in run:
+                del column.cells[mark]
+                column.content.options.pop(mark, None)
+
+
 def _share_a_scale(one: SurveyColumn, other: SurveyColumn) -> bool:
     return one.content.kind == other.content.kind == "number" or not one.cells.keys().isdisjoint(other.cells)
 
 
 def _is_tick_box(column: SurveyColumn) -> bool:
-    ticks = [cell for cell in column.cells if cell.casefold() not in UNTICKED]
+    ticks = set(map(spelling_key, column.cells)) - UNTICKED
     is_scale = "0" in column.cells and any(fold(tick) not in TICKED for tick in ticks)  # as with 0 or 5
     return column.content.kind in ("choice", "choices") and not column.overruled and len(ticks) <= 1 and not is_scale
 

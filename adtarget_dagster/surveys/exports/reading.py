@@ -1,28 +1,30 @@
 """An untouched export becomes `Responses`."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.cells import read_cells
+from adtarget_dagster.inputs.cells import iter_cells, read_cells
 from adtarget_dagster.inputs.headers import nearest, normalise
 from adtarget_dagster.settings.surveys import ReadAs, SurveyFile
 from adtarget_dagster.surveys.exports.baskets import Erased, find_layout, read_baskets, read_long
 from adtarget_dagster.surveys.exports.columns import read_column
-from adtarget_dagster.surveys.exports.flagged import flagged_rows
 from adtarget_dagster.surveys.exports.headers import SAMPLE_ROWS, Heading, split_header
+from adtarget_dagster.surveys.exports.options import spelling_key
 from adtarget_dagster.surveys.exports.questions import SurveyColumn, form_questions
+from adtarget_dagster.surveys.exports.tools import flagged_rows, mark_limesurvey
 from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
 
 
 def read_responses(survey: SurveyFile, erased: Erased = ()) -> Responses:
     """Read `survey.responses`, leaving out anyone whose id or e-mail address is in `erased`."""
     path = survey.responses
-    layout = survey.layout or find_layout(path, survey.encoding, survey.columns)
+    head = list(islice(filter(any, iter_cells(path, survey.encoding)), SAMPLE_ROWS))
+    layout = survey.layout or find_layout(path, head, survey.columns)
     if layout == "baskets":
         responses = read_baskets(path, survey.encoding)
     elif layout == "long":
@@ -45,6 +47,7 @@ def _read_survey(survey: SurveyFile, erased: Erased) -> Responses:
     told = _told(headings, survey.read_as)
     grid, numbers = np.array(body, dtype=object), np.arange(1, len(body) + 1)
     _blank_missing(grid)
+    headings = mark_limesurvey(headings, grid)
     columns = _read_columns(headings, grid, told)
     flagged = flagged_rows(columns, len(grid))
     if survey.keep_flagged or flagged.all():  # a file of nothing but tests is itself a trial
@@ -52,7 +55,7 @@ def _read_survey(survey: SurveyFile, erased: Erased) -> Responses:
     if (left_out := flagged | _erased_rows(columns, erased)).any():
         grid, numbers = grid[~left_out], numbers[~left_out]
         columns = _read_columns(headings, grid, told)  # afresh, so that their answers shape nothing
-    form_questions(columns)
+    columns = form_questions(columns)
     items, chosen = _tabulate(columns, len(grid))
     answered = np.bincount(chosen.indices, minlength=len(grid)) > 0
     return Responses(numbers[answered], items, chosen[answered], list(map(_describe, columns)), int(flagged.sum()))
@@ -112,9 +115,9 @@ def _tabulate(columns: Sequence[SurveyColumn], rows: int) -> tuple[list[Item], s
     for column in columns:
         options = [column.content.options.get(cell, []) for cell in column.distinct]
         for answer in sorted(set(chain.from_iterable(options))):
-            if numbers.setdefault((column.question, answer), len(items)) == len(items):
+            if numbers.setdefault((column.question, spelling_key(answer)), len(items)) == len(items):
                 items.append(Item(column.question, answer, column.group, column.row, column.role))
-        if held := [numbers[column.question, answer] for answer in chain.from_iterable(options)]:
+        if held := [numbers[column.question, spelling_key(answer)] for answer in chain.from_iterable(options)]:
             ends = np.cumsum([0, *map(len, options)])
             of_cell = sparse.csr_array((np.ones(len(held), bool), held, ends), (len(options), len(items)))
             of_row = of_cell[column.codes].tocoo()

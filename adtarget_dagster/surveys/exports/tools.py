@@ -1,0 +1,55 @@
+"""What is no response: Qualtrics' previews, tests and spam, and LimeSurvey's own columns and marks."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from adtarget_dagster.inputs.headers import normalise
+from adtarget_dagster.surveys.exports.headers import Heading
+from adtarget_dagster.surveys.exports.questions import SurveyColumn
+
+_PREVIEW, _TEST, _SPAM = 1, 2, 8  # bits of a numeric Status, which also tells imported and offline responses
+_WORDED = re.compile(r"preview|\btest\b|spam", re.IGNORECASE)
+_LIMESURVEY_START = re.compile(r"\d+\t(\d.{4,9}\d.*|[YN]?)\t-?\d*\t(?!no$)[a-z]{2}(-[\w-]+)?")
+_LIMESURVEY_NAMES = re.compile(r"seed|token|accesscode|ipaddr|refurl|referrerurl|datestamp")
+_LIMESURVEY_TIMINGS = re.compile(r"interviewtime|totaltime|(group|question)time(\d+|:.*)")
+
+
+def is_limesurvey(rows: list[list[str]]) -> bool:
+    """In any language, its rows start with an id, a time, the last page and a language's code."""
+    return bool(rows) and all(len(row) > 4 and _LIMESURVEY_START.fullmatch("\t".join(row[:4])) for row in rows)
+
+
+def mark_limesurvey(headings: list[Heading], grid: NDArray[np.object_]) -> list[Heading]:
+    """Flag its own columns, and blank the N/A that it writes for questions that were not shown."""
+    if not is_limesurvey(grid[:100].tolist()):
+        return headings
+    grid[grid == "N/A"] = ""
+    names = [normalise(heading.text) for heading in headings]
+    timings = next((place for place, name in enumerate(names) if _LIMESURVEY_TIMINGS.fullmatch(name)), len(names))
+    own = {2, 3, *range(timings, len(names)), *(n for n, name in enumerate(names) if _LIMESURVEY_NAMES.fullmatch(name))}
+    return [replace(heading, added_by_tool=place in own) for place, heading in enumerate(headings)]
+
+
+def flagged_rows(columns: Sequence[SurveyColumn], rows: int) -> NDArray[np.bool_]:
+    """Status is worded in the account's language, so the channel, which never is, counts too."""
+    # The tool's columns come first, and the oldest exports name them in the second row, below V1, V2 and so on.
+    named = {
+        normalise(name): column
+        for column in reversed(columns)
+        if column.heading.code
+        for name in (column.heading.code, column.heading.text)
+    }
+    flagged = np.zeros(rows, dtype=bool)
+    if "status" in named and ("responseid" in named or "progress" in named):
+        flagged |= named["status"].rows_where(_is_flag)
+    if "distributionchannel" in named:
+        flagged |= named["distributionchannel"].rows_where(_WORDED.fullmatch)
+    return flagged
+
+
+def _is_flag(status: str) -> bool:
+    return bool(int(status) & (_PREVIEW | _TEST | _SPAM) if status.isdecimal() else _WORDED.search(status))
