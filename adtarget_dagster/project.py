@@ -14,6 +14,7 @@ from adtarget_dagster.warehouse.files import make_private, write_atomically
 from adtarget_dagster.warehouse.store import Warehouse
 
 FORMAT_VERSION = 2
+STATE_FOLDER = ".adtarget"
 
 
 class Project:
@@ -21,7 +22,7 @@ class Project:
 
     def __init__(self, folder: Path | str = ".") -> None:
         self.folder = Path(folder).resolve()
-        self.state = self.folder / ".adtarget"
+        self.state = self.folder / STATE_FOLDER
         self._receipts = self.folder / ".adtarget-receipts"  # outside the state, to notice the loss of all of it
         self.database = self.folder / "warehouse.duckdb"
         self.warehouse = Warehouse(self.state)

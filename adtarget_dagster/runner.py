@@ -5,11 +5,13 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import prune_and_publish
 from adtarget_dagster.build.refresh import Watcher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.safeguard import safeguard, safeguarded, withdraw_outdated
 from adtarget_dagster.warehouse.manifest import Partition
 
 # The logs' days take one round and the rest another. The others are for files that change meanwhile.
@@ -18,7 +20,16 @@ MAX_ROUNDS = 5
 
 def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None = None) -> Plan:
     """Bring the named assets (default: all) and their inputs up to date."""
-    watcher = watcher or Watcher()
+    try:
+        with safeguarded(folder):
+            plan = _run_in_turn(folder, names, watcher or Watcher())
+        safeguard(folder)  # the named assets may have left the lists outdated
+    finally:
+        ListFiles(Path(folder)).hand_over()
+    return plan
+
+
+def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher) -> Plan:
     turn = open_plan(folder).project.run_lock
     try:
         turn.acquire(blocking=False)
@@ -32,10 +43,21 @@ def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None =
                 prune_and_publish(plan)
                 return plan
             watcher.planned(plan.outdated(names))
-            _launch(plan, partitions, watcher)
+            withdraw_outdated(plan.project.folder, plan)  # now, since the run may be killed
+            try:
+                _launch(plan, partitions, watcher)
+            except Exception:
+                if not (any(map(_may_be_damage, watcher.errors)) and plan.project.warehouse.drop_damaged()):
+                    raise
+                watcher.errors.clear()
     finally:
         turn.release()
     raise UserError(f"The inputs of {partitions[0].table} keep changing. Run again once they are fully written.")
+
+
+def _may_be_damage(error: Exception) -> bool:
+    """A stored file that has changed but kept its size shows only when a build trips over it."""
+    return not isinstance(error, UserError | OSError)
 
 
 def _launch(plan: Plan, partitions: Sequence[Partition], watcher: Watcher) -> None:

@@ -11,6 +11,7 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.refresh import Refresher
 from adtarget_dagster.catalog import TABLES
 from adtarget_dagster.project import Project
+from adtarget_dagster.safeguard import safeguard, safeguarded
 from adtarget_dagster.settings import load_settings
 
 
@@ -43,6 +44,12 @@ class ScratchProject:
             for name in refresher.plan.with_ancestors(names):
                 refresher.refresh(name)
         return refresher.built
+
+    def run(self, *names):
+        """Build as a sensor's run does: the project is safeguarded afterwards, whatever happens."""
+        with safeguarded(self.folder):
+            self.build(*names)
+        safeguard(self.folder)
 
     def query(self, sql):
         if self._on_demand and (names := duckdb.get_table_names(sql) & self.plan().tables.keys()):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.audiences.holdout import is_held_out
+from adtarget_dagster.audiences.holdout import assign_arms
 from adtarget_dagster.build import Build
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.sensitive import Screen
@@ -61,6 +61,7 @@ class Selection:
     """Chooses from `eligibility`, keeping campaigns that have a priority apart."""
 
     def __init__(self, build: Build, sensitive: Sequence[str], salt: str) -> None:
+        self._build = build
         self._db, self._has, self._screen, self._salt = build.db, build.has, Screen(sensitive), salt
 
     def choose(self, campaigns: Sequence[Campaign]) -> pa.Table:
@@ -123,6 +124,6 @@ class Selection:
 
     def _as_table(self, campaign: Campaign, members: Sequence[Member]) -> pa.Table:
         users, scores, reasons, variants = map(list, zip(*members, strict=True)) if members else ([], [], [], [])
-        arms = [is_held_out(user, campaign.name, campaign.holdout, self._salt) for user in users]
+        arms = assign_arms(self._build, campaign, users, self._salt)
         ranks = list(range(1, len(users) + 1))
         return pa.table([[campaign.name] * len(users), ranks, users, arms, scores, reasons, variants], schema=_SCHEMA)

@@ -1,15 +1,16 @@
 """Writing each campaign's lists for the platforms."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from duckdb import DuckDBPyConnection
-
-from adtarget_dagster.audiences.ledger import Ledger
+from adtarget_dagster.audiences.directory import update_directory
+from adtarget_dagster.audiences.holdout import design_of
+from adtarget_dagster.audiences.ledger import Ledger, ListSize, open_ledger
 from adtarget_dagster.audiences.platforms import PLATFORMS
+from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.project import Project
-from adtarget_dagster.warehouse.sql import query
+from adtarget_dagster.warehouse.engine import select_rows
+from adtarget_dagster.warehouse.sql import Query, query
 
 
 class Export(NamedTuple):
@@ -23,41 +24,66 @@ class Export(NamedTuple):
     large_enough: bool
     removal_file: str | None
     to_remove: int
+    version: int
+    uploaded_version: int | None
 
 
-def write_exports(db: DuckDBPyConnection, project: Project, salt: str, shares: dict[str, float]) -> list[Export]:
+def write_exports(build: Build, salt: str, shares: Mapping[str, float]) -> Outcome:
     """Export `audiences` less the hold-outs. A campaign that is gone from the settings has all its people removed."""
-    db.execute(f"create or replace temp table details as {query('audiences/member_details').text}")
-    ledger, written = Ledger(project), []
-    with ledger.lock:
-        for campaign in [name for name in ledger.campaigns() if name not in shares] + list(shares):
-            for platform in PLATFORMS:
-                rows = db.execute(query("audiences/export", campaign=campaign, hashes=platform.hashes).text).fetchall()
-                to_remove, people = ledger.export(campaign, platform, rows), len({row[0] for row in rows})
-                file = project.name_of(ledger.list_file(campaign, platform)) if people else None
-                removals = project.name_of(ledger.removal_file(campaign, platform)) if to_remove else None
-                if people or to_remove:
-                    size = (people, platform.minimum, people >= platform.minimum)
-                    written.append(Export(campaign, platform.title, file, *size, removals, to_remove))
-            design = hashlib.sha256(f"{salt} {shares.get(campaign)}".encode()).hexdigest()[:8]
-            ledger.note_members(
-                campaign, design, db.execute(query("audiences/arms", campaign=campaign).text).fetchall()
-            )
-    return written
+    if not build.has("audiences"):
+        build.engine.attach("audiences", [], {"campaign": "VARCHAR", "user_id": "VARCHAR", "holdout": "BOOLEAN"})
+    designs = [(campaign, design_of(share, salt)) for campaign, share in shares.items()]
+    build.engine.stage("designs", Query("designs", select_rows(designs, {"campaign": "VARCHAR", "design": "VARCHAR"})))
+    with open_ledger(build.project, build.db) as ledger:
+        ledger.export(
+            list(shares),
+            rows=query("audiences/export_rows", platforms=PLATFORMS, has=build.has),
+            member_marks=query("audiences/person_marks", people="audiences", has=build.has),
+            member_tokens=query("audiences/member_tokens"),
+        )
+        exports = [_export(build.project, ledger, size) for size in ledger.sizes()]
+    update_directory(build.project, build.db, "contacts")
+    build.store_rows(exports)
+    small = _describe_small(exports)
+    return Outcome(
+        summary=_describe(exports),
+        figures={"to_remove": sum(each.to_remove for each in exports), "version": ledger.head.version},
+        checks=[Check("lists_large_enough", not small, small)],
+        files=[build.project.folder / each.file for each in exports if each.file],
+    )
 
 
-def describe_exports(exports: Sequence[Export]) -> str:
-    lists = sum(each.file is not None for each in exports)
-    summary = f"{lists} hashed lists are ready in exports/." if lists else "There is nobody to export."
+def _export(project: Project, ledger: Ledger, size: ListSize) -> Export:
+    campaign, platform, people, to_remove = size
+    confirmed = ledger.head.confirmed.get(campaign, {}).get(platform.name)
+    return Export(
+        campaign=campaign,
+        platform=platform.title,
+        file=project.name_of(ledger.files.list_file(campaign, platform)) if people else None,
+        people=people,
+        minimum=platform.minimum,
+        large_enough=people >= platform.minimum,
+        removal_file=project.name_of(ledger.files.removal_file(campaign, platform)) if to_remove else None,
+        to_remove=to_remove,
+        version=ledger.head.version,
+        uploaded_version=confirmed[0] if confirmed else None,
+    )
+
+
+def _describe(exports: Sequence[Export]) -> str:
+    if lists := sum(each.file is not None for each in exports):
+        summary = f"{lists} hashed lists are ready in exports/, as version {exports[0].version}."
+    else:
+        summary = "There is nobody to export."
     if waiting := sorted({each.campaign for each in exports if each.to_remove}):
         summary += (
             f" People have left {', '.join(waiting)}: upload the lists under remove/ first, "
-            "then confirm with `adtarget uploaded`."
+            f"then confirm with `adtarget uploaded --version {exports[0].version}`."
         )
     return summary
 
 
-def describe_small(exports: Sequence[Export]) -> str:
+def _describe_small(exports: Sequence[Export]) -> str:
     return " ".join(
         f"{each.file} has {each.people}, under {each.platform}'s minimum of {each.minimum} people."
         for each in exports

@@ -44,7 +44,7 @@ IDENTITIES = (
 CONVERSIONS = (
     Field("user_id", required=False, person=True, aliases=_ID_HEADERS),
     _EMAIL,
-    _optional("campaign", "campaign name"),
+    Field("time", "time", required=False, aliases=("order date", "created at", "date", "timestamp", "paid at")),
 )
 
 BOTH_PHONES = "nullif(concat_ws(';', phone, nullif(mobile, phone)), '')"

@@ -1,21 +1,26 @@
 """Erasing people from all that a project stores."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adtarget_dagster.audiences.contacts import ERASED_PREFIX
-from adtarget_dagster.audiences.ledger import Ledger
+from adtarget_dagster.audiences.directory import update_directory
+from adtarget_dagster.audiences.ledger import has_exported, open_ledger
 from adtarget_dagster.project import Project
+from adtarget_dagster.warehouse.engine import connect, select_rows
 from adtarget_dagster.warehouse.files import write_atomically
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
+from adtarget_dagster.warehouse.sql import Query
 
 if TYPE_CHECKING:
     from adtarget_dagster.audiences.traces import Traces
 
 
 def count_erased(project: Project) -> int:
-    tally = _tally(project)
-    return int(tally.read_text()) if tally.exists() else 0
+    with suppress(FileNotFoundError, ValueError):
+        return int(_tally(project).read_bytes())
+    return 0
 
 
 def erase(project: Project, traces: "Traces") -> int:
@@ -23,26 +28,42 @@ def erase(project: Project, traces: "Traces") -> int:
 
     Nothing is rebuilt here, so a rebuild that fails or is killed cannot leave a trace of them.
     """
-    from adtarget_dagster.clicks.logs.erasing import erase_from_shards
-    from adtarget_dagster.inputs.web.cache import PageCache
-
     newly = sum(person not in project.erased for person in traces.people)
     project.erased.add([*traces.ids, *traces.addresses, *(f"{ERASED_PREFIX}{key}" for key in traces.detail_keys)])
     write_atomically(_tally(project), str(count_erased(project) + newly))
+    try:
+        return _take_off_lists(project, traces)  # first, since a kill later on must not cost the removals
+    finally:
+        _delete_stored(project, traces)
+
+
+def _take_off_lists(project: Project, traces: "Traces") -> int:
+    if not has_exported(project):
+        return 0
+    leavers = [*((each, None) for each in traces.ids), *((None, key) for key in traces.detail_keys)]
+    rows = Query("leavers", select_rows(leavers, {"user_id": "VARCHAR", "detail": "BIGINT"}))
+    with connect() as db, open_ledger(project, db) as ledger:
+        return ledger.take_off(rows, ledger.head.campaigns, erase=True)
+
+
+def _delete_stored(project: Project, traces: "Traces") -> None:
+    from adtarget_dagster.clicks.logs.erasing import erase_from_shards
+    from adtarget_dagster.inputs.web.cache import PageCache
+
+    with connect() as db:
+        for table in ("contacts", "identities"):
+            update_directory(project, db, table)
     # Totals and models know a person without naming them, so no table is spared.
     while manifests := _current_manifests(project):  # a scheduled run may store a table while the others are dropped
         for partition, manifest in manifests.items():
             for file in manifest.files:
                 (project.folder / file).unlink(missing_ok=True)
             project.warehouse.drop(partition)
-    for draft in project.folder.glob(".*.draft*"):  # a killed run's report
+    for draft in [*project.folder.glob(".*.draft*"), *project.state.glob("directory/.*.draft*")]:  # a killed run's
         draft.unlink()
     with project.warehouse.lock(Partition("log_files")):
         erase_from_shards(project)
     PageCache(project.state / "pages").forget(traces.ids)
-    ledger = Ledger(project)
-    with ledger.lock:
-        return ledger.forget(traces.ids, traces.hashes)
 
 
 def _current_manifests(project: Project) -> dict[Partition, Manifest]:

@@ -1,131 +1,250 @@
-"""What has been exported, so that everyone who leaves a list is put on its removal list.
+"""The record of what was exported, who must be taken off the platforms, each member's arm, and what was uploaded.
 
-The ledger is the record, and the files under exports/ are copies of it. For each campaign it keeps:
-
-    <platform>.csv          the list last exported, each row led by its member's token
-    remove/<platform>.csv   every row that has left that list and whose removal is not confirmed
-    members.csv             the tokens and arms of the last export
-    uploaded.csv            those of all the exports that were confirmed
-
-Every step writes the removals before it forgets the rows, so a kill can repeat a removal but not lose one.
+It is four Parquet files, which never change, and a head that names them. Replacing the head commits a change whole.
+It holds no ids: a member is a token, and is recognised by marks (see sql/audiences/marks.jinja).
+Each change to the lists is a new version, so that a confirmation covers only what was really uploaded.
 """
 
-import hashlib
-from collections.abc import Collection, Iterable, Sequence
-from contextlib import suppress
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+from uuid import uuid4
 
-from filelock import FileLock
-
+from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.audiences.platforms import PLATFORMS, Platform
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
-from adtarget_dagster.warehouse.files import write_atomically
+from adtarget_dagster.warehouse.durable import DurableFile, StateLost, secure
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, connect
+from adtarget_dagster.warehouse.files import make_private, replacing
+from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
-Row = tuple[str, ...]
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+# A row has one hash or two, and an absent one is empty. `since` and `until` are versions, and times are in UTC.
+_ROW = {"campaign": "VARCHAR", "platform": "VARCHAR", "hash_1": "BLOB", "hash_2": "BLOB", "since": "INTEGER"}
+SCHEMAS = {
+    "lists": _ROW | {"token": "BIGINT"},
+    "remove": _ROW,
+    "arms": {"campaign": "VARCHAR", "design": "VARCHAR", "token": "BIGINT", "holdout": "BOOLEAN"}
+    | {"since": "INTEGER", "until": "INTEGER", "uploaded_version": "INTEGER", "uploaded_at": "TIMESTAMP"},
+    "marks": {"token": "BIGINT", "mark": "BIGINT"},
+}
 
 
-def token_of(user_id: str) -> str:
-    """Stands for a member in the ledger, which holds no ids. tokens.jinja has the same in SQL."""
-    return hashlib.sha256(f"member {user_id}".encode()).hexdigest()[:20]
+@dataclass
+class Head:
+    """All that the ledger knows besides its rows."""
+
+    version: int = 0
+    removals_only: list[int] = field(default_factory=list)  # the versions that had no lists but removal lists
+    edits: int = 0  # counts the changes that no export made
+    campaigns: list[str] = field(default_factory=list)  # all that were ever exported
+    confirmed: dict[str, dict[str, tuple[int, str]]] = field(default_factory=dict)  # campaign: platform: version, time
+    removal_files: list[str] = field(default_factory=list)  # those that exports/ should have
+    files: dict[str, tuple[str, str]] = field(default_factory=dict)  # table: file, digest
+
+
+class ListSize(NamedTuple):
+    campaign: str
+    platform: Platform
+    people: int
+    to_remove: int
+
+
+def ledger_file(project: Project) -> DurableFile:
+    return project.durable("ledger", holds="what was exported, the pending removals and the hold-outs")
+
+
+def has_exported(project: Project) -> bool:
+    return ledger_file(project).digest is not None or _format_1_folder(project).exists()
+
+
+def ledger_state(project: Project) -> int | str:
+    """For the fingerprint of a table that reads the ledger. It changes with each confirmation, removal or damage."""
+    try:
+        head = Head(**ledger_file(project).read() or {})
+    except StateLost:
+        return "lost"
+    whole = all(project.digest(project.state / file) == digest for file, digest in head.files.values())
+    return head.edits if whole else "lost"
+
+
+def restore_removal_files(project: Project) -> None:
+    """Write the removal lists again if someone has deleted one that is not confirmed."""
+    head = Head(**ledger_file(project).read() or {})
+    if not all((project.folder / file).exists() for file in head.removal_files):
+        with connect() as db, open_ledger(project, db) as ledger:
+            ledger.publish_removals()
+
+
+@contextmanager
+def open_ledger(project: Project, db: "DuckDBPyConnection") -> Iterator["Ledger"]:
+    """Lock the ledger, and show it in `db` as ledger_lists, ledger_remove, ledger_arms and ledger_marks."""
+    record = ledger_file(project)
+    with record.lock:
+        yield Ledger(project, db, record)
 
 
 class Ledger:
-    """A project's exports. Hold `lock` while using it."""
+    """An open ledger. Each public method commits its change, and then brings the files in exports/ in line."""
 
-    def __init__(self, project: Project) -> None:
-        self._exports, self._kept = project.folder / "exports", project.state / "uploads"
-        self.lock = FileLock(project.state / "uploads.lock")
+    def __init__(self, project: Project, db: "DuckDBPyConnection", record: DurableFile) -> None:
+        self._project, self._db, self._engine, self._record = project, db, DuckDBEngine(db), record
+        self.files = ListFiles(project.folder)
+        self._sizes: dict[tuple[str, ...], tuple[int, int]] | None = None
+        self.head = Head(**record.read() or {})
+        for file, digest in self.head.files.values():
+            record.verify(project.state / file, digest)
+        for table in SCHEMAS:
+            self._attach(table)
+        if (old := _format_1_folder(project)).exists():
+            self._migrate(old)
 
-    def campaigns(self) -> list[str]:
-        """All that were ever exported, even if the settings no longer have them."""
-        return sorted(path.name for path in self._kept.glob("*") if path.is_dir())
+    def sizes(self) -> list[ListSize]:
+        """Of each list that has people in it or to be taken off it."""
+        if self._sizes is None:
+            self._sizes = {row[:2]: row[2:] for row in self._engine.fetch_rows(query("audiences/ledger/sizes"))}
+        found = self._sizes
+        return [
+            ListSize(campaign, platform, *found[campaign, platform.name])
+            for campaign in self.head.campaigns
+            for platform in PLATFORMS
+            if (campaign, platform.name) in found
+        ]
 
-    def list_file(self, campaign: str, platform: Platform) -> Path:
-        return self._exports / campaign / f"{platform.name}.csv"
+    def export(self, campaigns: Sequence[str], rows: Query, member_marks: Query, member_tokens: Query) -> None:
+        """Make these rows the lists, and put the members' arms on record."""
+        self._engine.stage("member_marks", member_marks)
+        self._engine.stage("member_tokens", member_tokens)
+        self._replace_lists(rows)
+        self._rewrite("arms", query("audiences/ledger/arms", version=self.head.version + 1))
+        self._rewrite("marks", query("audiences/ledger/marks"))
+        self.head.campaigns = list(dict.fromkeys([*self.head.campaigns, *campaigns]))
+        self._commit_version(with_lists=True)
 
-    def removal_file(self, campaign: str, platform: Platform) -> Path:
-        return self._exports / campaign / "remove" / f"{platform.name}.csv"
+    def take_off(self, leavers: Query, campaigns: Sequence[str], *, erase: bool = False) -> int:
+        """Withdraw the lists, and put these people (user_id, detail) and all of any other campaign up for removal.
 
-    def export(self, campaign: str, platform: Platform, rows: Collection[Row]) -> int:
-        """Make these rows (token, hashes...) the list, and return how many rows await removal."""
-        waiting = self._replace_list(campaign, platform, rows)
-        _write(self.list_file(campaign, platform), {row[1:] for row in rows}, platform.header)
-        return waiting
+        Return how many lists got shorter. With `erase`, nothing but the rows to remove is kept of them.
+        """
+        before = self.sizes()
+        self._engine.stage("leavers", leavers)
+        self._engine.stage("leaving_tokens", query("audiences/ledger/tokens_of"))
+        self._replace_lists(query("audiences/ledger/rows_that_stay", campaigns=list(campaigns)))
+        for table in ("arms", "marks") if erase else ():
+            self._rewrite(table, Query(table, f"from ledger_{table} anti join leaving_tokens using (token)"))
+        after = {(size.campaign, size.platform): size.people for size in self.sizes()}
+        shorter = sum(after.get((size.campaign, size.platform), 0) < size.people for size in before)
+        self.head.edits += 1
+        self._commit_version(with_lists=False)
+        return shorter
 
-    def note_members(self, campaign: str, design: str, arms: Iterable[Row]) -> None:
-        """Remember the export's members (token, held out). `design` changes when people may change arms."""
-        _write(self._kept / campaign / "members.csv", {(*arm, design) for arm in arms})
+    def confirm(self, campaign: str, platforms: Sequence[Platform], version: int, at: datetime | None = None) -> int:
+        """Record that these platforms got this version, by default now. Return how many removals that settles."""
+        names, at = [platform.name for platform in platforms], (at or datetime.now(UTC)).astimezone(UTC)
+        confirmed = self.head.confirmed.setdefault(campaign, {})
+        if not 1 <= version <= self.head.version:
+            raise UserError(f"There is no version {version} of the lists. The latest is {self.head.version}.")
+        if (later := max(confirmed.get(name, (0, ""))[0] for name in names)) > version:
+            raise UserError(
+                f"Version {later} of {campaign} is confirmed already. Upload no older one, such as {version}."
+            )
+        sizes = [size for size in self.sizes() if size.campaign == campaign and size.platform in platforms]
+        upload = {"campaign": campaign, "platforms": names, "version": version, "at": at.replace(tzinfo=None)}
+        waiting = self._count("remove")
+        self._rewrite("remove", query("audiences/ledger/confirmed_remove", **upload))
+        if sizes and version not in self.head.removals_only:
+            self._rewrite("arms", query("audiences/ledger/confirmed_arms", **upload))
+        confirmed |= {name: (version, at.isoformat()) for name in names}
+        self.head.edits += 1
+        self._commit()
+        self.publish_removals()
+        return waiting - self._count("remove")
 
-    def uploaded_arms(self, campaign: str) -> dict[str, bool]:
-        """Whether each member of the confirmed uploads was held out, by token."""
-        return {token: arm == "true" for token, arm, _ in _read(self._kept / campaign / "uploaded.csv")}
+    def publish_removals(self) -> None:
+        """Write the removal lists, and delete those that are settled."""
+        wanted = self._removal_files()
+        possible = {self.files.removal_file(name, each) for name in self.head.campaigns for each in PLATFORMS}
+        for file in possible - wanted.keys():
+            self.files.delete(file)
+        for file, size in wanted.items():
+            self._publish("remove", size, file)
 
-    def confirm(self, campaign: str, platform: Platform) -> int:
-        """Strike off the removals in the file that the user has uploaded, and return how many they were."""
-        done = _read(self.removal_file(campaign, platform)) - {platform.header}
-        listed, removals = self._files(campaign, platform)
-        current = _read(listed)
-        _write(removals, _without(_read(removals), _hashes(done)))
-        self._publish_removals(campaign, platform, current)
-        if self.list_file(campaign, platform).exists():
-            members, uploaded = _read(listed.with_name("members.csv")), listed.with_name("uploaded.csv")
-            designs = {design for *_, design in members}
-            _write(uploaded, members | {row for row in _read(uploaded) if row[-1] in designs})
-        return len(done)
+    def _removal_files(self) -> dict[Path, ListSize]:
+        return {self.files.removal_file(size.campaign, size.platform): size for size in self.sizes() if size.to_remove}
 
-    def forget(self, user_ids: Iterable[str], hashes: Collection[str]) -> int:
-        """Withdraw every list, move these people's rows to the removal lists, and return how many lists had them."""
-        marks, lists = {*map(token_of, user_ids), *hashes}, 0
-        for draft in (*self._kept.rglob(".*.draft.csv"), *self._exports.rglob(".*.draft.csv")):
-            draft.unlink()  # a killed run's
-        for campaign in self.campaigns():
-            for platform in PLATFORMS:
-                rows = _read(self._files(campaign, platform)[0])
-                others = {row for row in rows if marks.isdisjoint(row)}
-                self._replace_list(campaign, platform, others)
-                lists += len(others) < len(rows)
-            for path in (self._kept / campaign / name for name in ("members.csv", "uploaded.csv")):
-                _write(path, {row for row in _read(path) if row[0] not in marks})
-        return lists
+    def _replace_lists(self, rows: Query) -> None:
+        self._engine.stage("new_rows", rows)
+        for table in ("remove", "lists"):
+            self._rewrite(table, query(f"audiences/ledger/{table}", version=self.head.version + 1))
+        self._engine.drop("new_rows")
 
-    def _files(self, campaign: str, platform: Platform) -> tuple[Path, Path]:
-        return self._kept / campaign / f"{platform.name}.csv", self._kept / campaign / "remove" / f"{platform.name}.csv"
+    def _commit_version(self, *, with_lists: bool) -> None:
+        head = self.head
+        [(changed,)] = self._engine.fetch_rows(query("audiences/ledger/is_changed", version=head.version + 1))
+        had_lists = head.version not in head.removals_only
+        has_files = with_lists or self._count("remove") > 0
+        if changed or not head.version or (has_files and had_lists != with_lists):
+            head.version += 1
+            if not with_lists:
+                head.removals_only.append(head.version)
+        self.files.set_version(None)
+        self.files.withdraw()
+        self._commit()
+        self.publish_removals()
+        for size in self.sizes() if with_lists else ():
+            if size.people:
+                self._publish("lists", size, self.files.list_file(size.campaign, size.platform))
+        if has_files:
+            self.files.set_version(head.version)
 
-    def _replace_list(self, campaign: str, platform: Platform, rows: Collection[Row]) -> int:
-        listed, removals = self._files(campaign, platform)
-        self.list_file(campaign, platform).unlink(missing_ok=True)
-        if left := _without({row[1:] for row in _read(listed)}, _hashes(rows)):
-            _write(removals, _read(removals) | left)
-        _write(listed, rows)
-        return self._publish_removals(campaign, platform, rows)
+    def _commit(self) -> None:
+        self.head.removal_files = list(map(self._project.name_of, self._removal_files()))
+        self._record.write(asdict(self.head))
+        current = {self._project.state / file for file, _ in self.head.files.values()}
+        for file in set(self._project.state.glob("ledger/*/*")) - current:
+            file.unlink()
 
-    def _publish_removals(self, campaign: str, platform: Platform, current: Iterable[Row]) -> int:
-        """Someone who has come back is not to be removed."""
-        waiting = _without(_read(self._files(campaign, platform)[1]), _hashes(current))
-        _write(self.removal_file(campaign, platform), waiting, platform.header)
-        return len(waiting)
+    def _rewrite(self, table: str, rows: Query) -> None:
+        name = f"ledger/{table}/{uuid4().hex[:12]}.parquet"
+        file = self._project.state / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        self._db.execute(f"copy ({conform(rows, SCHEMAS[table]).text}) to {quote_value(file)} (format parquet)")
+        make_private(file)
+        self.head.files[table] = (name, secure(file))
+        self._attach(table)
+
+    def _attach(self, table: str) -> None:
+        files = [self._project.state / self.head.files[table][0]] if table in self.head.files else []
+        self._sizes = None
+        self._engine.attach(f"ledger_{table}", files, SCHEMAS[table])
+
+    def _count(self, table: str) -> int:
+        return self._db.execute(f"select count(*) from ledger_{table}").fetchall()[0][0]
+
+    def _publish(self, table: str, size: ListSize, file: Path) -> None:
+        rows = query("audiences/ledger/file", table=f"ledger_{table}", campaign=size.campaign, platform=size.platform)
+        with replacing(file) as draft:
+            make_private(self.files.folder / size.campaign)
+            self._db.execute(f"copy ({rows.text}) to {quote_value(draft)} (header {bool(size.platform.header)})")
+
+    def _migrate(self, folder: Path) -> None:
+        from adtarget_dagster.audiences.ledger_migration import read_format_1
+
+        if not self.head.version:  # else only the deletion below was cut short
+            for table, rows in read_format_1(self._db, folder).items():
+                self._rewrite(table, rows)
+            self.head.version = 1
+            self.head.campaigns = sorted(path.name for path in folder.iterdir() if path.is_dir())
+            self._commit()
+        shutil.rmtree(folder)
 
 
-def _hashes(rows: Iterable[Row]) -> set[str]:
-    return {cell for row in rows for cell in row}
-
-
-def _without(rows: Iterable[Row], hashes: set[str]) -> set[Row]:
-    """Blank these hashes, so that removing a member's old number does not name their address too."""
-    blanked = (tuple("" if cell in hashes else cell for cell in row) for row in rows if not hashes.issuperset(row))
-    return {row for row in blanked if any(row)}
-
-
-def _read(path: Path) -> set[Row]:
-    return {tuple(line.split(",")) for line in path.read_text("utf-8-sig").split()} if path.exists() else set()
-
-
-def _write(path: Path, rows: Collection[Row], header: Sequence[str] = ()) -> None:
-    """Sorted by hash, so that a list does not reveal the ranking. A file with no rows is absent."""
-    if rows:
-        lines = [",".join(header)] * bool(header) + sorted(map(",".join, rows))
-        write_atomically(path, "\n".join(lines) + "\n")
-    else:
-        path.unlink(missing_ok=True)
-        with suppress(OSError):
-            path.parent.rmdir()
+def _format_1_folder(project: Project) -> Path:
+    return project.state / "uploads"

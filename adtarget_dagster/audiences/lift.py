@@ -55,14 +55,24 @@ def measure_lift(shown: Arm, held_out: Arm) -> Lift:
 
 def describe_lift(row: Mapping[str, Any]) -> str:
     """Put a row of `campaign_lift` in words."""
+    if row["verdict"] == "not uploaded":
+        return f"{row['campaign']} has no lift to measure until `adtarget uploaded` confirms its upload."
     if row["lift"] is None:
         return f"{row['campaign']} has no hold-out to compare with."
     finding = {"better": "the ads raised", "worse": "the ads lowered", "unclear": "it is unclear if the ads moved"}
     return (
         f"{row['campaign']}: {finding[row['verdict']]} conversions, {row['shown_rate']:.1%} against the hold-out's "
         f"{row['held_out_rate']:.1%} ({100 * row['lift']:+.1f} points, {CONFIDENCE:.0%} interval "
-        f"{100 * row['lift_low']:+.1f} to {100 * row['lift_high']:+.1f})."
+        f"{100 * row['lift_low']:+.1f} to {100 * row['lift_high']:+.1f}). {_describe_scope(row)}"
     )
+
+
+def _describe_scope(row: Mapping[str, Any]) -> str:
+    people, start = row["shown"] + row["held_out"], row["uploaded_at"]
+    members = f"That is of the {people:,} members uploaded or held out since {start:%d %b %Y}"
+    if row["last_conversion"] is None:
+        return f"{members}. The conversions have no dates, so all of them count."
+    return f"{members}, from each one's upload to {row['last_conversion']:%d %b %Y}."
 
 
 def _difference(first: tuple[float, ...], second: tuple[float, ...]) -> tuple[float, float, float]:

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences import fields
 from adtarget_dagster.audiences.contacts import hash_contacts
+from adtarget_dagster.audiences.directory import stage_directory
 from adtarget_dagster.audiences.identifiers import read_emails
 from adtarget_dagster.audiences.identities import join_sources, resolve_links
 from adtarget_dagster.errors import UserError
@@ -18,8 +19,7 @@ from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.warehouse.engine import connect, select_files
 from adtarget_dagster.warehouse.sql import query
 
-_HASHES = ("email", "google_email", "phone", "google_phone", "handle")
-_ROLLS = ("profiles", "follows", "impressions", "contacts")  # between them they name everyone
+_ROLLS = ("profiles", "follows", "impressions", "order_lines")  # between them they name everyone
 
 
 @dataclass
@@ -30,7 +30,6 @@ class Traces:
     ids: set[str] = field(default_factory=set)  # theirs and their aliases
     addresses: set[str] = field(default_factory=set)  # by which a survey may know them
     detail_keys: set[int] = field(default_factory=set)
-    hashes: set[str] = field(default_factory=set)  # as the platforms have them
     shared_aliases: int = 0  # which others use too, and so are kept
     unknown: list[str] = field(default_factory=list)  # asked for, but found nowhere
     unread: list[str] = field(default_factory=list)  # why a file could not be searched
@@ -49,6 +48,8 @@ class _Search:
     def __init__(self, project: Project, audience: Audience, db: DuckDBPyConnection) -> None:
         self._project, self._db, self._found = project, db, Traces()
         self._audience = audience
+        for table in ("contacts", "identities"):
+            stage_directory(project, db, table)
         self._contacts = self._read("contacts", fields.CONTACTS, "contact_cells")
 
     def run(self, given: Sequence[str]) -> Traces:
@@ -71,8 +72,7 @@ class _Search:
     def _link_ids(self) -> None:
         if not self._read("identities", fields.IDENTITIES, "links"):
             self._db.execute("create temp table links (user_id varchar, alias varchar)")
-        if stored := self._stored("identities"):
-            self._db.execute(f"insert into links by name select user_id, alias from ({stored})")
+        self._db.execute("insert into links by name from known_identities")
         self._db.execute(f"create temp table identities as {resolve_links(self._db).text}")
         join_sources(self._db)
 
@@ -80,22 +80,20 @@ class _Search:
         keys = [email.key for email in read_emails(text)]
         self._found.detail_keys.update(keys)
         self._found.addresses.update([text.lower()] if keys else [])
-        owners = set()
-        if keys and (stored := self._stored("contacts")):
-            owners |= self._values(f"select user_id from ({stored}) where list_contains($1, email_key)", keys)
+        owners = self._values("select user_id from known_contacts where email_key in (select unnest($1))", keys)
         if keys and self._contacts:
             owners |= self._values("select user_id from contact_cells where lower(email) = lower($1)", text)
         return owners
 
     def _known_ids(self) -> set[str]:
         rolls = [*filter(None, map(self._stored, _ROLLS)), "select unnest([user_id, alias]) as user_id from identities"]
-        rolls += ["from contact_cells"] * bool(self._contacts)
+        rolls += ["from known_contacts", "from contact_cells"] if self._contacts else ["from known_contacts"]
         return set().union(
             *(self._values(self._rows_of_erased(roll, "distinct user_id"), list(self._found.ids)) for roll in rolls)
         )
 
     def _collect_details(self) -> None:
-        ids, sources = list(self._found.ids), list(filter(None, [self._stored("contacts")]))
+        ids, sources = list(self._found.ids), ["from known_contacts"]
         if self._contacts:
             self._db.execute("delete from contact_cells where user_id not in (select unnest($1))", [ids])
             hash_contacts(self._db, self._contacts, self._audience.phone_region, date.today())
@@ -103,8 +101,6 @@ class _Search:
             cells = self._values(self._rows_of_erased("from contact_cells", "lower(email)"), ids)
             self._found.addresses |= {cell for cell in cells if read_emails(cell)}
         for source in sources:
-            hashes = self._values(self._rows_of_erased(source, f"unnest([{', '.join(_HASHES)}])"), ids)
-            self._found.hashes |= {each.hex() for each in hashes}
             self._found.detail_keys |= self._values(self._rows_of_erased(source, "unnest([email_key, phone_key])"), ids)
 
     def _read(self, setting: str, wanted: Sequence[Field], into: str) -> ReadReport | None:

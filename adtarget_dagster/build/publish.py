@@ -64,11 +64,12 @@ def _delete_stale_files(plan: Plan) -> None:
             plan.project.warehouse.lock(partition).acquire(blocking=False),
         ):  # else it is being redone
             now = plan.renewed()
-            if (manifest := now.manifest(partition)) and _is_stale(now, partition):
+            if (manifest := now.manifest(partition)) and is_stale(now, partition):
                 remove_files(plan.project, manifest.files)
 
 
-def _is_stale(plan: Plan, partition: Partition) -> bool:
+def is_stale(plan: Plan, partition: Partition) -> bool:
+    """Is it out of date, or can that not even be told?"""
     try:
         return partition in plan.outdated([partition.table])
     except UserError:  # an input cannot even be found

@@ -16,6 +16,7 @@ def forget(
 ) -> None:
     """Erase users from everything that adtarget stores, for good."""
     from adtarget_dagster.audiences.forgetting import erase
+    from adtarget_dagster.audiences.list_files import ListFiles
     from adtarget_dagster.audiences.tables.eligibility import audience_of
     from adtarget_dagster.audiences.traces import find_traces
     from adtarget_dagster.build.publish import republish
@@ -29,6 +30,7 @@ def forget(
         built = sorted({part.table for part in plan.project.warehouse.manifests()} & plan.tables.keys())
         traces = find_traces(plan.project, audience_of(plan.settings), given)
         lists = erase(plan.project, traces)
+        ListFiles(plan.project.folder).hand_over()
         republish(plan.renewed())
 
     typer.echo(f"Erased for good. People: {len(traces.people)}. Ids and aliases: {len(traces.ids)}.")

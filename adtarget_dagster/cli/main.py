@@ -2,6 +2,9 @@
 
 import gc
 import sys
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 import typer
 
@@ -21,8 +24,26 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, which hold people's rows
     rich_markup_mode=None,
 )
+
+
+def _guarded(command: Callable[..., None]) -> Callable[..., None]:
+    """The same command, but a failure leaves no outdated list behind."""
+
+    @wraps(command)
+    def guarded(**options: Any) -> None:
+        try:
+            command(**options)
+        except Exception:
+            from adtarget_dagster.safeguard import safeguarded
+
+            with safeguarded(options.get("project", ".")):
+                raise
+
+    return guarded
+
+
 for command in (demo, init, run, ui, score, sql, uploaded, forget):
-    app.command()(command)
+    app.command()(_guarded(command))
 
 
 def main() -> None:
@@ -32,8 +53,12 @@ def main() -> None:
         app()
     except UserError as error:
         private = error.private if sys.stderr.isatty() else ""  # anything else may be a log that is kept
-        sys.exit(f"Error: {error}\n{private}".rstrip())
+        sys.exit(_message(error, private))
     except OSError as error:  # a full disk, or a folder that may not be written
-        sys.exit(f"Error: {error}")
+        sys.exit(_message(error))
     finally:
         gc.freeze()  # spares one more scan at exit
+
+
+def _message(error: Exception, private: str = "") -> str:
+    return "\n".join(filter(None, [f"Error: {error}", private, *getattr(error, "__notes__", ())]))

@@ -24,8 +24,21 @@ def demo(project: ProjectFolder = DEMO_FOLDER) -> None:
     """Write a sample project of generated data, and run it."""
     from adtarget_dagster.sample.placing import place_sample
 
-    place_sample(project)
+    if place_sample(project):
+        _pretend_upload(project)
     bring_up_to_date(project)
+
+
+def _pretend_upload(folder: Path) -> None:
+    """Lift is measured only on a confirmed upload."""
+    from adtarget_dagster import runner
+    from adtarget_dagster.audiences.uploads import confirm_uploads
+    from adtarget_dagster.cli.progress import ProgressWatcher
+
+    typer.echo("The sample's sales are generated as though its ads had run, so its lists are marked as uploaded.")
+    watcher = ProgressWatcher()
+    with watcher.bar:
+        confirm_uploads(runner.run(folder, ["exports"], watcher).project, version=1)
 
 
 def bring_up_to_date(folder: Path, names: Sequence[str] = ()) -> None:

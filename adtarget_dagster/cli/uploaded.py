@@ -1,7 +1,6 @@
 """`adtarget uploaded`."""
 
 import sys
-from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,9 +11,10 @@ from adtarget_dagster.cli.options import HERE, ProjectFolder
 from adtarget_dagster.errors import UserError
 
 if TYPE_CHECKING:
-    from adtarget_dagster.project import Project
+    from adtarget_dagster.audiences.list_files import ListFiles
 
 _PLATFORM_NAMES = [each.name for each in PLATFORMS]
+_HOW = "Give the number that exports/version.txt held when you took the lists: adtarget uploaded --version N."
 
 
 def uploaded(
@@ -22,48 +22,49 @@ def uploaded(
     platform: Annotated[
         list[str] | None, typer.Option(help=f"One of {', '.join(_PLATFORM_NAMES)}. Default: all.", show_default=False)
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask whether you uploaded the latest lists.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="You uploaded what your last `run` or `forget` left.")] = False,
     project: ProjectFolder = HERE,
+    version: Annotated[
+        int | None, typer.Option(help="The version that you uploaded, from exports/version.txt.", show_default=False)
+    ] = None,
 ) -> None:
-    """Confirm that you have uploaded the exports and their removal lists, which then start afresh."""
-    from adtarget_dagster.audiences.ledger import Ledger
+    """Confirm that you have uploaded a version of the lists and their removal lists."""
+    from adtarget_dagster.audiences.ledger import has_exported
+    from adtarget_dagster.audiences.list_files import ListFiles
+    from adtarget_dagster.audiences.uploads import among, confirm_uploads
+    from adtarget_dagster.build.publish import is_stale
+    from adtarget_dagster.build.refresh import Refresher
     from adtarget_dagster.catalog import open_plan
-
-    opened = open_plan(project).project
-    ledger = Ledger(opened)
-    with ledger.lock:
-        names = _among(campaigns, ledger.campaigns(), "exported campaign")
-        platforms = [each for each in PLATFORMS if each.name in _among(platform, _PLATFORM_NAMES, "platform")]
-        written = [
-            (name, file.stat().st_mtime)
-            for name in names
-            for each in platforms
-            for file in (ledger.list_file(name, each), ledger.removal_file(name, each))
-            if file.exists()
-        ]
-        if not written:
-            raise UserError("There is no export to confirm. Write the lists with `adtarget run`, and upload them.")
-        if sys.stdin.isatty() and not yes:  # a scheduled run may have added opt-outs since the upload
-            when = datetime.fromtimestamp(max(time for _, time in written)).strftime("%d %b %Y at %H:%M")
-            typer.confirm(f"The lists were last written on {when}. Did you upload them after that?", abort=True)
-        for name in dict(written):
-            removed = sum(ledger.confirm(name, each) for each in platforms)
-            typer.echo(f"{name}: upload confirmed, and {removed:,} rows struck off the removal lists.")
-    _expire(opened, "exports", "campaign_lift")
-
-
-def _among(given: list[str] | None, known: list[str], kind: str) -> list[str]:
-    for name in given or ():
-        if name not in known:
-            raise UserError(f"There is no {kind} '{name}'. There are: {', '.join(known) or 'none'}.")
-    return given or known
-
-
-def _expire(project: "Project", *tables: str) -> None:
-    """These tables read the ledger, so the next run must build them again."""
     from adtarget_dagster.warehouse.manifest import Partition
 
-    for partition in map(Partition, tables):
-        with project.warehouse.lock(partition):
-            if manifest := project.warehouse.manifest(partition):
-                project.warehouse.commit(partition, replace(manifest, fingerprint=""))
+    plan = open_plan(project)
+    if not has_exported(plan.project):
+        raise UserError("There is no export to confirm. Write the lists with `adtarget run`, and upload them.")
+    names = among(platform, _PLATFORM_NAMES, "platform")
+    files = ListFiles(plan.project.folder)
+    if version is None:
+        version = _version_taken(files, yes)
+    was_current = "exports" in plan.tables and not is_stale(plan, Partition("exports"))
+    settled = confirm_uploads(plan.project, version, campaigns, [each for each in PLATFORMS if each.name in names])
+    for name, removed in settled.items():
+        typer.echo(f"{name}: version {version} is confirmed, and {removed:,} rows are struck off the removal lists.")
+    if was_current:  # it shows what is confirmed, and its lists would be withdrawn if it were left stale
+        with Refresher(plan.renewed()) as refresher:
+            refresher.refresh("exports")
+    if files.version and files.version > version:
+        typer.echo(f"exports/ now holds version {files.version}, which is still to be uploaded.")
+
+
+def _version_taken(files: "ListFiles", yes: bool) -> int:
+    """Never simply the latest, since a sensor may have added opt-outs after the lists were taken."""
+    if yes:
+        if files.handed_over is None:
+            raise UserError(f"Your last run left no lists, so it is not known which you uploaded. {_HOW}")
+        return files.handed_over
+    if not sys.stdin.isatty():
+        raise UserError(f"It is not known which version of the lists you uploaded. {_HOW}")
+    if (version := files.version) is None:
+        raise UserError(f"The lists have been withdrawn since. {_HOW}")
+    when = datetime.fromtimestamp(files.version_file.stat().st_mtime).strftime("%d %b %Y at %H:%M:%S")
+    typer.confirm(f"Version {version} was written on {when}. Did you take the lists after that?", abort=True)
+    return version

@@ -34,7 +34,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Evidence:
+class ReportData:
     """All that the page may show."""
 
     db: DuckDBPyConnection  # with a view for each table
@@ -61,7 +61,7 @@ class Evidence:
         return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
 
 
-def render(evidence: Evidence) -> str:
+def render(evidence: ReportData) -> str:
     templates = Environment(
         loader=FileSystemLoader([_HERE / "templates", _HERE.parent]),
         autoescape=True,

@@ -1,12 +1,32 @@
 """The report, which is made from every other table."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from adtarget_dagster.build import Build, Column, Outcome, Table, table
 from adtarget_dagster.build.findings import latest_manifests, problems
+from adtarget_dagster.project import STATE_FOLDER
 from adtarget_dagster.warehouse.files import write_atomically
 
 REPORT_FILE = "report.html"
+
+_UNMARKED = Path(STATE_FOLDER, "report_unmarked")  # one of the table's files, so that a marked report is stale
+_NOTICE = (
+    '<p class="outdated" role="alert">This report is out of date: files or settings have changed since it was made, '
+    "or a run has failed. Do not act on it. <code>adtarget run</code> makes a new one, or says what is wrong.</p>"
+)
+
+
+def mark_outdated(folder: Path) -> None:
+    """Put a notice at the top of the report. If the disk is too full for that, delete the report."""
+    report = folder / REPORT_FILE
+    (folder / _UNMARKED).unlink(missing_ok=True)
+    page = report.read_text("utf-8", errors="replace") if report.exists() else ""
+    if '<p class="brand">adtarget</p>' in page and _NOTICE not in page:
+        try:
+            write_atomically(report, page.replace("<body>", f"<body>\n{_NOTICE}", 1), private=False)
+        except OSError:
+            report.unlink()
 
 
 def report_table(others: Sequence[Table]) -> Table:
@@ -21,7 +41,7 @@ def report_table(others: Sequence[Table]) -> Table:
     )
     def report(build: Build) -> Outcome:
         """One self-contained page: the findings in plain words, each group's plots and tables, and data problems."""
-        from adtarget_dagster.report.page import Evidence, render
+        from adtarget_dagster.report.page import ReportData, render
 
         manifests = build.input_manifests()
         latest = latest_manifests(manifests)
@@ -30,13 +50,14 @@ def report_table(others: Sequence[Table]) -> Table:
             for name, manifest in latest.items()
         }
         found = problems(manifests)
-        page = render(Evidence(build.db, latest, plots, found, groups))
+        page = render(ReportData(build.db, latest, plots, found, groups))
         write_atomically(build.project.folder / REPORT_FILE, page, private=False)
+        (build.project.folder / _UNMARKED).touch()
         build.store_rows([[REPORT_FILE]])
         return Outcome(
             summary=f"The findings are in {REPORT_FILE}.",
             figures={"data problems": len(found)},
-            files=[build.project.folder / REPORT_FILE],
+            files=[Path(REPORT_FILE), _UNMARKED],
         )
 
     return report

@@ -60,9 +60,9 @@ class Settings(Section):
         return campaigns
 
 
-def load_settings(folder: Path) -> Settings:
-    """Read the project's adtarget.toml, with its paths made absolute."""
-    path = folder / SETTINGS_FILE
+def load_settings(folder: Path, path: Path | None = None) -> Settings:
+    """Read the project's adtarget.toml, or a copy of it, with its paths made absolute."""
+    path = path or folder / SETTINGS_FILE
     try:
         return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")), context={"folder": folder})
     except (FileNotFoundError, NotADirectoryError):

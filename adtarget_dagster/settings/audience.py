@@ -20,7 +20,7 @@ class Audience(FileSection):
         default=None, description="A person's ids in other sources, such as devices. Columns: user_id, alias."
     )
     conversions: InputFile | None = Field(
-        default=None, description="Who bought, to measure lift. Columns: user_id or email, and optionally campaign."
+        default=None, description="Who bought, to measure lift. Columns: user_id or email, and optionally time."
     )
     phone_region: str | None = Field(
         default=None, description="The country, such as `US`, of numbers with no country code and no country column."

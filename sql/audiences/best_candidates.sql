@@ -7,7 +7,7 @@ with people as (
         candidates.reason
     from candidates
     inner join pool on candidates.user_id = pool.user_id
-    qualify row_number() over (partition by pool.person order by candidates.score desc, candidates.user_id asc) = 1
+    qualify row_number() over (partition by pool.place order by candidates.score desc, candidates.user_id asc) = 1
 )
 
 select

@@ -5,5 +5,5 @@ select
     ranked.reason
 from ranked
 inner join pool on ranked.user_id = pool.user_id
-qualify row_number() over (partition by pool.person order by ranked.rank) = 1
+qualify row_number() over (partition by pool.place order by ranked.rank) = 1
 order by ranked.rank

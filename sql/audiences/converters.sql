@@ -1,24 +1,31 @@
 -- One row for each line of the conversions and each person whom it names.
-{% from "audiences/tokens.jinja" import token_of %}
+-- Reads conversions, conversion_emails, contacts and identities.
 with named as (
     select
         line,
         user_id
     from conversions
     where user_id is not null
-    union
-    select
-        conversion_emails.line,
-        contacts.user_id
-    from conversion_emails
-    inner join contacts on conversion_emails.email_key = contacts.email_key
+    {% if has("contacts") %}
+        union
+        select
+            conversion_emails.line,
+            contacts.user_id
+        from conversion_emails
+        inner join contacts on conversion_emails.email_key = contacts.email_key
+    {% endif %}
 )
 
 select
     named.line,
-    conversions.campaign,
-    coalesce(owners.user_id, named.user_id) as person,
-    {{ token_of("person") }} as token
+    conversions.time,
+    {% if has("identities") %}
+        coalesce(identities.user_id, named.user_id) as user_id
+    {% else %}
+        named.user_id
+    {% endif %}
 from named
 inner join conversions on named.line = conversions.line
-left join owners on named.user_id = owners.alias
+{% if has("identities") %}
+    left join identities on named.user_id = identities.alias and not identities.shared
+{% endif %}

@@ -1,21 +1,40 @@
--- One row for each id of each person whom a campaign may choose. Reads eligibility, taken and identities.
-with people as (
-    select user_id
+-- One row for each id of each person whom a campaign may choose. Records that share an address or a number have one
+-- `place` between them, and none if any is barred or taken. Reads eligibility, persons, taken and identities.
+with records as (
+    select
+        eligibility.user_id,
+        {% if has("persons") %}
+            coalesce(persons.person, eligibility.user_id) as place,
+        {% else %}
+            eligibility.user_id as place,
+        {% endif %}
+        eligibility.barred_because is not null
+        or ({{ exclusive | value }} and eligibility.user_id in (select taken.user_id from taken)) as is_out
     from eligibility
-    where
-        barred_because is null
-        and not ({{ exclusive | value }} and user_id in (select taken.user_id from taken))
+    {% if has("persons") %}
+        left join persons on eligibility.user_id = persons.user_id
+    {% endif %}
+),
+
+people as (
+    select
+        user_id,
+        place
+    from records
+    anti join (from records where is_out) as left_out using (place)
 )
 
 select
     user_id,
-    user_id as person
+    user_id as person,
+    place
 from people
 {% if has("identities") %}
     union all
     select
         identities.alias as user_id,
-        identities.user_id as person
+        identities.user_id as person,
+        people.place
     from identities
     inner join people on identities.user_id = people.user_id
     where not identities.shared

@@ -4,6 +4,9 @@ import hashlib
 
 import pandas as pd
 
+from adtarget_dagster.audiences.list_files import ListFiles
+from adtarget_dagster.cli.uploaded import uploaded
+
 CAMPAIGN = '[[campaigns]]\nname = "beans"\ninterest = "roastery"\nk = 10\n'
 AUDIENCE = '[audience]\ncontacts = "in/contacts.csv"\nsuppress = "in/opt_outs.csv"\nidentities = "in/identities.csv"\n'
 INTERESTS = '[interests]\nfollows = "in/follows.csv"\nsegments = 1\n'
@@ -35,6 +38,15 @@ def open_shop(project, campaigns=CAMPAIGN, audience=""):
     project.write("in/identities.csv", "user_id,alias\nperson-00,device-zero\nperson-00,tablet\nperson-01,tablet\n")
     project.configure(INTERESTS + AUDIENCE + audience + "\n" + campaigns)
     return project
+
+
+def version(project):
+    return ListFiles(project.folder).version
+
+
+def upload(project, campaigns=None, platforms=None):
+    """Confirm the lists as they are."""
+    uploaded(campaigns, platforms, project=project.folder, version=version(project))
 
 
 def listed(project, file):

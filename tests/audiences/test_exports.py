@@ -1,8 +1,7 @@
 import pytest
 
-from adtarget_dagster.cli.uploaded import uploaded
 from adtarget_dagster.errors import UserError
-from tests.audiences.shop import CAMPAIGN, contacts, email_hash, listed, open_shop, sha, user
+from tests.audiences.shop import CAMPAIGN, contacts, email_hash, listed, open_shop, sha, upload, user
 
 
 def emails(*numbers):
@@ -21,7 +20,7 @@ def test_removals_pile_up_until_they_are_confirmed(project):
     assert listed(project, "beans/remove/x.csv") == emails(1, 2)
     assert listed(project, "beans/remove/google.csv") == emails(1, 2) | {sha("+14155550101"), sha("+14155550102")}
 
-    uploaded(["beans"], ["x"], yes=True, project=project.folder)
+    upload(project, ["beans"], ["x"])
     project.build("exports")
     assert project.query("select platform, to_remove from exports").to_numpy().tolist() == [
         ["Meta", 2],
@@ -70,7 +69,7 @@ def test_lift_counts_the_uploaded_members_even_after_buyers_are_suppressed(proje
     project.build("exports")
     arms = project.query("select user_id, holdout from audiences").set_index("user_id").holdout
     assert listed(project, "beans/x.csv") == {email_hash(n) for n in range(10) if not arms[user(n)]}
-    uploaded(yes=True, project=project.folder)
+    upload(project)
     project.write("in/opt_outs.csv", "user_id\nperson-00\nperson-01\n")
     project.build("campaign_lift")
     (lift,) = project.query("from campaign_lift").itertuples()

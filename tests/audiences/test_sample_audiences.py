@@ -1,4 +1,8 @@
+import shutil
+
 import pytest
+
+from tests.audiences.shop import upload
 
 
 @pytest.fixture(scope="module")
@@ -45,8 +49,13 @@ def test_predicted_ctr_is_nearer_the_fans_real_rate_than_everyones(sample, audie
     assert abs(predicted - real) < abs(predicted - shown.p_true.mean())
 
 
-def test_the_planted_lift_is_found(sample):
-    lift = sample.query("from campaign_lift")
+def test_the_planted_lift_is_found(sample, project):
+    sample.build("exports", "campaign_lift")
+    assert (sample.query("from campaign_lift").verdict == "not uploaded").all()
+    shutil.copytree(sample.folder, project.folder, dirs_exist_ok=True)
+    upload(project)
+    project.build("campaign_lift")
+    lift = project.query("from campaign_lift")
     assert (lift.verdict == "better").all()
     assert ((lift.lift_low < 0.21) & (lift.lift_high > 0.21)).all()
 

@@ -39,7 +39,7 @@ def _predicts_clicks(settings: Settings) -> bool:
     group="audiences",
     when=wants_audiences,
     inputs=[
-        *("eligibility", "sensitive_topics", "identities"),
+        *("eligibility", "sensitive_topics", "identities", "contacts", "persons"),
         *("follows", "item_interests", "user_communities", "ad_variants"),
         *CHOOSER_INPUTS,
     ],

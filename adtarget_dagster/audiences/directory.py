@@ -1,0 +1,38 @@
+"""Who had which address and alias, kept so that `forget` still finds someone who was first deleted from the files."""
+
+from contextlib import suppress
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from adtarget_dagster.audiences.contacts import ERASED_PREFIX
+from adtarget_dagster.project import Project
+from adtarget_dagster.warehouse.engine import DuckDBEngine
+from adtarget_dagster.warehouse.files import replacing
+from adtarget_dagster.warehouse.sql import Query, query, quote_value
+
+_SCHEMAS = {
+    "contacts": {"user_id": "VARCHAR", "email_key": "BIGINT", "phone_key": "BIGINT"},
+    "identities": {"user_id": "VARCHAR", "alias": "VARCHAR"},
+}
+
+
+def stage_directory(project: Project, db: DuckDBPyConnection, table: str) -> None:
+    """Make `known_contacts` or `known_identities`: the stored table's rows, and those of people who have left it."""
+    engine, schema, warehouse = DuckDBEngine(db), _SCHEMAS[table], project.warehouse
+    stored = [file for each in warehouse.manifests(table).items() for file in warehouse.parquet(*each)]
+    engine.attach("latest", stored, schema)
+    engine.attach("kept", [], schema)
+    engine.stage("earlier", Query("earlier", "from kept"))
+    with suppress(duckdb.Error):  # there is none yet, or it is damaged, which must not hold up an export or an erasure
+        engine.attach("kept", [project.state / "directory" / f"{table}.parquet"], schema)
+        engine.stage("earlier", Query("earlier", "from kept"))
+    names = [name if kind == "VARCHAR" else f"'{ERASED_PREFIX}' || {name}" for name, kind in schema.items()]
+    is_erased = " or ".join(map(project.erased.holds, names))
+    engine.stage(f"known_{table}", query("audiences/directory", columns=list(schema), is_erased=is_erased))
+
+
+def update_directory(project: Project, db: DuckDBPyConnection, table: str) -> None:
+    stage_directory(project, db, table)
+    with replacing(project.state / "directory" / f"{table}.parquet") as draft:
+        db.execute(f"copy known_{table} to {quote_value(draft)} (format parquet)")

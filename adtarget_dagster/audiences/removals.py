@@ -1,0 +1,73 @@
+"""Getting removals out while the lists themselves cannot be built."""
+
+from contextlib import suppress
+
+from adtarget_dagster.audiences.ledger import Ledger, ledger_file, open_ledger
+from adtarget_dagster.audiences.list_files import ListFiles
+from adtarget_dagster.build.commit import build_version
+from adtarget_dagster.build.fingerprint import recipe_digest
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
+from adtarget_dagster.warehouse.files import digest_of, write_atomically
+from adtarget_dagster.warehouse.manifest import Partition
+from adtarget_dagster.warehouse.sql import Query, query
+
+# Between them they say who is barred, and they read nothing else. Inputs come first.
+_GATE = ("opt_outs", "contacts", "identities", "barred")
+
+
+def remove_barred(plan: Plan) -> None:
+    """Put everyone exported who is now barred, or whose campaign is gone, on the removal lists.
+
+    It does nothing twice, so it can follow every command and sensor tick.
+    """
+    project, done = plan.project, plan.project.state / "removals_checked"
+    if done.exists() and done.read_bytes() == _circumstances(plan).encode():
+        return
+    before = _recipes(plan)
+    for name in _GATE:
+        _build_from_stored(plan, Partition(name))
+    # With no contacts in the settings, nobody could opt out of a list, so all of them are emptied.
+    campaigns = [each.name for each in plan.settings.campaigns if "exports" in plan.tables]
+    with connect(duckdb_config(plan.settings.compute)) as db, open_ledger(project, db) as ledger:
+        ledger.take_off(_barred(plan, DuckDBEngine(db), ledger), campaigns)
+    if before == _recipes(plan.renewed()):  # else a file changed meanwhile
+        write_atomically(done, _circumstances(plan))
+
+
+def _build_from_stored(plan: Plan, partition: Partition) -> None:
+    """Build a table if that is possible. An input that is broken serves as it last was."""
+    if partition.table in plan.tables:
+        with suppress(UserError), plan.project.warehouse.lock(partition):
+            plan.reload(partition)
+            if not plan.is_current(partition):
+                build_version(plan, partition, connect(duckdb_config(plan.settings.compute)), lambda doing: None)
+        plan.reload(partition)
+
+
+def _barred(plan: Plan, engine: DuckDBEngine, ledger: Ledger) -> Query:
+    partition = Partition("barred")
+    manifest = plan.manifest(partition) if partition.table in plan.tables else None
+    files = plan.project.warehouse.parquet(partition, manifest) if manifest else []
+    engine.attach("barred", files, {"user_id": "VARCHAR", "keys": "BIGINT[]"})
+    return query("audiences/barred_leavers")
+
+
+def _recipes(plan: Plan) -> list[str]:
+    with suppress(UserError):
+        return [recipe_digest(plan.project, plan.settings, plan.tables[name]) for name in _GATE if name in plan.tables]
+    return []
+
+
+def _circumstances(plan: Plan) -> str:
+    files = ListFiles(plan.project.folder)
+    return digest_of(
+        [
+            _recipes(plan),
+            [each.name for each in plan.settings.campaigns],
+            ledger_file(plan.project).digest,
+            files.version,
+            sorted(files.folder.glob("*/remove/*.csv")),
+        ]
+    )

@@ -1,0 +1,101 @@
+"""What must hold after every command and sensor tick, however it went.
+
+No outdated list is left to upload, everyone barred is on the removal lists, and an outdated report says so.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import Timeout
+
+from adtarget_dagster.audiences.ledger import has_exported, restore_removal_files
+from adtarget_dagster.audiences.list_files import ListFiles
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.catalog import TABLES, open_plan
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.project import STATE_FOLDER, Project
+from adtarget_dagster.report.tables import mark_outdated
+from adtarget_dagster.settings import SETTINGS_FILE, load_settings
+from adtarget_dagster.warehouse.files import write_atomically
+from adtarget_dagster.warehouse.manifest import Partition
+
+_LAST_SETTINGS = "last_valid.toml"
+
+
+@contextmanager
+def safeguarded(folder: Path | str) -> Iterator[None]:
+    """If the block fails or is interrupted, safeguard the project, and add to the error what became of the lists."""
+    try:
+        yield
+    except BaseException as error:
+        if not hasattr(error, "safeguarded"):  # blocks may be nested
+            vars(error)["safeguarded"] = True
+            if note := safeguard(folder):
+                error.add_note(note)
+        raise
+
+
+def safeguard(folder: Path | str) -> str:
+    """Do it, and say what the user should know. Bad settings, damaged state and a full disk raise nothing."""
+    folder = Path(folder).resolve()
+    if not (folder / STATE_FOLDER).is_dir() and not (folder / SETTINGS_FILE).is_file():
+        return ""
+    plan = None
+    with suppress(UserError, OSError):
+        plan = open_plan(folder)
+    try:
+        outdated = withdraw_outdated(folder, plan)
+        return _update_removals(folder, plan, outdated)
+    except Exception as error:  # the failure that led here is the one to report
+        return f"The removal lists in exports/ may be incomplete: {error}"
+
+
+def withdraw_outdated(folder: Path, plan: Plan | None) -> bool:
+    """Delete the lists and mark the report, unless the plan shows them to be current. True if the lists are not."""
+    with _if_outdated(plan, "exports") as lists_are_outdated:
+        if lists_are_outdated:
+            ListFiles(folder).withdraw()
+    with _if_outdated(plan, "report") as report_is_outdated:
+        if report_is_outdated:
+            mark_outdated(folder)
+    return lists_are_outdated
+
+
+@contextmanager
+def _if_outdated(plan: Plan | None, table: str) -> Iterator[bool]:
+    """Whatever cannot be shown to be current is outdated, unless another process is building it right now."""
+    with ExitStack() as held:
+        outdated = True
+        with suppress(OSError):
+            if plan and table in plan.tables:
+                try:
+                    held.enter_context(plan.project.warehouse.lock(Partition(table)).acquire(blocking=False))
+                    outdated = is_stale(plan.renewed(), Partition(table))
+                except Timeout:
+                    outdated = False
+        yield outdated
+
+
+def _update_removals(folder: Path, plan: Plan | None, outdated: bool) -> str:
+    project = plan.project if plan else Project(folder)
+    if not has_exported(project):
+        return ""
+    last_valid = project.state / _LAST_SETTINGS
+    if outdated:
+        from adtarget_dagster.audiences.removals import remove_barred
+
+        remove_barred(plan or Plan(project, load_settings(folder, last_valid), TABLES))
+    else:
+        restore_removal_files(project)
+    if plan:
+        text = (folder / SETTINGS_FILE).read_bytes()
+        if not last_valid.exists() or last_valid.read_bytes() != text:
+            write_atomically(last_valid, text.decode())
+    if not outdated:
+        return ""
+    waiting = any(ListFiles(folder).folder.glob("*/remove/*.csv"))
+    return "The lists in exports/ were out of date, and are withdrawn until a run builds them again." + (
+        " Upload the removal lists under exports/*/remove/ now." if waiting else ""
+    )

@@ -1,0 +1,40 @@
+-- One row for each row of each campaign's list for each platform. Reads audiences, contacts, persons and identities.
+{% from "audiences/marks.jinja" import mark_of_id %}
+{% set people = "audiences" %}
+with ids as ({% include "audiences/person_ids.sql" %}),
+
+details as (
+    select
+        contacts.*,
+        audiences.campaign,
+        audiences.holdout,
+        {{ mark_of_id("audiences.user_id") }} as token
+    from audiences
+    inner join ids on audiences.user_id = ids.user_id
+    inner join contacts on ids.id = contacts.user_id
+),
+
+rows_of_both_arms as (
+    {% for platform in platforms %}
+        select
+            campaign,
+            {{ platform.name | value }} as platform,
+            token,
+            holdout,
+            coalesce({{ platform.hashes[0] | name }}, '') as hash_1,
+            coalesce({{ platform.hashes[1] | name if platform.hashes[1:] else "null" }}, cast('' as blob)) as hash_2
+        from details
+        {% if not loop.last %}union all{% endif %}
+    {% endfor %}
+)
+
+select distinct
+    shown.campaign,
+    shown.platform,
+    shown.token,
+    shown.hash_1,
+    shown.hash_2
+from rows_of_both_arms as shown
+-- Two people may give the same handle.
+anti join (from rows_of_both_arms where holdout) as held_out using (campaign, platform, hash_1, hash_2)
+where not shown.holdout and (shown.hash_1 != '' or shown.hash_2 != '')

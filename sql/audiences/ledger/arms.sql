@@ -1,0 +1,26 @@
+-- The arms after an export: one row for each member that an experiment ever had, with the versions of their last stay.
+-- An arm on record is never changed. Reads ledger_arms and member_tokens.
+with members as (
+    select
+        campaign,
+        design,
+        token,
+        bool_or(holdout) as holdout
+    from member_tokens
+    group by campaign, design, token
+)
+
+select
+    campaign,
+    design,
+    token,
+    coalesce(ledger_arms.holdout, members.holdout) as holdout,
+    case
+        when members.holdout is null or ledger_arms.until is null then coalesce(ledger_arms.since, {{ version | value }})
+        else {{ version | value }}
+    end as since,
+    if(members.holdout is null, coalesce(ledger_arms.until, {{ version | value }}), null) as until,
+    ledger_arms.uploaded_version,
+    ledger_arms.uploaded_at
+from ledger_arms
+full join members using (campaign, design, token)

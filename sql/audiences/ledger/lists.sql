@@ -1,0 +1,17 @@
+-- The lists after an export, each row with the version since which it has been listed. Reads new_rows and ledger_lists.
+with listed as (
+    select
+        campaign,
+        platform,
+        hash_1,
+        hash_2,
+        min(since) as since
+    from ledger_lists
+    group by campaign, platform, hash_1, hash_2
+)
+
+select
+    new_rows.*,
+    coalesce(listed.since, {{ version | value }}) as since
+from new_rows
+left join listed using (campaign, platform, hash_1, hash_2)

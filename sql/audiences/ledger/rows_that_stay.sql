@@ -1,0 +1,10 @@
+-- The listed rows of the campaigns that go on, less the leavers'. Reads ledger_lists and leaving_tokens.
+select
+    campaign,
+    platform,
+    token,
+    hash_1,
+    hash_2
+from ledger_lists
+anti join leaving_tokens using (token)
+where list_contains([{{ campaigns | value }}], campaign)
