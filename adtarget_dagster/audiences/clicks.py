@@ -6,7 +6,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.build import Build
-from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.clicks.logs.layout import LogLayout, stored_value
 from adtarget_dagster.clicks.model.candidates import predict_for_users
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.clicks import Clicks
@@ -47,4 +47,4 @@ def describe_unseen_ads(db: DuckDBPyConnection, campaigns: Sequence[Campaign], c
 
 def _as_logged(campaign: Campaign, clicks: Clicks) -> dict[str, str]:
     columns = {name: field.column for field in LogLayout.of(clicks).fields for name in (field.name, field.header)}
-    return {columns[name]: value.strip() for name, value in campaign.ad.items()}
+    return {columns[name]: stored_value(value) for name, value in campaign.ad.items()}

@@ -8,6 +8,7 @@ from typing import Any
 
 import typer
 
+from adtarget_dagster.cli.drop_archive import drop_archive
 from adtarget_dagster.cli.forget import forget
 from adtarget_dagster.cli.init import init
 from adtarget_dagster.cli.run import demo, run
@@ -42,7 +43,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for command in (demo, init, run, ui, score, sql, uploaded, forget):
+for command in (demo, init, run, ui, score, sql, uploaded, forget, drop_archive):
     app.command()(_guarded(command))
 
 

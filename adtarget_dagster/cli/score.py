@@ -21,14 +21,18 @@ def score(
 ) -> None:
     """Add each impression's chance of a click, as p_click."""
     from adtarget_dagster.catalog import open_plan
+    from adtarget_dagster.clicks.model.scoring import describe_unseen
     from adtarget_dagster.clicks.serving import open_scorer, serving_partition
     from adtarget_dagster.errors import UserError
 
     if not file.is_file():
         raise UserError(f"{file} is not a file. Check its path.")
     plan = open_plan(project)
-    reading = open_scorer(plan, what_if=what_if, cost_per_click=_price(cost_per_click)).score_file(file, out)
+    scorer = open_scorer(plan, what_if=what_if, cost_per_click=_price(cost_per_click))
+    reading, unseen = scorer.score_file(file, out)
     typer.echo(f"Scored {reading.kept:,} impressions with the model of {serving_partition(plan).day}: {out}")
+    if unseen:
+        typer.echo(describe_unseen(unseen))
     if reading.set_aside:
         line, reason, _ = reading.set_aside[0]
         count = len(reading.set_aside)

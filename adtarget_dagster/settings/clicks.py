@@ -32,7 +32,7 @@ class Clicks(FileSection):
         description="Suspect users with more clicks than this in 7 days. Default: where the power law breaks.",
     )
     archived_before: date | None = Field(
-        default=None, description="Days before this one are kept as last read when their files are rotated away."
+        default=None, description="Days before this one are archived: they stay when their files are rotated away."
     )
     model: ClickModel = Field(default_factory=ClickModel, description="How click models are trained and judged.")
 

@@ -156,6 +156,20 @@ def test_what_if_rows_do_not_affect_each_other(built):
     assert together.ecpm.iloc[-1] == alone.ecpm.iloc[0] == 500 * alone.p_click.iloc[0]
 
 
+def test_ids_with_decimals_score_as_the_ids_and_unseen_values_are_counted(project, capsys, caplog):
+    log = make_log(days=1, rows=400).assign(ad=lambda rows: rows.ad.str[3:].astype(int) + 10)
+    lay_out(project, log, '[clicks]\nlogs = "logs"\ncontext_fields = ["os"]\nad_fields = ["ad"]').build("ctr_model")
+    rows = log[:4].assign(ad=["11", "12", "99", ""])
+    expected = api.score(rows, project=project.folder)
+    assert expected.attrs["unseen"] == {"os": 0, "ad": 0.5}
+    assert "ad 50.0%" in caplog.text
+    floats = rows.assign(ad=[11, 12, 99, None])
+    for ads in (floats.ad, floats.ad.astype(object), floats.ad.astype("category"), ["11.0", "12.00", "99", ""]):
+        assert api.score(rows.assign(ad=ads), project=project.folder).p_click.equals(expected.p_click)
+    assert list(pd.read_csv(scored(project, floats)).p_click) == pytest.approx(list(expected.p_click))
+    assert "os 0.0%, ad 50.0%" in capsys.readouterr().out
+
+
 def test_a_file_with_no_rows(built):
     assert scored(built, NEXT[:0]).read_text() == "timestamp,device,age,os,ad,tags,p_click\n"
 

@@ -1,30 +1,38 @@
 """Every log file's shards, kept so that a file is read once however often the logs change around it."""
 
 import hashlib
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cache
 from pathlib import Path
-from typing import Self
+from typing import Any, TypeVar
 
 import duckdb
 from duckdb import DuckDBPyConnection
 from pydantic import TypeAdapter
 
+from adtarget_dagster.build import Build
 from adtarget_dagster.build.fingerprint import digest_of
+from adtarget_dagster.clicks.logs.index import IndexEntry
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.outliers import OUTLIER_GAP_DAYS, outlier_days, span_problem
-from adtarget_dagster.clicks.logs.reading import read_labelled, read_stored, typed_rows
-from adtarget_dagster.clicks.logs.shards import Shard, days_of, shard_format, write_shards
+from adtarget_dagster.clicks.logs.reading import read_labelled, read_stored
+from adtarget_dagster.clicks.logs.shards import Shard, days_of, write_shards
+from adtarget_dagster.clicks.logs.store import ShardStore
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions, SetAside
 from adtarget_dagster.inputs.flagged import allowance
-from adtarget_dagster.warehouse.files import write_atomically
-from adtarget_dagster.warehouse.sql import quote_value
+from adtarget_dagster.warehouse.files import content_digest, write_atomically
+from adtarget_dagster.warehouse.sql import SQL_FOLDER, quote_value
 
+T = TypeVar("T")
+
+_SQL = SQL_FOLDER / "clicks/logs"
 _ROWS = "log_rows"
-_EMPTY_FILE = hashlib.sha256().hexdigest()  # what some exporters write for a day without data
+EMPTY_FILE = hashlib.sha256().hexdigest()  # what some exporters write for a day without data
 _FILES_AT_ONCE = 2  # a day's file is often too small to keep every core busy
 
 
@@ -41,109 +49,119 @@ class LogFile:
     absent: list[str] = field(default_factory=list)
 
 
-_LOG_FILE = TypeAdapter(LogFile)
-
-
-@dataclass(frozen=True)
-class ShardStore:
-    """Where a project keeps its shards, and the account of each file that it has read."""
-
-    folder: Path
-    shards: Path
-    accounts: Path
-
-    @classmethod
-    def of(cls, state: Path) -> Self:
-        return cls(state / "logs", state / "logs/pieces", state / "logs/files")
-
-    def keep_only(self, *, shards: Collection[str], accounts: Collection[str]) -> None:
-        """Delete all others, dead runs' drafts among them."""
-        for folder, wanted in ((self.shards, shards), (self.accounts, accounts)):
-            for path in list(folder.glob("*")):
-                if path.name not in wanted:
-                    path.unlink()
-
-
 class IngestCache:
-    """The shards as today's settings, code and erasures would make them."""
+    """Makes shards as today's settings, code and erasures call for, and remembers each result."""
 
-    def __init__(
-        self, db: DuckDBPyConnection, store: ShardStore, layout: LogLayout, options: ReadOptions, code_version: str
-    ) -> None:
-        self.store, self.layout = store, layout
-        self.recipe = digest_of(
-            [
-                [
-                    code_version,
-                    duckdb.__version__,
-                    typed_rows(self.layout, labelled=True).text,
-                    shard_format(self.layout),
-                ],
-                [
-                    [each.separator for each in layout.fields],
-                    options.time_format,
-                    options.erased.digest if options.erased else None,
-                ],
-                [options.columns, options.encoding, options.timezone, options.max_set_aside],
-            ]
-        )
-        self._db, self._options = db, options
-        self.accounts_in_use: set[str] = set()
+    def __init__(self, build: Build, layout: LogLayout, options: ReadOptions) -> None:
+        self.db, self.store, self.layout, self.options = build.db, ShardStore(build.project), layout, options
+        self._progress, self._file_digest = build.progress, build.project.digest
+        recipe = [
+            [build.code_version, duckdb.__version__, list(map(content_digest, sorted(_SQL.iterdir())))],
+            [layout, options.erased.digest if options.erased else None],
+            [options.columns, options.encoding, options.timezone, options.time_format, options.max_set_aside],
+        ]
+        self._recipe = digest_of(recipe)
+        self.results_in_use: set[str] = set()
+        self.shards_in_use: set[str] = set()
 
-    def read(
-        self, paths: Sequence[Path], file_digest: Callable[[Path], str], progress: Callable[[str], None]
-    ) -> list[LogFile]:
+    def remember(
+        self, key: object, kind: Any, compute: Callable[[], T], *, is_valid: Callable[[], bool] = lambda: True
+    ) -> T:
+        """The result for this key, computed again if it, or a shard that it names, is missing or damaged."""
+        path, adapter = self.store.results / f"{digest_of([self._recipe, key])}.json", _adapter(kind)
+        self.results_in_use.add(path.name)
+        with suppress(FileNotFoundError, ValueError):
+            known: T = adapter.validate_json(path.read_bytes())
+            if all(map(self.store.is_intact, names := _shard_names(known))):
+                self.shards_in_use.update(names)
+                return known
+        result = compute()
+        self.shards_in_use.update(_shard_names(result))
+        if is_valid():
+            write_atomically(path, adapter.dump_json(result).decode())
+        return result
+
+    def read(self, paths: Sequence[Path]) -> list[LogFile]:
         """Each file's shards. A file is read only if none with the same content has been."""
         pool = ThreadPoolExecutor(_FILES_AT_ONCE)
         try:
-            return list(pool.map(lambda path: self._recall_or_read(path, file_digest, progress), paths))
+            return list(pool.map(self._read_once, paths))
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def reread(self, stored: str, columns: Mapping[str, str]) -> list[Shard]:
-        """A stored shard as today's recipe would make it: none, if no row is left."""
-        read_stored(self._db, self.store.shards / stored, columns, self.layout, into=_ROWS)
-        return write_shards(self._db, self.layout, _ROWS, days_of(self._db, _ROWS), self.store.shards)
+    def reread(self, entry: IndexEntry) -> Shard | None:
+        """An entry's shard as today's settings make it, or None if no row is left."""
+        return self.remember([entry.original, entry.columns], Shard | None, lambda: self.write_day(self.open(entry)))
 
-    def _recall_or_read(
-        self, path: Path, file_digest: Callable[[Path], str], progress: Callable[[str], None]
-    ) -> LogFile:
-        digest = file_digest(path)
-        account = self.store.accounts / f"{digest_of([self.recipe, digest])}.json"
-        self.accounts_in_use.add(account.name)
-        if account.exists():
-            known = _LOG_FILE.validate_json(account.read_bytes())
-            if all((self.store.shards / shard.name).exists() for shard in known.shards):
-                return known
-        progress(f"reading {path.name}")
-        with self._db.cursor() as db:  # with temporary tables of its own
-            log = LogFile(digest) if digest == _EMPTY_FILE else self._read(db, path, digest)
-        if file_digest(path) == digest:  # else it was written to meanwhile, and what was read belongs to neither digest
-            write_atomically(account, _LOG_FILE.dump_json(log).decode())
-        return log
+    def open(self, entry: IndexEntry) -> str:
+        """Make an entry's rows a view like that of `read_labelled`, and return its name."""
+        shard = self.store.shards / entry.original
+        read_stored(self.db, shard, entry.columns, self.layout, self.options, into=_ROWS)
+        return _ROWS
 
-    def _read(self, db: DuckDBPyConnection, path: Path, digest: str) -> LogFile:
-        reading = read_labelled(db, path, self.layout, self._options, into=_ROWS)
-        days = days_of(db, _ROWS)
-        allowed = allowance(reading.rows_in, self._options.max_set_aside) - len(reading.set_aside)
-        outliers = outlier_days({each.day: each.impressions for each in days}, allowed)
-        days = [each for each in days if each.day not in outliers]
-        if problem := span_problem({each.day: path.name for each in days}):
-            raise UserError(problem)
-        return LogFile(
-            digest,
-            shards=write_shards(db, self.layout, _ROWS, days, self.store.shards),
-            rows_in=reading.rows_in,
-            skipped=reading.skipped,
-            erased=reading.erased,
-            set_aside=sorted([*reading.set_aside, *self._outlier_rows(db, outliers)]),
-            absent=[each.column for each in self.layout.texts if each.header not in reading.found],
+    def open_shard(self, shard: Shard) -> str:
+        """The same for a shard that today's settings made."""
+        rows = f"select * rename impression_key as line from ({self.store.select(shard.name)})"
+        self.db.execute(f"create or replace temp view {_ROWS} as {rows}")
+        return _ROWS
+
+    def write_day(self, view: str) -> Shard | None:
+        return next(iter(write_shards(self.db, self.layout, view, days_of(self.db, view), self.store)), None)
+
+    def rows_of_days(self, path: Path, file: LogFile, days: list[date], why: str) -> list[SetAside]:
+        """A file's rows of these days, with the reason to set them aside. Shards keep no line numbers."""
+
+        def read_again() -> list[SetAside]:
+            read_labelled(self.db, path, self.layout, self.options, into=_ROWS)
+            return self._set_aside(self.db, days, why)
+
+        return self.remember([file.digest, days], list[SetAside], read_again)
+
+    def _read_once(self, path: Path) -> LogFile:
+        digest = self._file_digest(path)
+        if digest == EMPTY_FILE:
+            return LogFile(digest)
+        # If the file is written to meanwhile, what was read belongs to neither digest.
+        return self.remember(
+            digest, LogFile, lambda: self._read(path, digest), is_valid=lambda: self._file_digest(path) == digest
         )
 
-    def _outlier_rows(self, db: DuckDBPyConnection, days: list[date]) -> list[SetAside]:
+    def _read(self, path: Path, digest: str) -> LogFile:
+        self._progress(f"reading {path.name}")
+        with self.db.cursor() as db:  # with temporary tables of its own
+            report = read_labelled(db, path, self.layout, self.options, into=_ROWS)
+            days = days_of(db, _ROWS)
+            allowed = allowance(report.rows_in, self.options.max_set_aside) - len(report.set_aside)
+            outliers = outlier_days({each.day: each.impressions for each in days}, allowed)
+            days = [each for each in days if each.day not in outliers]
+            if problem := span_problem({each.day: path.name for each in days}):
+                raise UserError(problem)
+            why = f"is more than {OUTLIER_GAP_DAYS} days from the rest of the file"
+            return LogFile(
+                digest,
+                shards=write_shards(db, self.layout, _ROWS, days, self.store),
+                rows_in=report.rows_in,
+                skipped=report.skipped,
+                erased=report.erased,
+                set_aside=sorted([*report.set_aside, *self._set_aside(db, outliers, why)]),
+                absent=[each.column for each in self.layout.texts if each.header not in report.found],
+            )
+
+    def _set_aside(self, db: DuckDBPyConnection, days: list[date], why: str) -> list[SetAside]:
         if not days:
             return []
         cells = ", ".join(["shown_at", "clicked", *(each.column for each in self.layout.texts)])
         rows = db.execute(f"select line, concat_ws(',', {cells}) from {_ROWS} where day in ({quote_value(days)})")
-        reason = f"'{self.layout.time.header}' is more than {OUTLIER_GAP_DAYS} days from the rest of the file"
-        return [SetAside(line, reason, text) for line, text in rows.fetchall()]
+        return [SetAside(line, f"'{self.layout.time.header}' {why}", text) for line, text in rows.fetchall()]
+
+
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
+def _shard_names(result: object) -> list[str]:
+    match result:
+        case Shard(name=name):
+            return [name]
+        case LogFile(shards=parts) | (list() as parts):
+            return [name for part in parts for name in _shard_names(part)]
+    return []

@@ -1,5 +1,7 @@
 """What operators fear of a log. A check that proves the data wrong blocks; one that only finds it odd warns."""
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +9,16 @@ from datetime import date, timedelta
 from itertools import pairwise
 from math import sqrt
 from statistics import median
+from typing import TYPE_CHECKING
 
-from adtarget_dagster.clicks.logs.cache import LogFile
 from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS, LogField, LogLayout
-from adtarget_dagster.clicks.logs.shards import Shard
 from adtarget_dagster.warehouse.manifest import Check
+
+if TYPE_CHECKING:
+    from adtarget_dagster.clicks.logs.cache import LogFile
+    from adtarget_dagster.clicks.logs.shards import Shard
+
+BLOCKING = ("rows_reconcile", "no_vanished_field", "not_only_clicks")
 
 # Warnings are about recent days only, or one bad day would keep them lit for good.
 _RECENT_DAYS = 30
@@ -38,19 +45,19 @@ def check_logs(layout: LogLayout, files: Mapping[str, LogFile], shards: Mapping[
         for problem in (*_lost_column(field, files, days), *_turned_blank(field, files, days))
     )
     return [
-        _check("rows_reconcile", _unaccounted(files), blocking=True),
-        _check("no_vanished_field", vanished, blocking=True),
-        _check("not_only_clicks", _only_clicks(layout.label, files, days), blocking=True),
+        _check("rows_reconcile", _unaccounted(files)),
+        _check("no_vanished_field", vanished),
+        _check("not_only_clicks", _only_clicks(layout.label, files, days)),
         _check("no_missing_day", _missing_days(days, recent)),
         _check("steady_volume", _volume_jumps(days, recent)),
         _check("steady_click_rate", _rate_jumps(days, recent)),
     ]
 
 
-def _check(name: str, findings: Iterable[str], *, blocking: bool = False) -> Check:
+def _check(name: str, findings: Iterable[str]) -> Check:
     found = list(findings)
     more = [f"And {len(found) - _SHOWN} more."] if len(found) > _SHOWN else []
-    return Check(name, passed=not found, detail=" ".join(found[:_SHOWN] + more), blocking=blocking)
+    return Check(name, passed=not found, detail=" ".join(found[:_SHOWN] + more))
 
 
 def _total(day: date, shards: Sequence[Shard]) -> _Day:

@@ -1,20 +1,15 @@
 """Taking erased users out of the stored shards, which may be the only copy of their days."""
 
-import hashlib
-from dataclasses import replace
-from functools import lru_cache
-from pathlib import Path
+from contextlib import suppress
 
-from duckdb import DuckDBPyConnection
+import duckdb
 
-from adtarget_dagster.clicks.logs.cache import ShardStore
-from adtarget_dagster.clicks.logs.index import ShardIndex
-from adtarget_dagster.erasure import ErasedUsers
+from adtarget_dagster.clicks.logs.reading import is_erased
+from adtarget_dagster.clicks.logs.store import ShardStore
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.compute import Compute
-from adtarget_dagster.warehouse.engine import connect, duckdb_config, select_files
-from adtarget_dagster.warehouse.files import replacing, write_atomically
-from adtarget_dagster.warehouse.sql import quote_value
+from adtarget_dagster.warehouse.engine import connect, duckdb_config
+from adtarget_dagster.warehouse.files import write_atomically
 
 
 def erase_from_shards(project: Project, compute: Compute | None = None) -> None:
@@ -22,24 +17,17 @@ def erase_from_shards(project: Project, compute: Compute | None = None) -> None:
 
     It needs neither the files nor the settings, does nothing if nobody was erased since, and is safe to kill.
     """
-    store, erased = ShardStore.of(project.state), project.erased
+    store, erased = ShardStore(project), project.erased
     done = store.folder / "erasures"
-    if not erased or (done.exists() and done.read_text() == erased.digest):
+    if not erased or (done.exists() and done.read_bytes() == erased.digest.encode()):
         return
-    index = ShardIndex.load(store)
+    names = {path.name for path in store.shards.glob("[!.]*")}
+    store.keep_only(shards=names, results=())  # these quote the rows that were set aside
     with connect(duckdb_config(compute or Compute())) as db:
-        clean = lru_cache(None)(lambda name: _without_erased(db, store.shards / name, erased).name)
-        entries = [replace(entry, original=clean(entry.original)) for entry in index.entries]
-    ShardIndex(recipe="", entries=entries).save(store)  # with no recipe, each archived shard is derived anew
-    store.keep_only(shards={entry.original for entry in entries}, accounts=())
-    write_atomically(done, erased.digest)
-
-
-def _without_erased(db: DuckDBPyConnection, shard: Path, erased: ErasedUsers) -> Path:
-    rows, is_erased = select_files([shard], {}), erased.holds("user_id")
-    if not shard.exists() or not db.execute(f"{rows} where {is_erased} limit 1").fetchall():
-        return shard
-    copy = shard.with_stem(f"erased-{hashlib.sha256((shard.name + erased.digest).encode()).hexdigest()[:32]}")
-    with replacing(copy) as draft:
-        db.execute(f"copy ({rows} where not {is_erased}) to {quote_value(draft)} (format parquet)")
-    return copy
+        for name in filter(store.is_intact, sorted(names)):
+            with suppress(duckdb.InvalidInputException):
+                if db.execute(f"{store.select(name)} where {is_erased(erased)} limit 1").fetchall():
+                    store.write(db, name, f"{store.select(name)} where not {is_erased(erased)}")
+                names.remove(name)
+    if not names:  # a damaged shard is tried again until it is restored or deleted
+        write_atomically(done, erased.digest)

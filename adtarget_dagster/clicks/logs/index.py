@@ -1,93 +1,105 @@
-"""Which shards make up the logs. It outlives the files, so that days rotated away can be kept."""
+"""Which shard holds each day of each log file. It outlives the files, so that days rotated away can be kept."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+import json
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date
-from typing import Annotated, Self
+from uuid import uuid4
 
-from pydantic import AliasChoices, Field, TypeAdapter
+from pydantic import TypeAdapter
 
-from adtarget_dagster.clicks.logs.cache import IngestCache, LogFile, ShardStore
-from adtarget_dagster.clicks.logs.shards import Shard
-from adtarget_dagster.warehouse.files import write_atomically
+from adtarget_dagster.clicks.logs.layout import LogField
+from adtarget_dagster.project import Project
+from adtarget_dagster.warehouse.durable import StateLost
+from adtarget_dagster.warehouse.files import content_digest, write_atomically
 
-READ, DUPLICATE, ARCHIVED = "read", "duplicate", "archived"
-_FILE = "ledger.json"
+_DROPS = "logs/last_drop"
 
 
 @dataclass(frozen=True)
 class IndexEntry:
-    """One day of one file."""
+    """One day of one file, as it was last read."""
 
     file: str
     file_digest: str
-    status: str
-    shard: Annotated[Shard, Field(validation_alias=AliasChoices("shard", "piece"))]
-    # The shard as last read from its file, and its column for each header. An archived day is always derived from
-    # this, so that taking a field out of the settings and putting it back loses nothing.
+    day: date
+    # An archived day is always derived from this shard, so that taking a field out of the settings and putting it
+    # back loses nothing. `columns` gives its column for each header that the file had.
     original: str
     columns: dict[str, str]
 
-    @property
-    def row(self) -> tuple[str, date, str, int, int, str]:
-        """Its row in the table log_files."""
-        return self.file, self.shard.day, self.status, self.shard.impressions, self.shard.clicks, self.shard.name
+    def has(self, field: LogField) -> bool:
+        return field.header in self.columns or (field.column == "user_id" and "user_id" in self.columns.values())
 
 
 @dataclass(frozen=True)
+class Entries:
+    """`archived` outlive their files, and `others` do not. `in_use` names the shards that the last run needed."""
+
+    archived: list[IndexEntry] = field(default_factory=list)
+    others: list[IndexEntry] = field(default_factory=list)
+    in_use: list[str] = field(default_factory=list)
+
+
+_ENTRIES, _ARCHIVED = TypeAdapter(Entries), TypeAdapter(list[IndexEntry])
+
+
 class ShardIndex:
-    """A run's entries, and the cache's recipe that made their shards."""
+    """The archived entries are a durable record, and the rest is a cache. Hold the lock of log_files to change it."""
 
-    recipe: str
-    entries: list[IndexEntry]
+    def __init__(self, project: Project) -> None:
+        folder = project.state / "logs"
+        self._cache, self._format_1 = folder / "index.json", folder / "ledger.json"
+        self._drops = project.state / _DROPS
+        self._record = project.durable("log_archive", holds="the list of archived log days")
 
-    @classmethod
-    def load(cls, store: ShardStore) -> Self:
-        if not (path := store.folder / _FILE).exists():
-            return cls("", [])
-        return TypeAdapter(cls).validate_json(path.read_bytes())
+    def load(self) -> Entries:
+        if self._format_1.exists():
+            self.save(self._load_format_1())
+            self._format_1.unlink()
+        archived, cached = _ARCHIVED.validate_python(self._record.read() or []), Entries()
+        with suppress(FileNotFoundError, ValueError):
+            cached = _ENTRIES.validate_json(self._cache.read_bytes())
+        days = {entry.day for entry in archived}
+        return Entries(archived, [entry for entry in cached.others if entry.day not in days], cached.in_use)
 
-    def save(self, store: ShardStore) -> None:
-        write_atomically(store.folder / _FILE, TypeAdapter(ShardIndex).dump_json(self).decode())
+    def save(self, entries: Entries) -> None:
+        if entries.archived or self._record.path.exists():
+            self._record.write(_ARCHIVED.dump_python(entries.archived, mode="json"))
+        write_atomically(self._cache, _ENTRIES.dump_json(entries, exclude={"archived"}).decode())
 
-    def successor(self, cache: IngestCache, files: Mapping[str, LogFile], archived_before: date | None) -> "ShardIndex":
-        """Every day of the files now present and of the archive. A day that two files hold alike counts once."""
-        columns = {field.header: field.column for field in cache.layout.fields}
-        found: list[IndexEntry] = []
-        seen: set[str] = set()
-        for name, file in files.items():
-            for shard in file.shards:
-                status = DUPLICATE if shard.name in seen else READ
-                found.append(IndexEntry(name, file.digest, status, shard, shard.name, columns))
-                seen.add(shard.name)
-        for entry in self._rotated_away(files, archived_before or date.min):
-            is_current = self.recipe == cache.recipe
-            for shard in [entry.shard] if is_current else cache.reread(entry.original, entry.columns):
-                if shard.name not in seen:
-                    found.append(replace(entry, status=ARCHIVED, shard=shard))
-                    seen.add(shard.name)
-        return ShardIndex(cache.recipe, sorted(found, key=lambda each: (each.shard.day, each.shard.digest, each.file)))
+    def drop(self, is_unwanted: Callable[[IndexEntry], bool]) -> None:
+        """Take entries out of the archive. The next run deletes their shards."""
+        entries = self.load()
+        write_atomically(self._drops, uuid4().hex)
+        self.save(Entries([entry for entry in entries.archived if not is_unwanted(entry)], entries.others))
 
-    def commit(self, cache: IngestCache, previous: "ShardIndex") -> None:
-        """Save it and tidy the cache. The previous shards stay, for a run that is still working from them."""
-        self.save(cache.store)
-        needed = {name for entry in self.entries + previous.entries for name in (entry.shard.name, entry.original)}
-        cache.store.keep_only(shards=needed, accounts=cache.accounts_in_use)
+    def _load_format_1(self) -> Entries:
+        try:
+            stored = json.loads(self._format_1.read_bytes())["entries"]
+            for each in stored:
+                each["day"] = each["piece"]["day"]
+                each["columns"] |= {"": "user_id"} if each["piece"]["filled"].get("user_id") else {}
+            entries = _ARCHIVED.validate_python(stored)
+            days = {entry.day for entry, each in zip(entries, stored, strict=True) if each["status"] == "archived"}
+        except (ValueError, LookupError, TypeError):
+            raise StateLost(
+                f"{self._format_1} is damaged. It listed the archived log days, which cannot be rebuilt. Restore it "
+                "from a backup. If no day was archived, or to give those days up, delete it."
+            ) from None
+        return split_entries(entries, days.__contains__)
 
-    def _rotated_away(self, files: Mapping[str, LogFile], archived_before: date) -> list[IndexEntry]:
-        """The entries whose file has gone or has dropped their day, rather than corrected it."""
-        present = {file.digest for file in files.values()}
-        known = {digest for entry in self.entries for digest in (entry.file_digest, entry.shard.digest)}
-        corrected = {
-            (name, shard.day)
-            for name, file in files.items()
-            for shard in file.shards
-            if file.digest not in known and shard.digest not in known
-        }
-        return [
-            entry
-            for entry in self.entries
-            if entry.shard.day < archived_before
-            and entry.file_digest not in present
-            and (entry.file, entry.shard.day) not in corrected
-        ]
+
+def last_drop(project: Project) -> str | None:
+    """Changes whenever something is dropped from the archive."""
+    return content_digest(path) if (path := project.state / _DROPS).exists() else None
+
+
+def split_entries(
+    entries: Iterable[IndexEntry], is_archived: Callable[[date], bool], in_use: Iterable[str] = ()
+) -> Entries:
+    split = Entries(in_use=sorted(in_use))
+    for entry in entries:
+        (split.archived if is_archived(entry.day) else split.others).append(entry)
+    return split

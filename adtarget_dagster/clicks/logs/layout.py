@@ -3,6 +3,7 @@
 Fields are stored under positional names, so that no header can clash with a name of ours or trouble an engine.
 """
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import product
@@ -13,6 +14,9 @@ from adtarget_dagster.settings.clicks import Clicks
 Role = Literal["user", "context", "ad"]
 
 WINDOW_DAYS = 7
+
+DECIMAL_ID = r"-?\d+\.0+"
+"""pandas writes the id 11 as 11.0 once its column has a blank. It is stored as 11."""
 
 IMPRESSION_BITS = 34
 CLICK = 2**IMPRESSION_BITS
@@ -116,6 +120,12 @@ class LogLayout:
     def feature_schema(self) -> dict[str, str]:
         """The stored columns of an impression's statistical features."""
         return {"day": "DATE", "impression_key": "BIGINT"} | {pair.column: "BIGINT" for pair in self.pairs}
+
+
+def stored_value(value: object) -> str:
+    """A field's value as the logs' tables hold it."""
+    text = str(value).strip()
+    return text.partition(".")[0] if re.fullmatch(DECIMAL_ID, text) else text
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

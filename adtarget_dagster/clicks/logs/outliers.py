@@ -3,10 +3,15 @@
 from collections.abc import Mapping
 from datetime import date
 from itertools import pairwise
+from statistics import fmean
+
+from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS
 
 MAX_SPAN_DAYS = 3660
 OUTLIER_GAP_DAYS = 180
 _LONGEST_OUTLIER_RUN = 3
+# Of a usual day's impressions. After more than a week, a model would learn from little else, so more are needed.
+_SHARE_AFTER_GAP, _SHARE_AFTER_LONG_GAP = 0.1, 0.5
 
 
 def outlier_days(impressions: Mapping[date, int], allowed: int) -> list[date]:
@@ -23,6 +28,22 @@ def outlier_days(impressions: Mapping[date, int], allowed: int) -> list[date]:
             outliers += run
             allowed -= size
     return outliers
+
+
+def days_ahead(impressions: Mapping[date, int]) -> list[date]:
+    """The last days, if they follow a gap and hold too few impressions to show that the logs have resumed.
+
+    The last day decides which model serves and where every "last 7 days" end, so a fast clock must not set it.
+    """
+    days = sorted(impressions)
+    counts, left = [impressions[day] for day in days], sum(impressions.values())
+    for position, (before, day) in enumerate(pairwise(days), 1):
+        left -= impressions[before]
+        if (gap := (day - before).days) > 1:
+            usual = fmean(counts[max(0, position - WINDOW_DAYS) : position])
+            if left < usual * (_SHARE_AFTER_LONG_GAP if gap > WINDOW_DAYS else _SHARE_AFTER_GAP):
+                return days[position:]
+    return []
 
 
 def span_problem(file_of_day: Mapping[date, str]) -> str | None:

@@ -1,16 +1,18 @@
 """A log file, turned into rows of the stored schema."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.clicks.logs.layout import DECIMAL_ID, LogLayout
+from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table
-from adtarget_dagster.warehouse.engine import select_files
-from adtarget_dagster.warehouse.sql import Query, query, quote_name, quote_value
+from adtarget_dagster.warehouse.engine import sql_paths
+from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
 
 # Two multi-valued fields multiply, so one absurd cell could otherwise stall a day.
 MAX_VALUES_IN_CELL = 1000
@@ -38,33 +40,60 @@ def read_unlabelled(
 
 
 def read_stored(
-    db: DuckDBPyConnection, shard: Path, columns: Mapping[str, str], layout: LogLayout, *, into: str
+    db: DuckDBPyConnection,
+    shard: Path,
+    columns: Mapping[str, str],
+    layout: LogLayout,
+    options: ReadOptions,
+    *,
+    into: str,
 ) -> None:
     """As `read_labelled`, from a shard that other settings may have made. `columns` says where it keeps each field."""
-    sources = {layout.time: "shown_at", layout.label: "clicked"}
-    sources |= {field: columns.get(field.header, "cast(null as varchar)") for field in layout.fields}
-    sources |= {layout.user: "user_id"} if layout.user else {}
-    renamed = ", ".join(f"{source} as {quote_name(field.header)}" for field, source in sources.items())
-    line = quote_name(line_column(_fields(layout, labelled=True)))
-    db.execute(f"""
-        create or replace temp table {_RAW} as
-        select {renamed}, impression_key as {line} from ({select_files([shard], {})});
-        create or replace temp view {quote_name(into)} as {typed_rows(layout, labelled=True).text}
-    """)
+    given = {
+        "file": sql_paths([shard]),
+        "columns": columns,
+        "plain_id": plain_id,
+        "is_erased": is_erased(options.erased),
+    }
+    rows = query("clicks/logs/stored_rows", layout=layout, **given)
+    db.execute(f"create or replace temp view {quote_name(into)} as {rows.text}")
 
 
-def typed_rows(layout: LogLayout, *, labelled: bool) -> Query:
-    line = line_column(_fields(layout, labelled))
-    return query("clicks/logs/typed_rows", layout=layout, labelled=labelled, line=line, source=_RAW)
+def plain_id(column: str) -> str:
+    """`stored_value` in SQL."""
+    return f"case when {_has_decimals(column)} then split_part({column}, '.', 1) else {column} end"
+
+
+def is_erased(erased: ErasedUsers | None) -> str:
+    """SQL for whether a shard's row is an erased user's. Format 1 stored ids with their decimals."""
+    return f"({erased.holds('user_id')} or {erased.holds(plain_id('user_id'))})" if erased else "false"
+
+
+def _has_decimals(column: str) -> str:
+    return f"(contains({column}, '.0') and regexp_full_match({column}, '{DECIMAL_ID}'))"
+
+
+def _drop_decimals(db: DuckDBPyConnection, layout: LogLayout, options: ReadOptions) -> int:
+    """Make each 11.0 an 11, and return how many rows that showed to be erased users'."""
+    erased = 0
+    for field in layout.texts:
+        column = quote_name(field.header)
+        changed = db.execute(f"update {_RAW} set {column} = {plain_id(column)} where {_has_decimals(column)}")
+        if changed.fetchall() != [(0,)] and field == layout.user and options.erased:
+            [(erased,)] = db.execute(f"delete from {_RAW} where {options.erased.holds(column)}").fetchall()
+    return erased
 
 
 def _read(
     db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, into: str, *, labelled: bool
 ) -> ReadReport:
-    reading = read_table(db, path, _fields(layout, labelled), into=_RAW, options=options)
-    db.execute(f"create or replace temp view {quote_name(into)} as {typed_rows(layout, labelled=labelled).text}")
+    fields = _fields(layout, labelled)
+    report = read_table(db, path, fields, into=_RAW, options=options)
+    erased = _drop_decimals(db, layout, options)
+    rows = query("clicks/logs/typed_rows", layout=layout, labelled=labelled, line=line_column(fields), source=_RAW)
+    db.execute(f"create or replace temp view {quote_name(into)} as {rows.text}")
     _refuse_huge_cells(db, path, layout, into)
-    return reading
+    return replace(report, kept=report.kept - erased, erased=report.erased + erased)
 
 
 def _fields(layout: LogLayout, labelled: bool) -> list[Field]:

@@ -2,16 +2,15 @@
 
 import hashlib
 from dataclasses import dataclass
-from datetime import date
-from pathlib import Path
+from datetime import date, datetime
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.clicks.logs.store import ShardStore
 from adtarget_dagster.warehouse.engine import DuckDBEngine, conform
-from adtarget_dagster.warehouse.files import replacing
-from adtarget_dagster.warehouse.sql import query, quote_value
+from adtarget_dagster.warehouse.sql import query
 
 
 @dataclass(frozen=True)
@@ -23,10 +22,15 @@ class Shard:
     impressions: int
     clicks: int
     filled: dict[str, int]
+    first_time: datetime = datetime.min
+    last_time: datetime = datetime.max
 
     @property
     def name(self) -> str:
         return f"{self.day}-{self.digest}.parquet"
+
+    def meets(self, other: "Shard") -> bool:
+        return self.first_time <= other.last_time and other.first_time <= self.last_time
 
 
 class DayLines(NamedTuple):
@@ -36,6 +40,8 @@ class DayLines(NamedTuple):
     impressions: int
     first_line: int
     last_line: int
+    first_time: datetime
+    last_time: datetime
 
 
 def days_of(db: DuckDBPyConnection, rows: str) -> list[DayLines]:
@@ -43,37 +49,37 @@ def days_of(db: DuckDBPyConnection, rows: str) -> list[DayLines]:
 
 
 def write_shards(
-    db: DuckDBPyConnection, layout: LogLayout, rows: str, days: list[DayLines], folder: Path
+    db: DuckDBPyConnection, layout: LogLayout, rows: str, days: list[DayLines], store: ShardStore
 ) -> list[Shard]:
     """Store these days of the view `rows`, whose `line` orders them. Equal days give equal shards, keys included."""
     if any(each.last_line - each.first_line + 1 != each.impressions for each in days):
         wanted = {each.day for each in days}
         DuckDBEngine(db).stage("rows_by_day", query("clicks/logs/rows_by_day", source=rows))
         rows, days = "rows_by_day", [each for each in days_of(db, "rows_by_day") if each.day in wanted]
-    shards = [_store(db, layout, rows, each, folder) for each in days]
+    shards = [_store(db, layout, rows, each, store) for each in days]
     db.execute("drop table if exists rows_by_day")
     return shards
 
 
 def shard_format(layout: LogLayout) -> str:
-    """The SQL that shapes a shard: shards made by other SQL are other shards."""
+    """The SQL that shapes a shard: shards made by other SQL are other shards.
+
+    Impressions' ids derive from this text, comments included, and so does the sample that a model learns from.
+    """
     anywhere = {"source": "rows", "first_line": 0, "last_line": 0}
     keyed = conform(query("clicks/logs/shard", fields=layout.fields, first_key=0, **anywhere), layout.schema)
     return keyed.text + query("clicks/logs/shard_contents", columns=[], **anywhere).text
 
 
-def _store(db: DuckDBPyConnection, layout: LogLayout, rows: str, lines: DayLines, folder: Path) -> Shard:
+def _store(db: DuckDBPyConnection, layout: LogLayout, rows: str, lines: DayLines, store: ShardStore) -> Shard:
     place = {"source": rows, "first_line": lines.first_line, "last_line": lines.last_line}
     columns = [field.column for field in layout.texts]
     [(*filled, clicks, total)] = db.execute(
         query("clicks/logs/shard_contents", columns=columns, **place).text
     ).fetchall()
     digest = hashlib.sha256(f"{total} {shard_format(layout)}".encode()).hexdigest()[:24]
-    shard = Shard(lines.day, digest, lines.impressions, clicks, dict(zip(columns, filled, strict=True)))
-    if not (folder / shard.name).exists():
-        keyed = conform(
-            query("clicks/logs/shard", fields=layout.fields, first_key=int(digest[:15], 16), **place), layout.schema
-        )
-        with replacing(folder / shard.name) as draft:
-            db.execute(f"copy ({keyed.text}) to {quote_value(draft)} (format parquet)")
+    by_column = dict(zip(columns, filled, strict=True))
+    shard = Shard(lines.day, digest, lines.impressions, clicks, by_column, lines.first_time, lines.last_time)
+    keyed = query("clicks/logs/shard", fields=layout.fields, first_key=int(digest[:15], 16), **place)
+    store.add(db, shard.name, conform(keyed, layout.schema).text)
     return shard

@@ -6,6 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.clicks.logs.layout import stored_value
 from adtarget_dagster.clicks.model import storage
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.errors import UserError
@@ -24,7 +25,7 @@ def predict_for_users(
     of_ads = {field.name: field.column for field in model.fields if field.role == "ad"}
     if unknown := [name for name in ad if name not in of_ads]:
         raise UserError(f"'{unknown[0]}' is not one of clicks.ad_fields ({', '.join(of_ads)}). Correct the ad's field.")
-    values = {of_ads[name]: str(value).strip() for name, value in ad.items()}
+    values = {of_ads[name]: stored_value(value) for name, value in ad.items()}
     if values and (others := [column for column in of_ads.values() if column not in values]):
         [usual] = db.execute(query("clicks/ad_attributes", history=history, ad=values, columns=others).text).fetchall()
         values |= {column: value for column, value in zip(others, usual, strict=True) if value is not None}

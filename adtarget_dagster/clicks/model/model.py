@@ -86,6 +86,8 @@ class CtrModel:
     shift: float = 0.0
     """Undoes down-sampling. Adding log w to the log odds is the same as q = p / (p + (1 - p) / w)."""
     encoded_trees: TargetEncodedTrees | None = None
+    vocabulary: dict[str, np.ndarray] = field(default_factory=dict)
+    """For each column, the keys of the values that it learned from."""
 
     @property
     def kind(self) -> Kind:
@@ -113,6 +115,16 @@ class CtrModel:
             contributions = self.linear.contributions(rows, clock(rows, len(rows)) if rows.has("shown_at") else {})
             probabilities[start : start + len(rows)] = expit(contributions.log_odds + self.shift)
         return probabilities
+
+    def unseen_shares(self, impressions: pa.Table) -> dict[str, float]:
+        """For each field, the share of its values in these rows that the model never learned from."""
+        every = max(1, impressions.num_rows // _BATCH_ROWS)  # a sample is exact enough, and spares hashing all again
+        rows = Rows(impressions.take(np.arange(0, impressions.num_rows, every)), self.fields)
+        return {
+            each.name: float(1 - np.isin(rows.keys(each.column).values, self.vocabulary[each.column]).mean())
+            for each in self.fields
+            if len(rows) and each.column in self.vocabulary and rows.has(each.column)
+        }
 
     def _predict_day(self, rows: Rows, count: int, pool: Executor) -> np.ndarray:
         numbers = self.exposures.of_day(rows, count, pool)

@@ -1,5 +1,6 @@
 """Scoring a user's file or DataFrame with a trained model."""
 
+import logging
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +16,7 @@ import pyarrow as pa
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.reading import read_unlabelled
 from adtarget_dagster.clicks.model.model import CtrModel, thread_count
+from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.files import format_of
@@ -27,6 +29,11 @@ from adtarget_dagster.warehouse.sql import quote_name, quote_value
 
 MAX_ROWS = 20_000_000
 
+Unseen = dict[str, float]
+"""For each field, the share of the scored values that the model has never seen."""
+
+_WORRYING_SHARE = 0.25  # new users are ordinary, but this many new values of another field suggest another spelling
+
 _FORMATS = {
     ".csv": "format csv, header false",
     ".tsv": "format csv, header false, delimiter '\t'",
@@ -35,6 +42,11 @@ _FORMATS = {
     ".parquet": "format parquet",
     ".jsonl": "format json",
 }
+
+
+def describe_unseen(unseen: Unseen) -> str:
+    shares = ", ".join(f"{name} {share:.1%}" for name, share in unseen.items())
+    return f"Share of values that the model has never seen, and gives an average effect: {shares}."
 
 
 @dataclass(frozen=True)
@@ -58,20 +70,24 @@ class ClickScorer:
         with tempfile.TemporaryDirectory() as folder, self._connect() as db:
             db.from_df(impressions.rename(columns=str)).write_parquet(str(path := Path(folder, "rows.parquet")))
             try:
-                scores, _ = replace(self, options=replace(self.options, max_set_aside=0))._scores(db, path)
+                scores, _, unseen = replace(self, options=replace(self.options, max_set_aside=0))._scores(db, path)
             except UserError as error:
                 raise UserError(str(error).replace(str(path), "The DataFrame"), private=error.private) from None
         scores = scores.reindex(np.arange(len(impressions)) + 1)
-        return impressions.assign(**{name: scores[name].to_numpy() for name in scores})
+        scored = impressions.assign(**{name: scores[name].to_numpy() for name in scores})
+        scored.attrs["unseen"] = unseen
+        if any(unseen.get(field.name, 0) > _WORRYING_SHARE for field in self.model.fields if field.column != USER):
+            logging.getLogger(__name__).warning(describe_unseen(unseen))
+        return scored
 
-    def score_file(self, path: Path, out: Path) -> ReadReport:
+    def score_file(self, path: Path, out: Path) -> tuple[ReadReport, Unseen]:
         """Write the file's rows, in order, with `p_click`. It is blank in a row that cannot be read."""
         form = next((form for suffix, form in _FORMATS.items() if out.name.lower().endswith(suffix)), None)
         if form is None:
             raise UserError(f"{out} has no known ending. Give it one of {', '.join(_FORMATS)}.")
         with self._connect() as db, db.cursor() as second, ThreadPoolExecutor(1) as beside:
             staging = beside.submit(self._stage_original, db, path)
-            scores, reading = self._scores(second, path)
+            scores, reading, unseen = self._scores(second, path)
             header = staging.result()
             self._refuse_scored(str(path), header)
             lines = db.execute("select line from original").fetchnumpy()["line"]
@@ -85,9 +101,9 @@ class ClickScorer:
             rows = f"{first}select {', '.join(columns)} from original positional join scores"
             with replacing(out) as draft:
                 db.execute(f"copy ({rows}) to {quote_value(draft)} ({form})")
-        return reading
+        return reading, unseen
 
-    def _scores(self, db: duckdb.DuckDBPyConnection, path: Path) -> tuple[pd.DataFrame, ReadReport]:
+    def _scores(self, db: duckdb.DuckDBPyConnection, path: Path) -> tuple[pd.DataFrame, ReadReport, Unseen]:
         """The new columns, by line."""
         reading = read_unlabelled(db, path, self.layout, self.options, into="unlabelled")
         if reading.kept > MAX_ROWS:
@@ -99,7 +115,7 @@ class ClickScorer:
         scores = pd.DataFrame({"p_click": probabilities}, rows["impression_key"].to_numpy())
         if self.cost_per_click is not None:
             scores["ecpm"] = 1000 * scores.p_click * self._prices(db, path, self.cost_per_click)
-        return scores, reading
+        return scores, reading, self.model.unseen_shares(rows)
 
     def _prices(self, db: duckdb.DuckDBPyConnection, path: Path, cost: float | str) -> float | pd.Series:
         if not isinstance(cost, str):

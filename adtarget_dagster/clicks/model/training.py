@@ -6,10 +6,11 @@ be, and the trees learn from those predictions. The latest periods are held out 
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from adtarget_dagster.clicks.model.exposures import ExposureHistory
@@ -56,6 +57,12 @@ class Training:
 
 
 def train(sample: TrainingSample, seed: int = 0, threads: int = 1) -> Training:
+    trained, rows = _select_and_refit(sample, seed, threads), sample.rows
+    vocabulary = {field.column: pd.unique(rows.keys(field.column).values) for field in rows.fields}
+    return replace(trained, model=replace(trained.model, vocabulary=vocabulary))
+
+
+def _select_and_refit(sample: TrainingSample, seed: int, threads: int) -> Training:
     rows, clicked = sample.rows, sample.rows.clicked
     mean = CtrModel(rows.fields, Linear(mean_log_odds(clicked)), shift=sample.shift)
     if len(rows) < _MIN_ROWS or clicked.min() == clicked.max():

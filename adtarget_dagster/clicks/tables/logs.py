@@ -4,7 +4,8 @@ from datetime import date
 from pathlib import Path
 
 from adtarget_dagster.build import Build, Column, Daily, Outcome, Window, table
-from adtarget_dagster.clicks.logs import abnormal, features
+from adtarget_dagster.clicks.logs import abnormal, checks, features
+from adtarget_dagster.clicks.logs.index import last_drop
 from adtarget_dagster.clicks.logs.layout import IMPRESSION_BITS, WINDOW_DAYS, LogLayout
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import FileSection, required
@@ -67,9 +68,10 @@ def _impressions_view(settings: Settings) -> Query:
         Column("file", "VARCHAR", "The log file."),
         _DAY,
         Column("status", "VARCHAR", "`read`, `archived`, or `duplicate` if another file holds the same rows."),
-        Column("impressions", "BIGINT", "The file's rows on that day."),
+        Column("impressions", "BIGINT", "The file's rows on that day; unless it is a duplicate, without the repeated."),
         Column("clicks", "BIGINT", "How many of them were clicked."),
         Column("piece", "VARCHAR", "The Parquet file that holds them."),
+        Column("repeated", "BIGINT", "The file's rows on that day that are left out because another file has them."),
     ],
     checks={
         "rows_reconcile": "Each file's rows equal those kept, skipped, erased and set aside.",
@@ -79,7 +81,8 @@ def _impressions_view(settings: Settings) -> Query:
         "steady_volume": "None of the last 30 days has 3 times, or a third of, the impressions usual before it.",
         "steady_click_rate": "None of the last 30 days has twice, or half, the click rate usual before it.",
     },
-    blocking=["rows_reconcile", "no_vanished_field", "not_only_clicks"],
+    blocking=checks.BLOCKING,
+    state=last_drop,
 )
 def log_files(
     build: Build,
@@ -92,18 +95,7 @@ def log_files(
     """The days that each log file holds. A file is read once, and the project's days come from here."""
     from adtarget_dagster.clicks.logs.ingest import ingest
 
-    logs = ingest(build, paths, layout, build.read_options(file_format, time_format=time_format), archived_before)
-    for name, file in logs.files.items():
-        build.set_aside(name, file.set_aside)
-    build.store_rows(entry.row for entry in logs.entries)
-    days, empty = logs.day_digests, [name for name, file in logs.files.items() if not file.shards]
-    return Outcome(
-        summary=f"{logs.impressions:,} impressions from {min(days)} to {max(days)}."
-        + (f" Files without any: {len(empty)}, such as {empty[-1]}." if empty else ""),
-        figures={"files": len(logs.files), "days": len(days), "impressions": logs.impressions},
-        checks=logs.checks,
-        days=days,
-    )
+    return ingest(build, paths, layout, build.read_options(file_format, time_format=time_format), archived_before)
 
 
 @table(
@@ -118,12 +110,9 @@ def log_files(
 )
 def impressions(build: Build, layout: LogLayout) -> Outcome:
     """Every impression of the day, abnormal users' too."""
-    from adtarget_dagster.clicks.logs.cache import ShardStore
+    from adtarget_dagster.clicks.logs.ingest import link_day
 
-    listed = f"select distinct piece from log_files where day = {quote_value(build.day)} order by piece"
-    folder = ShardStore.of(build.project.state).shards
-    rows = build.store_files([folder / shard for (shard,) in build.db.execute(listed).fetchall()])
-    return Outcome(summary=f"{rows:,} impressions.")
+    return Outcome(summary=f"{link_day(build):,} impressions.")
 
 
 @table(

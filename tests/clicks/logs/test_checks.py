@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from adtarget_dagster.clicks.logs.cache import LogFile
-from adtarget_dagster.clicks.logs.checks import check_logs
+from adtarget_dagster.clicks.logs.checks import BLOCKING, check_logs
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.shards import Shard
 from adtarget_dagster.errors import UserError
@@ -18,7 +18,7 @@ def failures(days, lost_rows=0):
     shards = [Shard(date(2026, 3, day), "", *volume, filled={}) for day, volume in days.items()]
     file = LogFile("", shards, rows_in=sum(shard.impressions for shard in shards) + lost_rows)
     checks = check_logs(LogLayout.of(Clicks(logs="logs")), {"log.csv": file}, {shard.day: [shard] for shard in shards})
-    return {check.name: check.blocking for check in checks if not check.passed}
+    return {check.name: check.name in BLOCKING for check in checks if not check.passed}
 
 
 @pytest.mark.parametrize(

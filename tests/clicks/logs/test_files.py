@@ -9,19 +9,8 @@ from adtarget_dagster.clicks.logs import cache
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.clicks import Clicks
+from tests.clicks.logs.stored import days_built, impressions, shards
 from tests.scratch import ScratchProject
-
-
-def impressions(project):
-    return project.query("from impressions order by day, impression_id")
-
-
-def days_built(project, table="impressions"):
-    return sorted(part.day.day for part in project.build(table) if part.table == table)
-
-
-def shards(project):
-    return list((project.folder / ".adtarget/logs/pieces").iterdir())
 
 
 @pytest.fixture
@@ -152,61 +141,43 @@ def test_wrong_fields_are_refused(settings, message):
         Clicks(logs="logs", **settings)
 
 
-class TestArchive:
-    @pytest.fixture
-    def archived(self, logs, make_log):
-        """Days 1 to 3 were read, and the files of days 1 and 2 are gone; only day 1 is archived."""
-        logs.configure_logs("archived_before = 2026-03-02")
-        for day in (1, 2, 3):
-            logs.write(f"logs/{day}.csv", make_log([day]))
-        logs.build("impressions")
-        logs.first_day = impressions(logs)[:40]
-        for day in (1, 2):
-            (logs.folder / f"logs/{day}.csv").unlink()
-        assert days_built(logs) == []
-        return logs
+@pytest.mark.parametrize("ahead", ["2026-03-05", "2026-05-02", "2099-01-01"])
+@pytest.mark.parametrize("file", ["logs/3.csv", "logs/own.csv"])
+def test_a_row_from_a_fast_clock_does_not_become_the_last_day(logs, make_log, ahead, file):
+    logs.write("logs/3.csv", make_log([1, 2, 3]))
+    row = make_log([3], rows=1).assign(timestamp=pd.Timestamp(f"{ahead} 10:00"))
+    logs.write(file, pd.concat([make_log([1, 2, 3]), row]) if file == "logs/3.csv" else row)
+    logs.build("log_files")
+    assert logs.plan().log_days()[-1] == date(2026, 3, 3)
+    assert logs.query("select file, line from set_aside").to_numpy().tolist() == [[file, 122 if "3" in file else 2]]
 
-    def test_keeps_only_the_declared_days(self, archived):
-        assert set(impressions(archived).day.dt.day) == {1, 3}
-        assert list(archived.query("from log_files").status) == ["archived", "read"]
 
-    def test_survives_an_upgrade_and_a_change_of_fields(self, archived, monkeypatch):
-        monkeypatch.setattr(cache.duckdb, "__version__", "99")
-        archived.configure('[clicks]\nlogs = "logs/*.csv"\nad_fields = ["ad"]\narchived_before = 2026-03-02')
-        archived.build("impressions")
-        assert list(impressions(archived).ad[:40]) == list(archived.first_day.ad)
-        archived.configure_logs("archived_before = 2026-03-02")
-        archived.build("impressions")
-        assert impressions(archived)[:40].equals(archived.first_day)
+def test_rows_ahead_count_once_the_logs_resume(logs, make_log):
+    logs.write("logs/a.csv", pd.concat([make_log([1, 2]), make_log([20], rows=2, seed=1)]))
+    assert days_built(logs) == [1, 2]
+    logs.write("logs/b.csv", make_log([20]))
+    assert days_built(logs) == [20]
+    assert len(impressions(logs)) == 122
 
-    def test_takes_late_rows_corrections_and_restored_files(self, archived, make_log):
-        archived.write("logs/late.csv", make_log([1], rows=5, seed=1))
-        archived.write("logs/restored.csv", make_log([1]))
-        archived.build("impressions")
-        assert len(impressions(archived)) == 85
-        archived.write("logs/restored.csv", make_log([1])[:30])
-        archived.build("impressions")
-        assert len(impressions(archived)) == 75
 
-    def test_keeps_the_days_that_a_rolling_file_drops(self, logs, make_log):
-        logs.configure_logs("archived_before = 2100-01-01")
-        log = make_log([1, 2, 3])
-        logs.write("logs/recent.csv", log[:80])
-        logs.build("impressions")
-        logs.write("logs/recent.csv", log[40:])
-        assert days_built(logs) == [3]
-        assert len(impressions(logs)) == 120
+def test_ids_with_decimals_are_the_same_ids(logs):
+    Project(logs.folder).erased.add(["9"])
+    rows = ["5,20,11", "5.0,20.0,11.00", "6,1.05,v1.0", "9.0,20,11"]
+    logs.write("logs/1.csv", "timestamp,click,device,age,ad\n" + "".join(f"2026-03-01,0,{row}\n" for row in rows))
+    logs.build("impressions")
+    found = impressions(logs)[["device", "age", "ad"]].to_numpy().tolist()
+    assert found == [["5", "20", "11"], ["5", "20", "11"], ["6", "1.05", "v1.0"]]
 
-    def test_forgets_an_erased_user(self, archived, make_log):
-        user = archived.first_day.device[0]
-        archived.write("logs/3.csv", make_log([3]).to_csv(index=False) + f"never,0,{user},old,7\n")
-        archived.build("log_files")
-        Project(archived.folder).erased.add([user])
-        archived.build("impressions")
-        left = pd.concat([make_log([1]), make_log([3])]).query("device != @user")
-        assert sorted(impressions(archived).device) == sorted(left.device)
-        assert all(user not in set(pd.read_parquet(shard).user_id) for shard in shards(archived))
-        assert not any(f"{user}," in file.read_text() for file in (archived.folder / ".adtarget/logs").rglob("*.json"))
+
+@pytest.mark.parametrize("damaged", ["pieces/*", "files/*", "checksums/*", "index.json"])
+def test_a_damaged_cache_is_rebuilt(logs, make_log, damaged):
+    logs.write("logs/1.csv", make_log([1]))
+    logs.build("log_files")
+    for path in (logs.folder / ".adtarget/logs").glob(damaged):
+        path.write_bytes(path.read_bytes()[:20])
+    logs.write("logs/2.csv", make_log([2]))
+    logs.build("impressions")
+    assert len(impressions(logs)) == 80
 
 
 @pytest.mark.parametrize("seed", [0, 1])
