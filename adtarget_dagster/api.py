@@ -16,9 +16,12 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 
-def run(*assets: str, project: Path | str = ".") -> None:
-    """Bring assets (default: all) and their inputs up to date, as `adtarget run` does."""
-    runner.run(project, assets)
+def run(*assets: str, project: Path | str = ".", force: bool = False) -> None:
+    """Bring assets (default: all) and their inputs up to date, as `adtarget run` does.
+
+    With `force`, the assets themselves are rebuilt even if they are not stale.
+    """
+    runner.run(project, assets, force=force)
 
 
 def connect(project: Path | str = ".") -> "DuckDBPyConnection":

@@ -18,18 +18,18 @@ from adtarget_dagster.warehouse.manifest import Partition
 MAX_ROUNDS = 5
 
 
-def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None = None) -> Plan:
+def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None = None, *, force: bool = False) -> Plan:
     """Bring the named assets (default: all) and their inputs up to date."""
     try:
         with safeguarded(folder):
-            plan = _run_in_turn(folder, names, watcher or Watcher())
+            plan = _run_in_turn(folder, names, watcher or Watcher(), force)
         safeguard(folder)  # the named assets may have left the lists outdated
     finally:
         ListFiles(Path(folder)).hand_over()
     return plan
 
 
-def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher) -> Plan:
+def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher, force: bool) -> Plan:
     turn = open_plan(folder).project.run_lock
     try:
         turn.acquire(blocking=False)
@@ -37,8 +37,10 @@ def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher) -> 
         watcher.waiting()
         turn.acquire()
     try:
+        launched: set[str] = set()
         for _ in range(MAX_ROUNDS):
             plan = open_plan(folder)
+            plan.forced = set(names or plan.tables) - launched if force else set()
             if not (partitions := plan.next_partitions(names)):
                 prune_and_publish(plan)
                 return plan
@@ -46,6 +48,7 @@ def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher) -> 
             withdraw_outdated(plan.project.folder, plan)  # now, since the run may be killed
             try:
                 _launch(plan, partitions, watcher)
+                launched.update(partition.table for partition in partitions)
             except Exception:
                 if not (any(map(_may_be_damage, watcher.errors)) and plan.project.warehouse.drop_damaged()):
                     raise

@@ -52,6 +52,20 @@ def safeguard(folder: Path | str) -> str:
         return f"The removal lists in exports/ may be incomplete: {error}"
 
 
+def remember_settings(project: Project) -> None:
+    """Keep a copy of adtarget.toml, which has just been found valid."""
+    copy, text = project.state / _LAST_SETTINGS, (project.folder / SETTINGS_FILE).read_bytes()
+    if not copy.exists() or copy.read_bytes() != text:
+        write_atomically(copy, text.decode())
+
+
+def last_valid_plan(folder: Path) -> Plan:
+    """By the settings that were last remembered, if any were."""
+    copy = folder / STATE_FOLDER / _LAST_SETTINGS
+    settings = load_settings(folder, copy if copy.exists() else None)
+    return Plan(Project(folder), settings, TABLES)
+
+
 def withdraw_outdated(folder: Path, plan: Plan | None) -> bool:
     """Delete the lists and mark the report, unless the plan shows them to be current. True if the lists are not."""
     with _if_outdated(plan, "exports") as lists_are_outdated:
@@ -82,17 +96,14 @@ def _update_removals(folder: Path, plan: Plan | None, outdated: bool) -> str:
     project = plan.project if plan else Project(folder)
     if not has_exported(project):
         return ""
-    last_valid = project.state / _LAST_SETTINGS
     if outdated:
         from adtarget_dagster.audiences.removals import remove_barred
 
-        remove_barred(plan or Plan(project, load_settings(folder, last_valid), TABLES))
+        remove_barred(plan or last_valid_plan(folder))
     else:
         restore_removal_files(project)
     if plan:
-        text = (folder / SETTINGS_FILE).read_bytes()
-        if not last_valid.exists() or last_valid.read_bytes() != text:
-            write_atomically(last_valid, text.decode())
+        remember_settings(project)
     if not outdated:
         return ""
     waiting = any(ListFiles(folder).folder.glob("*/remove/*.csv"))

@@ -23,6 +23,10 @@ retention:
   sensor:
     purge_after_days: 7
 
+# Runs would print each of their events to the terminal. The UI still has them all.
+python_logs:
+  python_log_level: WARNING
+
 telemetry:
   enabled: false
 nux:

@@ -15,9 +15,10 @@ DEMO_FOLDER = Path("adtarget-demo")
 def run(
     assets: Annotated[list[str] | None, typer.Argument(help="Default: all.", show_default=False)] = None,
     project: ProjectFolder = HERE,
+    force: Annotated[bool, typer.Option("--force", help="Rebuild these assets even if they are not stale.")] = False,
 ) -> None:
     """Bring assets and their inputs up to date, doing only what is stale."""
-    bring_up_to_date(project, assets or ())
+    bring_up_to_date(project, assets or (), force=force)
 
 
 def demo(project: ProjectFolder = DEMO_FOLDER) -> None:
@@ -41,7 +42,7 @@ def _pretend_upload(folder: Path) -> None:
         confirm_uploads(runner.run(folder, ["exports"], watcher).project, version=1)
 
 
-def bring_up_to_date(folder: Path, names: Sequence[str] = ()) -> None:
+def bring_up_to_date(folder: Path, names: Sequence[str] = (), *, force: bool = False) -> None:
     """Run with a progress bar, then print the findings."""
     from adtarget_dagster import runner
     from adtarget_dagster.cli.progress import ProgressWatcher
@@ -49,5 +50,5 @@ def bring_up_to_date(folder: Path, names: Sequence[str] = ()) -> None:
 
     started, watcher = time.perf_counter(), ProgressWatcher()
     with watcher.bar:
-        plan = runner.run(folder, names, watcher)
+        plan = runner.run(folder, names, watcher, force=force)
     print_summary(plan, names, watcher.built, time.perf_counter() - started)

@@ -25,10 +25,12 @@ def ui(
 ) -> None:
     """Serve Dagster's UI, with the sensors and the daily schedule running."""
     from adtarget_dagster.catalog import open_plan
-    from adtarget_dagster.defs.instance import dagster_home
+    from adtarget_dagster.defs.instance import dagster_home, discard_damaged_history
 
     opened = open_plan(project).project
     _require_free(port)
+    if discard_damaged_history(opened):
+        typer.echo("Dagster's run history was damaged, and starts again. No table is lost.")
     places = {"DAGSTER_HOME": str(dagster_home(opened)), "ADTARGET_PROJECT": str(opened.folder)}
     command = [sys.executable, "-W", NO_ADVICE, "-m", "dagster", "dev", "--module-name", "adtarget_dagster.definitions"]
     command += ["--host", HOST, "--port", str(port), "--log-level", "warning", "--code-server-log-level", "warning"]
@@ -63,14 +65,18 @@ def _reload_on_change(server: subprocess.Popen[bytes], folder: Path, port: int) 
     from adtarget_dagster.catalog import open_plan
 
     def shape() -> object:
-        plan = open_plan(folder)
+        try:
+            plan = open_plan(folder)
+        except UserError:
+            return None
         return plan.settings, plan.log_days()[:1], plan.log_days()[-1:]
 
     loaded = shape()
     while server.poll() is None:
         with suppress(subprocess.TimeoutExpired):
             server.wait(WATCH_SECONDS)
-        with suppress(UserError, httpx.HTTPError):  # settings half edited, or the server not up yet
-            if (current := shape()) != loaded:
+        with suppress(httpx.HTTPError):  # the server is not up yet
+            # After an error it reloads even the same settings, in case a load failed meanwhile.
+            if (current := shape()) not in (loaded, None):
                 httpx.post(f"http://{HOST}:{port}/graphql", json={"query": RELOAD}, timeout=600, trust_env=False)
-                loaded = current
+            loaded = current

@@ -1,1 +1,1 @@
-"""The tables of each group, and their wiring into Dagster."""
+"""The declared tables as Dagster's assets, jobs and sensors. No other package imports Dagster."""

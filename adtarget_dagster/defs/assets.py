@@ -1,89 +1,100 @@
 """Each declared table as a software-defined asset."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import groupby
 
 import dagster as dg
+from dagster._core.definitions.source_asset import SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION
+from pydantic import Field
 
 from adtarget_dagster.build import Table
 from adtarget_dagster.build.commit import ChecksFailed
+from adtarget_dagster.build.fingerprint import code_version
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.refresh import Refresher
-from adtarget_dagster.defs.metadata import check_results, declared_metadata, stored_metadata
+from adtarget_dagster.defs.events import REFUSED, Provenance, observations, targeted
+from adtarget_dagster.defs.metadata import check_results, check_specs, declared_metadata, stored_checks
 from adtarget_dagster.defs.partitions import dependencies
+from adtarget_dagster.defs.sources import source_key
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.manifest import Partition
 
+Event = dg.AssetMaterialization | dg.AssetObservation | dg.AssetCheckEvaluation
+
+# Dagster's own materializations would give all days of a step one data version, so the step yields its own. It must
+# still have an output, or the steps after it are skipped. This is how Dagster marks one that needs no more events.
+_ALREADY_REPORTED = {SYSTEM_METADATA_KEY_SOURCE_ASSET_OBSERVATION: True}
+
+
+class BuildConfig(dg.Config):
+    force: bool = Field(default=False, description="Rebuild the table even if it is not stale.")
+
 
 def asset_of(plan: Plan, table: Table, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinition:
-    on_spark = table.distributed and plan.settings.compute.spark_master
+    on_spark, source = table.distributed and plan.settings.compute.spark_master, source_key(plan, table)
 
     @dg.asset(
         name=table.name,
         description=table.description,
         group_name=table.group,
         kinds={"spark" if on_spark else "duckdb"},
-        deps=dependencies(plan, table),
+        code_version=code_version(plan.project, table),
+        deps=[*dependencies(plan, table), *([source] if source else [])],
         partitions_def=days if table.daily else None,
         backfill_policy=dg.BackfillPolicy.single_run(),
         metadata=declared_metadata(plan, table),
-        check_specs=[
-            dg.AssetCheckSpec(name, asset=table.name, description=text) for name, text in table.checks.items()
-        ],
+        check_specs=check_specs(table),
         required_resource_keys={"refresher"},
+        dagster_type=dg.Nothing,
     )
-    def materialize(context: dg.AssetExecutionContext) -> Iterator[dg.MaterializeResult | dg.AssetCheckResult]:
-        try:
-            yield _materialize(context, table)
-        except UserError as error:
-            if isinstance(error, ChecksFailed) and error.partition.table == table.name:
-                yield from check_results(table, {error.partition: error.checks})
-            raise dg.Failure(str(error), allow_retries=False) from None
+    def materialize(context: dg.AssetExecutionContext, config: BuildConfig) -> Iterator[Event | dg.Output[None]]:
+        refresher: Refresher = context.resources.refresher
+        if config.force:
+            refresher.plan.forced.add(table.name)
+        asked = [date.fromisoformat(key) for key in context.partition_keys] if table.daily else None
+        yield from _refresh(refresher, context.instance, table.name, asked)
+        for output in context.op_execution_context.selected_output_names:
+            yield dg.Output(None, output, metadata=_ALREADY_REPORTED)
 
     return materialize
 
 
-def _materialize(context: dg.AssetExecutionContext, table: Table) -> dg.MaterializeResult:
-    refresher: Refresher = context.resources.refresher
-    days = [date.fromisoformat(key) for key in context.partition_keys] if table.daily else None
-    already_built = len(refresher.built)
-    manifests = refresher.refresh(table.name, days)
-    built = refresher.built[already_built:]
-
-    # Inputs that were stale had to be built too, and the UI should know.
-    for event in _materializations(refresher.plan, [partition for partition in built if partition not in manifests]):
-        context.log_event(event)
-
-    for partition, manifest in manifests.items():
-        metadata = stored_metadata(refresher.plan, partition, manifest, rebuilt=partition in built)
-        context.add_asset_metadata(metadata, partition_key=_key(partition.day))
-    for day in set(days or ()) - {partition.day for partition in manifests}:
-        summary = "This table has nothing for this day."
-        context.add_asset_metadata({"summary": summary, "rebuilt": False}, partition_key=_key(day))
-    checks = {partition: manifest.checks for partition, manifest in manifests.items()}
-    return dg.MaterializeResult(check_results=list(check_results(table, checks)))
-
-
-@dg.op(config_schema={"tables": [str]}, required_resource_keys={"refresher"})
-def refresh_all_days(context: dg.OpExecutionContext) -> None:
+@dg.op(config_schema={"tables": [str]}, required_resource_keys={"refresher"}, out={})
+def refresh_all_days(context: dg.OpExecutionContext) -> Iterator[Event]:
     """Brings tables up to date, whichever days the loaded partitions have."""
-    refresher: Refresher = context.resources.refresher
+    for name in context.op_config["tables"]:
+        yield from _refresh(context.resources.refresher, context.instance, name)
+
+
+def _refresh(
+    refresher: Refresher, instance: dg.DagsterInstance, name: str, days: Sequence[date] | None = None
+) -> Iterator[Event]:
+    """Bring a table up to date, and report it along with the stale inputs that had to be built too."""
+    plan, built_before = refresher.plan, len(refresher.built)
     try:
-        for name in context.op_config["tables"]:
-            refresher.refresh(name)
+        refresher.refresh(name, days)
     except UserError as error:
+        yield from _stored(refresher, instance, refresher.built[built_before:])
+        if isinstance(error, ChecksFailed):
+            table = plan.tables[error.partition.table]
+            results = check_results(table, stored_checks(plan, table) | {error.partition: error.checks})
+            yield from targeted([result.with_metadata({REFUSED: True}) for result in results], instance)
         raise dg.Failure(str(error), allow_retries=False) from None
-    finally:
-        for event in _materializations(refresher.plan, refresher.built):
-            context.log_event(event)
+    asked = plan.partitions(name) if days is None else [Partition(name, day) for day in days]
+    yield from _stored(refresher, instance, [*refresher.built[built_before:], *asked])
 
 
-def _materializations(plan: Plan, partitions: Iterable[Partition]) -> Iterator[dg.AssetMaterialization]:
-    for partition in partitions:
-        if manifest := plan.manifest(partition):
-            metadata = stored_metadata(plan, partition, manifest, rebuilt=True)
-            yield dg.AssetMaterialization(partition.table, metadata=metadata, partition=_key(partition.day))
-
-
-def _key(day: date | None) -> str | None:
-    return day.isoformat() if day else None
+def _stored(refresher: Refresher, instance: dg.DagsterInstance, partitions: Sequence[Partition]) -> Iterator[Event]:
+    """Dagster stores each event before it asks for the next, so a table's tags see its inputs' new versions."""
+    plan, order = refresher.plan, list(refresher.plan.tables)
+    inputs_first = sorted(set(partitions), key=lambda partition: (order.index(partition.table), partition.day))
+    for name, of_table in groupby(inputs_first, lambda partition: partition.table):
+        table = plan.tables[name]
+        yield from observations(plan, table, instance)
+        provenance = Provenance(plan, table, instance)
+        for partition in of_table:
+            yield provenance.materialization(
+                partition, provenance.tags(partition), rebuilt=partition in refresher.built
+            )
+        yield from targeted(check_results(table, stored_checks(plan, table)), instance)

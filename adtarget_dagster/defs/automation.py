@@ -1,34 +1,55 @@
 """Sensors and the daily schedule. They ask the same plan as `adtarget run` what is out of date."""
 
 import json
-import time
 from collections.abc import Iterable
+from datetime import date
 
 import dagster as dg
+from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
 
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import prune_and_publish
 from adtarget_dagster.catalog import open_plan
-from adtarget_dagster.defs.jobs import earlier_days, main
-from adtarget_dagster.defs.liveness import fail_killed_runs
-from adtarget_dagster.defs.partitions import daily_partitions, range_tags
+from adtarget_dagster.defs.jobs import earlier_days, main, selection
+from adtarget_dagster.defs.liveness import fail_killed_runs, tables_in_runs
+from adtarget_dagster.defs.reconcile import reconcile
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.safeguard import safeguard
 from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Partition
 
-# A run that is still starting after this long lost its process before it could be marked as alive.
-STARTUP_SECONDS = 600
+STATUS_SENSOR = "warehouse_status"
 
 
-def automation_definitions(plan: Plan) -> dg.Definitions:
-    if not plan.tables:
-        return dg.Definitions()
-    groups = dict.fromkeys(table.group for table in plan.tables.values())
-    return dg.Definitions(sensors=[_sensor(plan, group) for group in groups], schedules=[_schedule(plan)])
+def automation_definitions(plan: Plan, days: dg.DailyPartitionsDefinition) -> dg.Definitions:
+    groups, first_day = dict.fromkeys(table.group for table in plan.tables.values()), days.start.date()
+    return dg.Definitions(
+        sensors=[_status_sensor(plan), *(_group_sensor(plan, group, first_day) for group in groups)],
+        schedules=[_schedule(plan, first_day)] if plan.tables else [],
+    )
 
 
-def _sensor(loaded: Plan, group: str) -> dg.SensorDefinition:
-    automation, first_day = loaded.settings.automation, daily_partitions(loaded).start.date()
+def _status_sensor(loaded: Plan) -> dg.SensorDefinition:
+    @dg.sensor(
+        name=STATUS_SENSOR,
+        description="Makes the assets, partitions and checks show what the warehouse holds. It launches no run.",
+        minimum_interval_seconds=loaded.settings.automation.poll_seconds,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def sensor(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        safeguard(loaded.project.folder)
+        fail_killed_runs(loaded.project, context.instance)
+        plan = open_plan(loaded.project.folder)
+        if plan.settings.automation.enabled:
+            prune_and_publish(plan)  # a run may have been killed after storing and before publishing
+        context.update_cursor(reconcile(plan, context.instance, context.cursor))
+        return dg.SkipReason("Dagster shows what the warehouse holds.")
+
+    return sensor
+
+
+def _group_sensor(loaded: Plan, group: str, first_day: date) -> dg.SensorDefinition:
+    automation = loaded.settings.automation
 
     @dg.sensor(
         name=f"{group}_inputs",
@@ -38,32 +59,30 @@ def _sensor(loaded: Plan, group: str) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING if automation.enabled else dg.DefaultSensorStatus.STOPPED,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        plan = open_plan(loaded.project.folder)
-        fail_killed_runs(plan.project, context.instance)
+        try:
+            plan = open_plan(loaded.project.folder)
+        except UserError as error:  # the status sensor fails with it, and once is enough
+            return dg.SkipReason(str(error))
         names = [name for name, table in plan.tables.items() if table.group == group and name in loaded.tables]
-        if _is_running(context):
-            return dg.SkipReason("The last run has not finished.")
-        if waiting := _reason_to_wait(plan, names):
+        if waiting := _reason_to_yield(plan, names, context.instance) or _reason_to_wait(plan, names):
             return dg.SkipReason(waiting)
         partitions = plan.next_partitions(names) if names else []
         if others := sorted({plan.tables[partition.table].group for partition in partitions} - {group}):
-            prune_and_publish(plan)  # an outdated export must not linger while another group is stuck
             return dg.SkipReason(f"Waiting for the {' and '.join(others)} tables.")
         if not partitions:
             context.update_cursor(None)
-            prune_and_publish(plan)  # a run may have been killed after storing and before publishing
             return dg.SkipReason("Everything is up to date.")
         _count_attempt(context, plan, partitions)
         if any(partition.day and partition.day < first_day for partition in partitions):
             config = {"ops": {"refresh_all_days": {"config": {"tables": names}}}}
             return dg.RunRequest(job_name=earlier_days.name, run_config=config)
-        return _request(partitions)
+        return dg.RunRequest(job_name=main.name, **selection(partitions))
 
     return sensor
 
 
-def _schedule(loaded: Plan) -> dg.ScheduleDefinition:
-    settings, first_day = loaded.settings, daily_partitions(loaded).start.date()
+def _schedule(loaded: Plan, first_day: date) -> dg.ScheduleDefinition:
+    settings = loaded.settings
     status = dg.DefaultScheduleStatus.RUNNING if settings.automation.enabled else dg.DefaultScheduleStatus.STOPPED
 
     @dg.schedule(
@@ -78,32 +97,25 @@ def _schedule(loaded: Plan) -> dg.ScheduleDefinition:
         names = [name for name in plan.tables if name in loaded.tables]
         if waiting := _reason_to_wait(plan, names):
             return dg.SkipReason(waiting)
-        partitions = [partition for partition in plan.next_partitions(names) if partition.table in loaded.tables]
-        partitions = [
-            partition for partition in partitions if not partition.day or partition.day >= first_day
-        ]  # the others are the sensor's
-        return _request(partitions) if partitions else dg.SkipReason("Everything is up to date.")
+        # Earlier days are the sensor's.
+        due = [
+            each for each in plan.next_partitions(names) if each.table in names and (each.day or first_day) >= first_day
+        ]
+        return dg.RunRequest(**selection(due)) if due else dg.SkipReason("Everything is up to date.")
 
     return daily_run
 
 
-def _request(partitions: list[Partition]) -> dg.RunRequest:
-    assets = [dg.AssetKey(name) for name in dict.fromkeys(partition.table for partition in partitions)]
-    return dg.RunRequest(job_name=main.name, asset_selection=assets, tags=range_tags(partitions))
+def _reason_to_yield(plan: Plan, names: Iterable[str], instance: dg.DagsterInstance) -> str | None:
+    """Materialize all is a backfill, which launches its runs one after another."""
+    if instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]), limit=1):
+        return "Waiting for a backfill to finish."
+    return "Waiting for a run to finish." if tables_in_runs(plan, instance).intersection(names) else None
 
 
 def _reason_to_wait(plan: Plan, names: Iterable[str]) -> str | None:
     changing = plan.changing_files(names, plan.settings.automation.quiet_seconds)
     return f"{changing[0].name} may still be being copied." if changing else None
-
-
-def _is_running(context: dg.SensorEvaluationContext) -> bool:
-    own = dg.RunsFilter(tags={"dagster/sensor_name": context.sensor_name})
-    for record in context.instance.get_run_records(own, limit=1):
-        starting = record.dagster_run.status in (dg.DagsterRunStatus.NOT_STARTED, dg.DagsterRunStatus.STARTING)
-        abandoned = starting and time.time() - record.update_timestamp.timestamp() > STARTUP_SECONDS
-        return not (record.dagster_run.is_finished or abandoned)
-    return False
 
 
 def _count_attempt(context: dg.SensorEvaluationContext, plan: Plan, partitions: list[Partition]) -> None:

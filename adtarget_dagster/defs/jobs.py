@@ -1,7 +1,9 @@
-"""A project's assets, its job and their resources."""
+"""A project's assets, its jobs and their resources."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from typing import Any
 
 import dagster as dg
 from dagster_duckdb import DuckDBResource
@@ -11,13 +13,17 @@ from adtarget_dagster.build.refresh import Refresher, Watcher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.defs.assets import asset_of, refresh_all_days
 from adtarget_dagster.defs.liveness import alive
-from adtarget_dagster.defs.partitions import daily_partitions
+from adtarget_dagster.defs.partitions import range_tags
+from adtarget_dagster.defs.sources import source_assets
+from adtarget_dagster.safeguard import safeguard
+from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.warehouse.engine import duckdb_config
+from adtarget_dagster.warehouse.manifest import Partition
 
 MAIN_JOB = "main"
 main = dg.define_asset_job(MAIN_JOB, description="Brings every table up to date, doing only what is stale.")
 
-# Single-run backfills and windows that may begin before the logs do are beta features, and tested here.
+# Single-run backfills, observable sources and windows that may begin before the logs do are beta, and tested here.
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
 
 
@@ -26,19 +32,29 @@ def earlier_days() -> None:
     refresh_all_days()
 
 
-def asset_definitions(plan: Plan, watcher: Watcher | None = None) -> dg.Definitions:
-    project, days = plan.project, daily_partitions(plan)
+def selection(partitions: Sequence[Partition]) -> dict[str, Any]:
+    """The arguments that make one run of the main job cover these partitions."""
+    names = dict.fromkeys(partition.table for partition in partitions)
+    return {"asset_selection": [dg.AssetKey(name) for name in names], "tags": range_tags(partitions)}
+
+
+def asset_definitions(plan: Plan, days: dg.DailyPartitionsDefinition, watcher: Watcher | None = None) -> dg.Definitions:
+    project = plan.project
 
     @dg.resource(required_resource_keys={"duckdb"}, description="Builds what is stale, and publishes it at the end.")
     def refresher(context: dg.InitResourceContext) -> Iterator[Refresher]:
         assert context.run
-        connection = context.resources.duckdb.get_connection
-        # Opened anew, since the settings may have changed after these definitions were loaded.
-        with alive(project, context.run.run_id), Refresher(open_plan(project.folder), watcher, connection) as working:
-            yield working
+        duckdb: DuckDBResource = context.resources.duckdb
+        with alive(project, context.run.run_id), ExitStack() as at_end:
+            if watcher is None:  # else `adtarget run` sees to it
+                at_end.callback(safeguard, project.folder)
+            # Opened anew, since the settings may have changed after these definitions were loaded.
+            current = _limited_by(duckdb, open_plan(project.folder))
+            with Refresher(current, watcher, duckdb.get_connection) as working:
+                yield working
 
     return dg.Definitions(
-        assets=[asset_of(plan, table, days) for table in plan.tables.values()],
+        assets=[*source_assets(plan), *(asset_of(plan, table, days) for table in plan.tables.values())],
         jobs=[main, earlier_days] if plan.tables else [],
         resources={
             "duckdb": DuckDBResource(database=":memory:", connection_config=duckdb_config(plan.settings.compute)),
@@ -48,3 +64,10 @@ def asset_definitions(plan: Plan, watcher: Watcher | None = None) -> dg.Definiti
         # A process for each step would cost 2 s a step, and DuckDB already uses every core.
         executor=dg.in_process_executor,
     )
+
+
+def _limited_by(duckdb: DuckDBResource, plan: Plan) -> Plan:
+    """A run's config may give the resource other limits than [compute], and then all of the run keeps to them."""
+    limits = {key: duckdb.connection_config.get(key) for key in ("memory_limit", "threads")}
+    compute = Compute.model_validate({**limits, "spark_master": plan.settings.compute.spark_master}, strict=False)
+    return Plan(plan.project, plan.settings.model_copy(update={"compute": compute}), plan.declared.values())

@@ -1,5 +1,6 @@
 """Telling live runs from killed ones, which Dagster's default launcher would show as running for ever."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -7,13 +8,19 @@ from pathlib import Path
 import dagster as dg
 from filelock import FileLock, Timeout
 
+from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.project import Project
+
+# A run that is not marked as alive after this long lost its process while it was starting.
+STARTUP_SECONDS = 600
+
+_UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 
 
 @contextmanager
 def alive(project: Project, run_id: str) -> Iterator[None]:
     """Mark a run as working. The system releases the lock if the process dies, and the mark is left without it."""
-    mark = project.state / "runs" / f"{run_id}.started"
+    mark = _mark(project, run_id)
     with _lock(mark):
         mark.touch()
         try:
@@ -34,6 +41,20 @@ def fail_killed_runs(project: Project, instance: dg.DagsterInstance) -> None:
                 if run:  # else it is another Dagster instance's to report
                     mark.unlink(missing_ok=True)
             mark.with_suffix(".lock").unlink(missing_ok=True)
+
+
+def tables_in_runs(plan: Plan, instance: dg.DagsterInstance) -> set[str]:
+    """The tables that a queued or working run has selected, whoever launched it."""
+    tables: set[str] = set()
+    for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED)):
+        run, recent = record.dagster_run, time.time() - record.update_timestamp.timestamp() < STARTUP_SECONDS
+        if recent or run.is_queued or _mark(plan.project, run.run_id).exists():
+            tables.update([key.to_user_string() for key in run.asset_selection] if run.asset_selection else plan.tables)
+    return tables
+
+
+def _mark(project: Project, run_id: str) -> Path:
+    return project.state / "runs" / f"{run_id}.started"
 
 
 def _lock(mark: Path) -> FileLock:

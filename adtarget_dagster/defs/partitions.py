@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import dagster as dg
 
 from adtarget_dagster.build import Table, Window
+from adtarget_dagster.build.declaration import CALENDAR
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.warehouse.manifest import Partition
 
@@ -16,10 +17,10 @@ LIVE_WITHIN = timedelta(days=60)
 RANGE_TAGS = ("dagster/asset_partition_range_start", "dagster/asset_partition_range_end")
 
 
-def daily_partitions(plan: Plan) -> dg.DailyPartitionsDefinition:
+def daily_partitions(plan: Plan, unread_days: Iterable[date] = ()) -> dg.DailyPartitionsDefinition:
     timezone = plan.settings.timezone
     today = datetime.now(ZoneInfo(timezone)).date()
-    days = plan.log_days() or [today]
+    days = sorted({*plan.log_days(), *unread_days}) or [today]
     if today - LIVE_WITHIN <= days[-1]:
         ahead = max((days[-1] - today).days, 0)
         return dg.DailyPartitionsDefinition(start_date=str(days[0]), end_offset=1 + ahead, timezone=timezone)
@@ -27,12 +28,17 @@ def daily_partitions(plan: Plan) -> dg.DailyPartitionsDefinition:
     return dg.DailyPartitionsDefinition(start_date=str(days[0]), end_date=str(end), timezone=timezone)
 
 
+def upstream_tables(plan: Plan, table: Table) -> dict[str, str | Window]:
+    """The table's configured inputs. One that is made from daily tables gets its days from the calendar."""
+    inputs = {name: each for name, each in zip(table.input_names, table.inputs, strict=True) if name in plan.tables}
+    if not table.daily and any(plan.tables[name].daily for name in inputs):
+        inputs[CALENDAR] = CALENDAR
+    return inputs
+
+
 def dependencies(plan: Plan, table: Table) -> list[dg.AssetDep]:
-    return [
-        dg.AssetDep(name, partition_mapping=_mapping(table, source))
-        for name, source in zip(table.input_names, table.inputs, strict=True)
-        if name in plan.tables
-    ]
+    inputs = upstream_tables(plan, table)
+    return [dg.AssetDep(name, partition_mapping=_mapping(table, source)) for name, source in inputs.items()]
 
 
 def range_tags(partitions: Iterable[Partition]) -> dict[str, str]:
