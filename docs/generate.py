@@ -89,7 +89,8 @@ def _table(table: Table, settings: Settings) -> Iterator[str]:
             yield _row(f"`{column.name}`", column.type, column.description)
     yield ""
     if table.checks:
-        yield from (f"- Check `{name}`: {text}" for name, text in table.checks.items())
+        for name, text in table.checks.items():
+            yield f"- {'Blocking check' if name in table.blocking else 'Check'} `{name}`: {text}"
         yield ""
 
 

@@ -83,12 +83,9 @@ def _run(plan: Plan, build: Build) -> Manifest:
     table, started = plan.tables[build.partition.table], time.time()
     fingerprint = plan.fingerprint(build.partition)  # first, so that a file which changes meanwhile leaves it stale
     with sql.tracking_files() as sql_files:
-        if table.build.__code__.co_argcount == 1:  # TRANSITIONAL
-            outcome = table.build(build)
-        else:
-            outcome = table.build(build, *table.used_settings(plan.settings))
+        outcome = table.build(build, *table.used_settings(plan.settings))
         view = table.view(plan.settings) if callable(table.view) else table.view and sql.query(table.view)
-    if failed := [c for c in outcome.checks if (c.blocking or c.name in table.blocking) and not c.passed]:
+    if failed := [check for check in outcome.checks if check.name in table.blocking and not check.passed]:
         raise ChecksFailed(build.partition, outcome.checks, failed)
     assert build.rows is not None, f"{table.name} stored nothing"
     assert {check.name for check in outcome.checks} <= table.checks.keys(), f"{table.name} has an undeclared check"

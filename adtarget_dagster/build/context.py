@@ -55,7 +55,6 @@ class Build:
         self.project, self.partition, self.db, self.schema = project, partition, db, schema
         self.log_days, self.code_version = log_days, code_version
         self.folder, self.scratch, self.progress = folder, scratch, progress
-        self.settings: Any = settings  # TRANSITIONAL
         self.compute = settings.compute  # it changes how fast a result comes, and never the result
         self.rows: int | None = None
         self.rows_set_aside: Counter[str] = Counter()

@@ -40,13 +40,13 @@ def asset_of(plan: Plan, table: Table, days: dg.DailyPartitionsDefinition) -> dg
         group_name=table.group,
         kinds={"spark" if on_spark else "duckdb"},
         code_version=code_version(plan.project, table),
-        deps=[*dependencies(plan, table), *([source] if source else [])],
+        deps=[*dependencies(plan, table), *([dg.AssetDep(source)] if source else [])],
         partitions_def=days if table.daily else None,
         backfill_policy=dg.BackfillPolicy.single_run(),
         metadata=declared_metadata(plan, table),
         check_specs=check_specs(table),
         required_resource_keys={"refresher"},
-        dagster_type=dg.Nothing,
+        dagster_type=dg.Nothing,  # type: ignore[call-overload]
     )
     def materialize(context: dg.AssetExecutionContext, config: BuildConfig) -> Iterator[Event | dg.Output[None]]:
         refresher: Refresher = context.resources.refresher

@@ -48,7 +48,7 @@ def tables_in_runs(plan: Plan, instance: dg.DagsterInstance) -> set[str]:
     tables: set[str] = set()
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED)):
         run, recent = record.dagster_run, time.time() - record.update_timestamp.timestamp() < STARTUP_SECONDS
-        if recent or run.is_queued or _mark(plan.project, run.run_id).exists():
+        if recent or run.status == dg.DagsterRunStatus.QUEUED or _mark(plan.project, run.run_id).exists():
             tables.update([key.to_user_string() for key in run.asset_selection] if run.asset_selection else plan.tables)
     return tables
 

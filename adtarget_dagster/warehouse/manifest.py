@@ -18,12 +18,11 @@ class Partition(NamedTuple):
 
 @dataclass(frozen=True)
 class Check:
-    """The result of one asset check. A blocking check that fails proves the data wrong, and stops the build."""
+    """The result of one asset check. The table's declaration says whether its failure stops the build."""
 
     name: str
     passed: bool
     detail: str = ""
-    blocking: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,8 @@ class Manifest:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        return cls(**fields | {"checks": [Check(**check) for check in fields["checks"]]})
+        checks = [Check(check["name"], check["passed"], check["detail"]) for check in fields["checks"]]
+        return cls(**fields | {"checks": checks})
 
 
 def json_scalar(value: Any) -> Any:
