@@ -31,6 +31,7 @@ class Taxonomy:
         self.overruled: set[tuple[str, str]] = set()  # links by a parent's id that the tiers contradict
         self._sensitive: set[str] = set()
         self._named: dict[str, set[str]] = defaultdict(set)
+        self._spellings: dict[str, str] = {}
         self._labels: dict[str, list[str]] = defaultdict(list)
 
     def __contains__(self, name: str) -> bool:
@@ -59,7 +60,8 @@ class Taxonomy:
         """Add a category and its ancestors. Each is named by its whole path, since leaves' names repeat."""
         parent = None
         for depth, step in enumerate(steps, start=1):
-            category, is_leaf = SEPARATOR.join(steps[:depth]), depth == len(steps)
+            path, is_leaf = SEPARATOR.join(steps[:depth]), depth == len(steps)
+            category = self._spellings.setdefault(_key(path), path)
             self.add(category, parent, [step, identifier] if is_leaf else [step], flag and is_leaf)
             parent = category
         return category

@@ -28,7 +28,9 @@ IDENTIFIER = Field("id", required=False, aliases=("unique id", "category id", "i
 SENSITIVE = Field("sensitive", kind="flag", required=False)
 HEADER_ROWS = 100
 TIER = re.compile(r"(tier|level)\d+")
-PATH_LINE = re.compile(r'(?:(?P<id>\d+|gid://\S+)(?: - | +: |[,;\t](?!\d)))?(?:"(?P<quoted>.+)"|(?P<bare>.+?))[,;\t]*')
+PATH_LINE = re.compile(
+    r'(?:(?P<id>\d+|gid://\S+)(?:\s[-–]\s|\s+: |[,;\t](?!\d)))?(?:"(?P<quoted>.+)"|(?P<bare>.+?))[,;\t]*'
+)
 
 
 @dataclass

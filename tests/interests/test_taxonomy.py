@@ -66,7 +66,7 @@ def test_an_ambiguous_name_is_refused(tmp_path):
     "text",
     [
         "# Version: 2021-09-21\n1 - Food, Drink\n2 - Food, Drink > Tea\n3 - Food, Drink > Tea > Green\n",
-        "Food, Drink > Tea > Green\n",
+        "Food, Drink > Tea > Green\n3\xa0– FOOD,\xa0drink > tea\n",
         '3,"Food, Drink > Tea > Green"\n',
         'Our categories\n\ncategory\n"Food, Drink > Tea > Green"\n',
         'My categories\nid,path\n3,"Food, Drink > Tea > Green"\n',

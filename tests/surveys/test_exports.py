@@ -289,6 +289,8 @@ def test_erased_people_are_left_out(read):
     ("name", "text"),
     [
         ("baskets.csv", "tea,milk\nmilk\ntea,jam,milk,tea\n"),
+        ("titled.csv", "sep=,\nMarch baskets\n\ntea,milk\nmilk\ntea,jam,milk\n"),
+        ("titled.csv", "Orders\n\norder_id,item\n7,tea\n8,milk\n7,milk\n9,tea\n9,jam\n9,milk\n"),
         ("baskets.dat", "tea milk \nmilk\ntea jam milk\n"),
         ("long.csv", "order_id,item\n7,tea\n8,milk\n7,milk\n9,tea\n9,jam\n9,milk\nu1,tea\n"),
     ],

@@ -1,8 +1,8 @@
 """Files without questions: a basket a line, or an id and an item a line."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping
-from itertools import chain, pairwise
+from collections.abc import Container, Iterator, Mapping
+from itertools import chain, islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -23,6 +23,16 @@ _OWNERS = ("user", "customer", "member", "respondent", "basket", "transaction", 
 _ID = Field("id", aliases=tuple(owner + ending for owner in _OWNERS for ending in ("_id", "", "_no", "_number")))
 _ITEM = Field("item", aliases=("items", "item_name", "item_description", "product", "product_name", "item_id", "sku"))
 _SPACED_SUFFIXES = {".dat", ".basket"}
+
+
+def table_rows(path: Path, encoding: str | None) -> Iterator[list[str]]:
+    """The rows that are not blank, without a title: short lines that never recur, above a blank line."""
+    rows = (row for row in iter_cells(path, encoding) if not "".join(row).startswith("sep="))
+    head = list(islice(rows, 200))
+    blank = max((place for place, row in enumerate(head[:8]) if not any(row)), default=0)
+    above, below = set(filter(None, chain(*head[:blank]))), set(chain(*head[blank:]))
+    short = all(sum(map(bool, row)) <= 2 < max(map(len, head)) or sum(map(bool, row)) <= 1 for row in head[:blank])
+    return filter(any, chain(head[blank:] if short and any(below) and above.isdisjoint(below) else head, rows))
 
 
 def find_layout(path: Path, rows: list[list[str]], columns: Mapping[str, str]) -> SurveyLayout:
@@ -53,7 +63,7 @@ def find_layout(path: Path, rows: list[list[str]], columns: Mapping[str, str]) -
 
 def read_baskets(path: Path, encoding: str | None) -> Responses:
     """Items are separated as in a CSV file or, in the FIMI benchmarks' .dat files, by spaces."""
-    baskets = [list(filter(None, row)) for row in iter_cells(path, encoding) if any(row)]
+    baskets = [list(filter(None, row)) for row in table_rows(path, encoding)]
     if all(len(basket) == 1 for basket in baskets):
         baskets = [basket[0].split() for basket in baskets]
     owners = np.arange(len(baskets)).repeat([len(basket) for basket in baskets])
@@ -61,7 +71,7 @@ def read_baskets(path: Path, encoding: str | None) -> Responses:
 
 
 def read_long(path: Path, encoding: str | None, columns: Mapping[str, str], erased: Erased) -> Responses:
-    rows = filter(any, iter_cells(path, encoding))
+    rows = table_rows(path, encoding)
     header = next(rows, [])
     places = locate(path, header, [_ID, _ITEM], columns)
     owner, item = places["id"], places["item"]

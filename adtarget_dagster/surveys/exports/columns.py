@@ -45,6 +45,7 @@ _EMAIL = re.compile(r"[^@\s]+@[^@\s]+\.\w+")
 _TIME = re.compile(
     r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{2,4}|\d{4}[-/.年] ?\d{1,2}[-/.月] ?\d|.{0,20}\d{4}.{1,12}\d:\d\d"
     r"|(\d\d?[ -][^\W\d]{3,9}|[^\W\d]{3,9} \d\d?,)[ -](19|20)\d\d$"
+    r"|4\d{4}[.,]\d{3,}$"  # a spreadsheet's serial number
 )
 
 
@@ -77,7 +78,8 @@ def _no_answer(heading: Heading, cells: Cells) -> Content | None:
     known = any(_TOOL_COLUMNS.fullmatch(normalise(name)) for name in (heading.text, heading.code))
     coded = heading.code and (_TOOL_CODES.fullmatch(heading.code) or "Status" in (heading.code, heading.text))
     # Qualtrics' usual Status, and what Microsoft Forms gives for an e-mail address.
-    if known or coded or heading.added_by_tool or "IP Address" in cells or cells.keys() == {"anonymous"}:
+    anonymous = all(re.fullmatch(r"anon[yi]m\w*\W?", fold(cell)) for cell in cells)
+    if known or coded or heading.added_by_tool or "IP Address" in cells or anonymous:
         return Content("metadata", "added by the survey tool")
     if all(map(_QUIZ_SCORE.fullmatch, cells)):
         return Content("metadata", "a quiz's points")

@@ -25,7 +25,7 @@ _JOINED = [
         r"(\w+?\d)_+(\w+)",
     )
 ]
-_BRACKETED = re.compile(r"(.+?) \((?:choice=)?((?:[^()]|\([^()]*\))+)\)")  # Tally and REDCap
+_BRACKETED = re.compile(r"(.+?) ?[(（](?:choice=)?((?:[^()（）]|[(（][^()（）]*[)）])+)[)）]")  # Tally and REDCap
 _UNNAMED = re.compile(r"Unnamed: \d+")  # what pandas leaves of a blank header
 _MARKUP = re.compile(r"</?(a|b|i|u|p|br|div|em|span|strong)(\s[^<>]*|/)?>")  # SurveyMonkey keeps a question's HTML
 
@@ -183,7 +183,11 @@ def _find_parts(headings: list[Heading]) -> list[Heading]:
         neighbours = [n for n in near if headings[n] != heading]
         shared = (pair for pair in readings[place] if any(pair[0] in starts[n] for n in neighbours))
         question, part = next(shared, (heading.question, ""))
-        if (found := bracketed[place]) and stems[found[1]] > 1 and (found[1] in whole or found[1].endswith("?")):
+        if (
+            (found := bracketed[place])
+            and stems[found[1]] > 1
+            and (found[1] in whole or found[1].endswith(("?", "？")))
+        ):
             question, part = found[1], found[2]
         parted.append(replace(heading, question=question, part=part))
     return parted

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.cells import iter_cells, read_cells
+from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.inputs.headers import nearest, normalise
 from adtarget_dagster.settings.surveys import ReadAs, SurveyFile
-from adtarget_dagster.surveys.exports.baskets import Erased, find_layout, read_baskets, read_long
+from adtarget_dagster.surveys.exports.baskets import Erased, find_layout, read_baskets, read_long, table_rows
 from adtarget_dagster.surveys.exports.columns import read_column
 from adtarget_dagster.surveys.exports.headers import SAMPLE_ROWS, Heading, split_header
 from adtarget_dagster.surveys.exports.options import spelling_key
@@ -23,7 +23,7 @@ from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
 def read_responses(survey: SurveyFile, erased: Erased = ()) -> Responses:
     """Read `survey.responses`, leaving out anyone whose id or e-mail address is in `erased`."""
     path = survey.responses
-    head = list(islice(filter(any, iter_cells(path, survey.encoding)), SAMPLE_ROWS))
+    head = list(islice(table_rows(path, survey.encoding), SAMPLE_ROWS))
     layout = survey.layout or find_layout(path, head, survey.columns)
     if layout == "baskets":
         responses = read_baskets(path, survey.encoding)
