@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Flags, Floats, Ints, Sparse, best, column_sizes
-from adtarget_dagster.itemsets.found import Itemsets, Level, TooManyItemsetsError
+from adtarget_dagster.itemsets.found import ItemsetLevel, Itemsets, TooManyItemsetsError
 from adtarget_dagster.itemsets.mining import count_for, mine
 from adtarget_dagster.itemsets.rules import Rules, find_rules
 from adtarget_dagster.settings.interests import Mining
@@ -31,7 +31,9 @@ def frequent_itemsets(profiles: Sparse, mining: Mining) -> Itemsets:
         except TooManyItemsetsError:
             count += count // 2
         else:
-            return Itemsets(tuple(Level(commonest[v.items], v.counts) for v in found.levels), found.baskets).in_order
+            return Itemsets(
+                tuple(ItemsetLevel(commonest[v.items], v.counts) for v in found.levels), found.baskets
+            ).in_order
 
 
 def _surer_than_shorter(rules: Rules, itemsets: Itemsets) -> Flags:

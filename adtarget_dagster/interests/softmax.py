@@ -1,7 +1,7 @@
 """Models of which one of several options is chosen, fitted by the softmax (listwise) loss.
 
-Features have the shape (choices, options, features). scikit-learn has no such loss, and boosted trees
-take several times as long as all the rest to score the tens of millions of options of a large run.
+Features have the shape (choices, options, features). scikit-learn has no such loss. Its network and LightGBM's
+ranker both rank worse here, and take 3 to 9 times as long to fit: docs/interests.md has the figures.
 """
 
 from dataclasses import dataclass
@@ -30,8 +30,8 @@ def fit_linear(features: Floats, chosen: Ints, weights: Floats | None = None) ->
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
         logs = log_softmax(features @ coefficients, axis=1)
-        slope = np.tensordot(shares * (np.exp(logs) - targets), features, axes=2)
-        return -float(np.sum(shares * targets * logs)), slope
+        gradient = np.tensordot(shares * (np.exp(logs) - targets), features, axes=2)
+        return -float(np.sum(shares * targets * logs)), gradient
 
     return np.asarray(minimize(loss, np.ones(width), jac=True, method="L-BFGS-B", bounds=[(0, None)] * width).x)
 
@@ -58,9 +58,9 @@ class Network:
         order = np.concatenate([random.permutation(len(chosen)) for _ in range(steps * BATCH // len(chosen) + 1)])
         for step, batch in enumerate(order[: steps * BATCH].reshape(steps, BATCH), start=1):
             rate = LEARNING_RATE * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            slopes = network.slopes(features[batch], offered[batch], chosen[batch])
-            for layer, slope, mean, square in zip(layers, slopes, means, squares, strict=True):
-                penalised = slope + DECAY / len(chosen) * layer
+            gradients = network.gradients(features[batch], offered[batch], chosen[batch])
+            for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
+                penalised = gradient + DECAY / len(chosen) * layer
                 mean += 0.1 * (penalised - mean)
                 square += 0.01 * (penalised**2 - square)
                 layer -= rate * mean / (np.sqrt(square) + 1e-8)
@@ -69,7 +69,7 @@ class Network:
     def probabilities(self, features: Floats, offered: Flags) -> Floats:
         return self._forward(features, offered)[2] * offered
 
-    def slopes(self, features: Floats, offered: Flags, chosen: Ints) -> list[Floats]:
+    def gradients(self, features: Floats, offered: Flags, chosen: Ints) -> list[Floats]:
         """The mean loss's gradient for each of `layers`."""
         inputs, hidden, errors = self._forward(features, offered)
         errors[np.arange(len(chosen)), chosen] -= 1

@@ -10,17 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from adtarget_dagster.itemsets.found import Counts, Items, Level, TooManyItemsetsError
+from adtarget_dagster.itemsets.found import Counts, Items, ItemsetLevel, TooManyItemsetsError
 
 Bitsets = NDArray[np.uint64]  # a column for each itemset, so that counting adds whole rows
 Positions = NDArray[np.intp]
-Batches = defaultdict[int, list[Level]]  # by length
+Batches = defaultdict[int, list[ItemsetLevel]]  # by length
 
 BATCH_WORDS = 1 << 17  # a batch stays in the processor's cache
 MAX_WORDS = 10**10  # about half a minute of intersections
 
 
-def eclat(baskets: sparse.csr_array, names: Items, min_count: int, max_length: int, max_itemsets: int) -> list[Level]:
+def eclat(
+    baskets: sparse.csr_array, names: Items, min_count: int, max_length: int, max_itemsets: int
+) -> list[ItemsetLevel]:
     """Mine a matrix with sorted indices whose columns are all frequent, and ordered rarest first.
 
     The itemsets hold the columns' `names`, in no particular order.
@@ -70,7 +72,7 @@ class _Search:
         if self.itemsets > self.max_itemsets:
             raise TooManyItemsetsError(self.min_count, f"more than {self.max_itemsets:,} of them")
         if len(items):
-            self.found[items.shape[1]].append(Level(items, counts))
+            self.found[items.shape[1]].append(ItemsetLevel(items, counts))
 
     def _add_to_all(self, companion: int) -> None:
         """An item that is in all of these baskets joins any itemset without changing its count."""
@@ -116,9 +118,9 @@ def _pack(companions: Items, sizes: Positions, wanted: NDArray[np.bool_]) -> Bit
     return np.packbits(held[1:], axis=1).view(np.uint64).T.copy()
 
 
-def _merge(batches: list[Level]) -> Level:
+def _merge(batches: list[ItemsetLevel]) -> ItemsetLevel:
     items, counts = [batch.items for batch in batches], [batch.counts for batch in batches]
-    return Level(np.concatenate(items), np.concatenate(counts, dtype=np.int64))
+    return ItemsetLevel(np.concatenate(items), np.concatenate(counts, dtype=np.int64))
 
 
 def _ranges(starts: Positions, lengths: Positions) -> Positions:

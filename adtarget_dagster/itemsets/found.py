@@ -25,7 +25,7 @@ class TooManyItemsetsError(UserError):
 
 
 @dataclass(frozen=True)
-class Level:
+class ItemsetLevel:
     """The frequent itemsets of one length: a row of ascending item numbers and a count for each."""
 
     items: Items
@@ -36,7 +36,7 @@ class Level:
 class Itemsets:
     """Frequent itemsets by length: `levels[0]` holds single items, `levels[1]` pairs, and so on."""
 
-    levels: tuple[Level, ...]
+    levels: tuple[ItemsetLevel, ...]
     baskets: int
 
     def __len__(self) -> int:
@@ -51,7 +51,7 @@ class Itemsets:
     def in_order(self) -> "Itemsets":
         """The same itemsets with each level in dictionary order, which is the same for every miner."""
         orders = (np.lexsort(level.items.T[::-1]) for level in self.levels)
-        levels = (Level(level.items[o], level.counts[o]) for level, o in zip(self.levels, orders, strict=True))
+        levels = (ItemsetLevel(level.items[o], level.counts[o]) for level, o in zip(self.levels, orders, strict=True))
         return Itemsets(tuple(levels), self.baskets)
 
     def count(self, items: Items) -> Counts:
@@ -77,7 +77,7 @@ class Itemsets:
     def load(cls, folder: Path) -> "Itemsets":
         with (folder / "itemsets.npy").open("rb") as file:
             baskets, lengths = np.load(file).tolist()
-            return cls(tuple(Level(np.load(file), np.load(file)) for _ in range(lengths)), baskets)
+            return cls(tuple(ItemsetLevel(np.load(file), np.load(file)) for _ in range(lengths)), baskets)
 
 
 def _keys(items: Items) -> NDArray[np.bytes_]:

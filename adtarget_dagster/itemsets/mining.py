@@ -1,14 +1,16 @@
 """The one entry to itemset mining."""
 
 import math
+from functools import partial
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import comb
 
 from adtarget_dagster.itemsets.bitsets import eclat
-from adtarget_dagster.itemsets.found import Itemsets, Level, TooManyItemsetsError
+from adtarget_dagster.itemsets.found import Items, ItemsetLevel, Itemsets, TooManyItemsetsError
 
 Miner = Literal["bitset", "apriori", "fpgrowth"]
 
@@ -40,10 +42,11 @@ def mine(
     if len(frequent) == 0:
         return Itemsets((), held.shape[0])
     held = held.tocsc()[:, frequent].tocsr()
-    # mlxtend cannot be stopped at a limit, so the bitset search always goes first, at a small share of its cost.
-    levels = eclat(held, frequent, min_count, max_length or len(frequent), max_itemsets)
-    if miner != "bitset":
-        levels = [Level(frequent[each.items], each.counts) for each in _mlxtend(held, min_count, max_length, miner)]
+    longest = max_length or len(frequent)
+    if miner == "bitset":
+        levels = eclat(held, frequent, min_count, longest, max_itemsets)
+    else:
+        levels = _mlxtend(held, frequent, min_count, longest, max_itemsets, miner)
     for level in levels:
         level.items.sort(axis=1)
     return Itemsets(tuple(levels), held.shape[0])
@@ -54,23 +57,33 @@ def count_for(support: float, baskets: int) -> int:
     return max(1, math.ceil(round(support * baskets, 9)))  # 0.07 * 100 is 7.000000000000001
 
 
-def _mlxtend(baskets: sparse.csr_array, min_count: int, max_length: int | None, miner: Miner) -> list[Level]:
+def _mlxtend(
+    baskets: sparse.csr_array, names: Items, min_count: int, max_length: int, max_itemsets: int, miner: Miner
+) -> list[ItemsetLevel]:
+    """mlxtend cannot be stopped at a limit, so it is asked for longer itemsets only while they cannot be too many."""
     import pandas as pd
     from mlxtend.frequent_patterns import apriori, fpgrowth
 
     rows, columns = baskets.shape
     if rows * columns > MAX_MLXTEND_CELLS:
         raise TooManyItemsetsError(min_count, f'a table too large for "{miner}", though not for "bitset"')
-    table = pd.DataFrame(baskets.toarray())
-    support = (min_count - 0.5) / rows  # halfway between two counts, where rounding cannot decide
-    if miner == "apriori":
-        found = apriori(table, support, max_len=max_length, low_memory=True)
-    else:
-        found = fpgrowth(table, support, max_len=max_length)
-    return [
-        Level(
-            np.array([list(items) for items in level["itemsets"]], dtype=np.int32),
-            np.rint(level["support"].to_numpy() * rows).astype(np.int64),
-        )
-        for _, level in found.groupby(found["itemsets"].map(len))
-    ]
+    search = partial(apriori, low_memory=True) if miner == "apriori" else fpgrowth
+    table, sizes = pd.DataFrame(baskets.toarray()), np.diff(baskets.indptr)
+    levels = [ItemsetLevel(names[:, None], np.bincount(baskets.indices))]
+    for length in range(2, max_length + 1):
+        # An itemset joins two shorter ones that start alike, and lies in `min_count` baskets.
+        _, alike = np.unique(np.sort(levels[-1].items)[:, :-1], axis=0, return_counts=True)
+        if len(levels) < length - 1 or not (most := min(comb(alike, 2).sum(), comb(sizes, length).sum() // min_count)):
+            break
+        if most > 2 * MAX_ITEMSETS:
+            raise TooManyItemsetsError(min_count, f'too many candidates for "{miner}"')
+        found = search(table, (min_count - 0.5) / rows, max_len=length)  # between two counts, where rounding is safe
+        if len(found) > max_itemsets:
+            raise TooManyItemsetsError(min_count, f"more than {max_itemsets:,} of them")
+        levels = [
+            ItemsetLevel(
+                names[list(map(list, each["itemsets"]))], np.rint(each["support"].to_numpy() * rows).astype(int)
+            )
+            for _, each in found.groupby(found["itemsets"].map(len))
+        ]
+    return levels

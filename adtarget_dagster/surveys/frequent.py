@@ -15,19 +15,20 @@ TRIAL_RESPONDENTS = 3000
 
 def find_frequent(responses: Responses, survey: SurveyMining) -> tuple[Itemsets, int]:
     """The itemsets, and the least count that they were mined at."""
-    support = survey.min_support or default_support(responses, survey.max_length)
+    support = survey.min_support or default_support(responses, survey)
     min_count = count_for(support, len(responses.respondents))
     return mine(responses.chosen, min_count, max_length=survey.max_length, miner=survey.miner).in_order, min_count
 
 
-def default_support(responses: Responses, max_length: int) -> float:
+def default_support(responses: Responses, survey: SurveyMining) -> float:
     """10% of 100 people, 3% of 1,000 and 1% of 10,000 or more; higher if that gives too many itemsets to read."""
     people = len(responses.respondents)
     support = max(people**-0.5, 3 / people, 0.01)
     trial = responses.chosen[:: math.ceil(people / TRIAL_RESPONDENTS)]
     while support < 1:
         try:
-            mine(trial, count_for(support, trial.shape[0]), max_length=max_length, max_itemsets=USUAL_ITEMSETS)
+            count = count_for(support, trial.shape[0])
+            mine(trial, count, max_length=survey.max_length, max_itemsets=USUAL_ITEMSETS, miner=survey.miner)
         except TooManyItemsetsError:
             support *= 1.5
         else:

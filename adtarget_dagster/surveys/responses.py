@@ -1,7 +1,7 @@
 """Who chose what, whichever tool asked."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -78,18 +78,12 @@ class Responses:
         return pa.array([item.label for item in self.items], pa.string())
 
     def save(self, folder: Path) -> None:
-        # Not np.savez: a zip records the time, and unchanged bytes spare the tables downstream.
-        arrays = {"respondents": self.respondents, "indices": self.chosen.indices, "indptr": self.chosen.indptr}
-        for name, array in arrays.items():
-            np.save(folder / f"{name}.npy", array)
-        described = {"items": list(map(asdict, self.items)), "columns": list(map(asdict, self.columns))}
-        (folder / "responses.json").write_text(json.dumps(described | {"flagged": self.flagged}), encoding="utf-8")
+        sparse.save_npz(folder / "chosen.npz", self.chosen, compressed=False)
+        np.save(folder / "respondents.npy", self.respondents)
+        (folder / "responses.json").write_text(json.dumps([self.items, self.columns, self.flagged], default=vars))
 
     @classmethod
     def load(cls, folder: Path) -> "Responses":
-        respondents, indices, indptr = (np.load(folder / f"{n}.npy") for n in ("respondents", "indices", "indptr"))
-        described = json.loads((folder / "responses.json").read_text(encoding="utf-8"))
-        items = [Item(**item) for item in described["items"]]
-        chosen = sparse.csc_array((np.ones(len(indices), bool), indices, indptr), (len(respondents), len(items)))
-        columns = [ColumnReading(**column) for column in described["columns"]]
-        return cls(respondents, items, chosen, columns, described["flagged"])
+        items, columns, flagged = json.loads((folder / "responses.json").read_text())
+        respondents, chosen = np.load(folder / "respondents.npy"), sparse.load_npz(folder / "chosen.npz")
+        return cls(respondents, [Item(**i) for i in items], chosen, [ColumnReading(**c) for c in columns], flagged)

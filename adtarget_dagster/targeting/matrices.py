@@ -9,7 +9,7 @@ from adtarget_dagster.warehouse.sql import query
 
 def read_friends(db: DuckDBPyConnection) -> sp.csr_array:
     """Users x users, symmetric, 1 for each link."""
-    users = _count(db, "select count(*) from profiles")
+    [(users,)] = db.execute("select count(*) from profiles").fetchall()
     links = db.execute("select user_key, friend_key from links").fetchnumpy()
     ones = np.ones(len(links["user_key"]), np.float32)
     one_way = sp.csr_array((ones, (links["user_key"], links["friend_key"])), shape=(users, users))
@@ -18,7 +18,7 @@ def read_friends(db: DuckDBPyConnection) -> sp.csr_array:
 
 def read_counts(db: DuckDBPyConnection) -> sp.csr_array:
     """Users x terms."""
-    shape = _count(db, "select count(*) from profiles"), _count(db, "select coalesce(max(term_key) + 1, 0) from terms")
+    [shape] = db.execute("select (select count(*) from profiles), count(distinct term_key) from terms").fetchall()
     rows = db.execute("select user_key, term_key, cast(occurrences as float) as occurrences from tfidf").fetchnumpy()
     return sp.csr_array((rows["occurrences"], (rows["user_key"], rows["term_key"])), shape=shape)
 
@@ -46,7 +46,3 @@ def top(values: np.ndarray, count: int) -> np.ndarray:
         return np.argsort(-values, kind="stable")[:count]
     contenders = np.flatnonzero(values >= np.partition(values, -count)[-count])
     return contenders[np.argsort(-values[contenders], kind="stable")[:count]]
-
-
-def _count(db: DuckDBPyConnection, select: str) -> int:
-    return int(db.execute(select).fetchall()[0][0])

@@ -1,9 +1,8 @@
 """A vector for each user, from their words and their friends'. It is fitted once and serves every campaign."""
 
-from dataclasses import dataclass, fields
-from functools import cached_property
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -74,22 +73,10 @@ class ProfileSpace:
         vectors = unit_rows(own)
         mean = vectors.mean(axis=0)
         covariance = vectors.T @ vectors / users - np.outer(mean, mean)
-        return cls(
-            weights.tocsc(),
-            idf,
-            has_text,
-            topic_terms,
-            topics,
-            topic_trust,
-            familiar,
-            centre,
-            from_friends,
-            homophily,
-            vectors,
-            covariance,
-        )
+        texts = weights.tocsc(), idf, has_text, topic_terms, topics, topic_trust, familiar, centre
+        return cls(*texts, from_friends, homophily, vectors, covariance)
 
-    @cached_property
+    @property
     def spread(self) -> np.ndarray:
         """How many profiles use each term."""
         return np.diff(self.weights.indptr)
@@ -103,26 +90,16 @@ class ProfileSpace:
         return _balance(vector, self.centre, self.topic_trust)[0]
 
     def save(self, folder: Path) -> None:
-        for field in fields(self):
-            value = getattr(self, field.name)
+        for name, value in vars(self).items():
             if sp.issparse(value):
-                for part in ("data", "indices", "indptr", "shape"):  # save_npz stamps the time into its files
-                    np.save(folder / f"{field.name}.{part}.npy", getattr(value, part))
+                sp.save_npz(folder / name, value, compressed=False)
             else:
-                np.save(folder / f"{field.name}.npy", value)
+                np.save(folder / name, value)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        def part(name: str) -> np.ndarray:
-            return np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
-
-        def sparse(name: str, kind: Any) -> Any:
-            arrays = part(f"{name}.data"), part(f"{name}.indices"), part(f"{name}.indptr")
-            return kind(arrays, shape=tuple(part(f"{name}.shape")))
-
-        return cls(
-            *(part(each.name) if each.type is np.ndarray else sparse(each.name, each.type) for each in fields(cls))
-        )
+        dense = {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")}
+        return cls(**dense, **{file.stem: sp.load_npz(file) for file in folder.glob("*.npz")})
 
 
 def fit_space(db: DuckDBPyConnection, seed: int) -> ProfileSpace:
@@ -141,7 +118,7 @@ def smooth(values: np.ndarray, from_friends: sp.csr_array) -> np.ndarray:
 
 def _learn_topics(weights: sp.csr_array, terms: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """The main directions of the profiles' weights; columns of zeros where there are too few profiles or terms."""
-    from sklearn.utils.extmath import randomized_svd
+    from sklearn.utils.extmath import randomized_svd  # scoring a new brief should not pay for this import
 
     topics = np.zeros((len(terms), TOPICS), np.float32)
     if len(terms):

@@ -1,4 +1,5 @@
 -- One row for each user: the cosine with each brief. A column for each campaign lets one scan serve them all.
+-- Reads profiles, tfidf and term_weights.
 with products as (
     select
         tfidf.user_key,

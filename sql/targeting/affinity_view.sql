@@ -1,4 +1,4 @@
--- One row for each campaign and user.
+-- One row for each campaign and user. Reads the stored affinity and profiles.
 {% for campaign in campaigns %}
     select
         {{ campaign.name | value }} as campaign,

@@ -1,4 +1,5 @@
 -- One row for each use of a term by a brief. A look-alike's brief is the text of its seed users.
+-- Reads briefs, terms and tfidf.
 with vocabulary as (
     {% include "targeting/vocabulary.sql" %}
 ),

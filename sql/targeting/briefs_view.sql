@@ -1,4 +1,4 @@
--- One row for each campaign that has a brief.
+-- One row for each campaign that has a brief. Reads the stored briefs.
 select
     campaign,
     text,

@@ -1,4 +1,4 @@
--- One row for each user: their affinity and their friends' mean affinity, for each campaign.
+-- One row for each user: their affinity and their friends' mean affinity, for each campaign. Reads links and affinity.
 with friendships as (
     {% include "targeting/friendships.sql" %}
 ),

@@ -1,4 +1,5 @@
 -- One row: a campaign's words, weightiest first, for a summary. A mention makes a word of a user's id, and those go.
+-- Reads relevance and profiles.
 with words as (
     select
         unnest(words) as word,

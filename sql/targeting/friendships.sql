@@ -1,4 +1,4 @@
--- One row for each link in each direction.
+-- One row for each link in each direction. Reads links.
 select
     user_key,
     friend_key

@@ -1,4 +1,4 @@
--- One row: the users without text, those with pages, and those with a page that failed.
+-- One row: the users without text, those with pages, and those with a page that failed. Reads the stored profiles.
 select
     count(*) filter (where text = '') as without_text,
     count(*) filter (where origin = 'web') as with_pages,

@@ -1,4 +1,4 @@
--- One row for each user, without the key that the other tables store.
+-- One row for each user, without the key that the other tables store. Reads the stored profiles.
 select
     user_id,
     text,

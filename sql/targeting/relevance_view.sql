@@ -1,4 +1,4 @@
--- One row for each campaign and user.
+-- One row for each campaign and user. Reads the stored relevance and profiles.
 with scored as (
     select
         campaign,

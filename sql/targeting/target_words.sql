@@ -1,4 +1,5 @@
 -- One row for each chosen user, in the given order: the brief's words and the related words that they use.
+-- Reads profiles, tfidf and relevance.
 with listed as (
     select cast({{ users | value }} as integer[]) as user_keys
 ),

@@ -1,4 +1,5 @@
 -- One row for each term: its idf, and its weight in each brief. Dividing by length would not change a cosine.
+-- Reads profiles, terms, tfidf and briefs.
 with rarity as (
     {% with counts = "tfidf" %}{% include "targeting/idf.sql" %}{% endwith %}
 ),

@@ -1,4 +1,5 @@
 -- One row for each user and term. Only the count is stored; the weight follows from the counts.
+-- Reads profiles and terms.
 {% from "targeting/spelling.sql" import spelling %}
 with runs as (
     {% include "targeting/runs.sql" %}

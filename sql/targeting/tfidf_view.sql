@@ -1,4 +1,4 @@
--- One row for each user and term: count / length * idf.
+-- One row for each user and term: count / length * idf. Reads the stored tfidf, profiles and terms.
 with vocabulary as (
     {% include "targeting/vocabulary.sql" %}
 ),

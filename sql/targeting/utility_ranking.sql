@@ -1,4 +1,5 @@
 -- One row for each campaign and user: alpha * affinity + (1 - alpha) * centrality.
+-- Reads centrality (the result of centrality.sql).
 with measures as (
     {% for campaign, alpha in alphas.items() %}
         select

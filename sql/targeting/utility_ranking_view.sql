@@ -1,4 +1,4 @@
--- One row for each campaign and user.
+-- One row for each campaign and user. Reads the stored ranking and profiles.
 select
     stored.campaign,
     stored.rank,

@@ -1,4 +1,4 @@
--- One row for each term.
+-- One row for each term. Reads terms.
 select distinct
     term_key,
     term

@@ -6,7 +6,7 @@ import pytest
 from mlxtend.frequent_patterns import apriori, association_rules
 from scipy import sparse
 
-from adtarget_dagster.itemsets import bitsets
+from adtarget_dagster.itemsets import bitsets, mining
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.found import Itemsets, TooManyItemsetsError
 from adtarget_dagster.itemsets.mining import count_for, mine
@@ -36,9 +36,10 @@ def test_the_bitset_miner_agrees_with_brute_force(seed, monkeypatch):
 
 @pytest.mark.parametrize("miner", ["apriori", "fpgrowth"])
 @pytest.mark.parametrize(("seed", "max_length"), [(0, None), (1, 3), (3, 1)])
-def test_every_miner_gives_the_same_rows(miner, seed, max_length):
-    found = [mine(random_baskets(seed), 21, max_length=max_length, miner=each) for each in ("bitset", miner)]
-    assert list(found[0].in_order) == list(found[1].in_order)
+def test_mlxtend_alone_gives_the_same_rows(miner, seed, max_length, monkeypatch):
+    expected = list(mine(random_baskets(seed), 21, max_length=max_length).in_order)
+    monkeypatch.delattr(mining, "eclat")
+    assert list(mine(random_baskets(seed), 21, max_length=max_length, miner=miner).in_order) == expected
 
 
 def test_repeats_and_stored_zeros_do_not_count():

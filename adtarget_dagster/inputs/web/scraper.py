@@ -12,7 +12,7 @@ from typing import TypeVar
 from adtarget_dagster.inputs.web.addresses import Unfetchable, Withdrawn, parse_url
 from adtarget_dagster.inputs.web.cache import NOBODY, Page, PageCache
 from adtarget_dagster.inputs.web.extraction import extract
-from adtarget_dagster.inputs.web.manners import PoliteClient
+from adtarget_dagster.inputs.web.politeness import PoliteClient
 from adtarget_dagster.inputs.web.transport import Transport
 from adtarget_dagster.settings.social import Web
 

@@ -18,7 +18,7 @@ PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/plain")
 _CONNECT_SECONDS = 5
 
 
-class Passing(Unfetchable):
+class TransientError(Unfetchable):
     """A failure that another try may mend."""
 
 
@@ -64,11 +64,11 @@ class Transport:
                 finally:
                     await response.aclose()
         except (TimeoutError, httpx.TimeoutException):
-            raise Passing("timed out") from None
+            raise TransientError("timed out") from None
         except httpx.ConnectError as error:
-            raise Passing("untrusted certificate" if "CERTIFICATE" in str(error) else "no connection") from None
+            raise TransientError("untrusted certificate" if "CERTIFICATE" in str(error) else "no connection") from None
         except (httpx.TransportError, OSError):
-            raise Passing("the connection broke") from None
+            raise TransientError("the connection broke") from None
         return Reply(url, response.status_code, response.headers, body, response.charset_encoding)
 
     async def _send(self, url: httpx.URL, headers: Mapping[str, str]) -> httpx.Response:

@@ -12,7 +12,7 @@ from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.matrices import Floats, Ints, row_sizes
 from adtarget_dagster.interests.rules import frequent_itemsets
 from adtarget_dagster.itemsets.counting import BasketCounter
-from adtarget_dagster.itemsets.found import Itemsets, Level
+from adtarget_dagster.itemsets.found import ItemsetLevel, Itemsets
 from adtarget_dagster.settings.interests import Mining
 
 MIN_LIFT = 1.2
@@ -38,7 +38,9 @@ def contrasts(population: sparse.sparray, members: sparse.csr_array, mining: Min
         return []
     frequent = inside.levels[0].items[:, 0]
     counter = BasketCounter(population[:, frequent])
-    counted = (Level(level.items, counter.count(np.searchsorted(frequent, level.items))) for level in inside.levels)
+    counted = (
+        ItemsetLevel(level.items, counter.count(np.searchsorted(frequent, level.items))) for level in inside.levels
+    )
     overall, found = Itemsets(tuple(counted), population.shape[0]), []
     for ours, all_users in zip(inside.levels, overall.levels, strict=True):
         parts = [np.delete(ours.items, place, axis=1) for place in range(ours.items.shape[1])]
@@ -63,10 +65,10 @@ def study(follows: Follows, members: pd.DataFrame, mining: Mining) -> pd.DataFra
                 kept = (found.gain >= MIN_GAIN) | (length == 1)
                 inside, overall = found.inside[kept], found.overall[kept]
                 # Bonferroni, over every itemset that could have been found and not just those that were.
-                chances = len(rows) * len(follows.levels) * mining.max_length * math.comb(len(names), length)
+                tests = len(rows) * len(follows.levels) * mining.max_length * math.comb(len(names), length)
                 values = [community, level, names[found.interests[kept]].tolist(), inside, inside / size]
                 values += [overall / everyone, inside / size / (overall / everyone)]
-                values.append(np.minimum(1, _p_values(inside, overall, size, everyone) * float(chances)))
+                values.append(np.minimum(1, _p_values(inside, overall, size, everyone) * float(tests)))
                 tables.append(pd.DataFrame(dict(zip(COLUMNS, values, strict=True))))
     table = pd.concat([each for each in tables if len(each)] or tables)
     table["distinctive"] = (table["lift"] >= MIN_LIFT) & (table["p_value"] <= ALPHA)

@@ -42,15 +42,15 @@ def find_layout(path: Path, rows: list[list[str]], columns: Mapping[str, str]) -
     if len(rows) < 2:
         return "survey"
     first, below = rows[0], rows[1:]
-    owner, item = (find_column(first, names_of(field, columns)) for field in (_ID, _ITEM))
-    if owner is not None and item is not None:
+    owner, named = (find_column(first, names_of(field, columns)) for field in (_ID, _ITEM))
+    if owner is not None and named is not None:
         repeats = len({row[owner] for row in below if len(row) > owner}) < 0.9 * len(below)
         if repeats or len(first) == 2 or "item" in columns:
             return "long"
     # A basket file has no gaps and no header: its first line's items recur like any other's.
     if any(cell and not before for row in rows for before, cell in pairwise(row)):
         return "survey"
-    baskets = [list(filter(None, row)) for row in rows]
+    baskets = [[cell.casefold() for cell in row if cell] for row in rows]
     baskets[1:] = [basket for basket in baskets[1:] if basket != baskets[0] or len(basket) < 4]  # a repeated header
     uneven = len(set(map(len, baskets))) > 1
     places = defaultdict(set)  # where lines are equally long, only an item that moves among the columns counts

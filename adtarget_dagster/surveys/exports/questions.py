@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -98,7 +98,7 @@ def form_questions(read: Sequence[SurveyColumn]) -> list[SurveyColumn]:
 def _ranks(ranking: SurveyColumn) -> Iterator[SurveyColumn]:
     """A grid with each option's place, which is how most tools export a ranking."""
     orders = ranking.content.options
-    for option in sorted(max(orders.values(), key=len)):
+    for option in sorted({option for order in orders.values() for option in order}):
         places = {cell: [str(order.index(option) + 1)] for cell, order in orders.items() if option in order}
         heading = Heading(ranking.heading.text, option, spanned=True)
         yield replace(ranking, heading=heading, content=replace(ranking.content, options=places))
@@ -147,7 +147,7 @@ def _drop_not_shown(run: list[SurveyColumn]) -> None:
     if len(run) < 2 or any(len(column.cells) > 3 for column in run):
         return
     for mark in filter(_NOT_SHOWN.fullmatch, list(run[0].cells)):
-        if all(np.array_equal(*(each.rows_where(mark.__eq__) for each in pair)) for pair in pairwise(run)):
+        if len({column.rows_where(mark.__eq__).tobytes() for column in run}) == 1:
             for column in run:
                 del column.cells[mark]
                 column.content.options.pop(mark, None)

@@ -1,4 +1,4 @@
-"""Fetching as a guest should: by robots.txt, one request at a time for each host, and waiting when told to."""
+"""Rate limits and robots.txt: one request at a time for each host, and waiting when told to."""
 
 import asyncio
 import time
@@ -11,7 +11,7 @@ import httpx
 from protego import Protego
 
 from adtarget_dagster.inputs.web.addresses import Unfetchable, Withdrawn, parse_url
-from adtarget_dagster.inputs.web.transport import AGENT, Passing, Reply, Transport
+from adtarget_dagster.inputs.web.transport import AGENT, Reply, TransientError, Transport
 
 MAX_TRIES = 3
 MAX_REDIRECTS = 5
@@ -62,21 +62,21 @@ class PoliteClient:
                         host.failures_in_a_row = 0
                         return reply
                     failure, pause = f"HTTP {reply.status}", _retry_after(reply.headers.get("retry-after", ""))
-                except Passing as error:
+                except TransientError as error:
                     failure, pause = str(error), 0
                 finally:
                     host.last_request = time.monotonic()
                 host.failures_in_a_row += 1
                 host.not_before = host.last_request + max(pause, self._delay * 2**tries)
                 if tries == MAX_TRIES:
-                    raise Passing(failure)
+                    raise TransientError(failure)
 
     async def _wait_for(self, host: _Host) -> None:
         if host.failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-            raise Passing("the host keeps failing")
+            raise TransientError("the host keeps failing")
         wait = max(host.not_before, host.last_request + max(self._delay, host.crawl_delay)) - time.monotonic()
         if wait > max(MAX_WAIT_SECONDS, self._delay * 2**MAX_TRIES):
-            raise Passing(f"the host asks for a wait of over {MAX_WAIT_SECONDS} s")
+            raise TransientError(f"the host asks for a wait of over {MAX_WAIT_SECONDS} s")
         await asyncio.sleep(max(wait, 0))
 
     async def _ask_robots(self, url: httpx.URL) -> None:
@@ -93,7 +93,7 @@ class PoliteClient:
         """The rules, or why the site is closed. By RFC 9309 a missing file allows all, an unreachable one nothing."""
         try:
             reply = await self.get(url, {}, is_robots=True)
-        except Passing as error:
+        except TransientError as error:
             return f"{error}, on asking for robots.txt"
         except Unfetchable as error:
             return str(error)

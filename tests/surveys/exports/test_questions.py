@@ -1,0 +1,34 @@
+import pytest
+
+from tests.surveys.exports.tallies import counts
+
+
+@pytest.mark.parametrize(
+    ("header", "tea", "coffee"),
+    [
+        ("Drinks? - {}", ["Tea", ""], ["Coffee", "Coffee"]),
+        ("Drinks? [{}]", ["x", ""], ["x", "x"]),
+        ("Drinks?/{}", ["1", "0"], ["1", "1"]),
+        ("Drinks? (choice={})", ["Checked", "Unchecked"], ["Checked", "Checked"]),
+        ("Drinks? - {}", ["Tea", "Not selected"], ["Coffee", "Coffee"]),
+        ("Drinks?", ["Tea", ""], ["Coffee", "Coffee"]),
+    ],
+)
+def test_a_column_for_each_tick_box(read, header, tea, coffee):
+    rows = [[header.format("Tea"), header.format("Coffee")], *list(zip(tea, coffee, strict=True)) * 6]
+    assert counts(read(rows)) == {"Drinks? Tea": 6, "Drinks? Coffee": 12}
+
+
+@pytest.mark.parametrize(("header", "yes", "no"), [("({})", "TRUE", "FALSE"), ("/{}", 1, 0), ("[{}]", "Yes", "No")])
+def test_ticks_given_both_joined_and_apart_count_once(read, header, yes, no):
+    options = ["Tea", "Pods (e.g. A/B)"]
+    rows = [["Tea", yes, no], [", ".join(options), yes, yes], ["", no, no]] * 4
+    responses = read([["Drinks?", *(f"Drinks? {header.format(option)}" for option in options)], *rows])
+    assert counts(responses) == {"Drinks? Tea": 8, "Drinks? Pods (e.g. A/B)": 4}
+
+
+def test_a_ranking_keeps_its_order(read):
+    responses = read(
+        {"Rank these": ["Price;Speed;Looks;", "Speed;Price;Looks;", "Price;Looks;Speed;"] * 4, "Age": [30] * 12}
+    )
+    assert {"Rank these [Price]: 1": 8, "Rank these [Looks]: 3": 8}.items() <= counts(responses).items()

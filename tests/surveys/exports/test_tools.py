@@ -1,0 +1,71 @@
+import pytest
+
+from tests.surveys.exports.tallies import counts, kinds
+
+
+@pytest.mark.parametrize("label", ["Response", "Respuesta"])
+def test_surveymonkey(read, label):
+    header = [
+        ["Encuestado", "Recopilador", "Sexo", "", "¿Qué bebe?", "", "", "Valore", "", "Edad"],
+        ["", "", label, "Otro", "Té", "Café, solo", "Otro", "Precio", "Sabor", label],
+    ]
+    kinds_of_row = [
+        ["Mujer", "", "Té", "", "", "Bien", "Mal", "18-29"],
+        ["Hombre", "", "Té", "Café, solo", "", "Mal", "Bien", "60+"],
+    ]
+    rows = [[str(11_400_000_000 - 7 * n), "2501", *kinds_of_row[n % 2]] for n in range(20)]
+    rows[0][6], rows[1][6] = "mate", "agua"
+    responses = read(header + rows)
+    assert len(responses.respondents) == 20
+    assert kinds(responses)[:7] == ["metadata", "metadata", "gender", "empty", "tick box", "tick box", "text"]
+    expected = {"Sexo: Mujer": 10, "¿Qué bebe? Té": 20, "¿Qué bebe? Café, solo": 10, "Valore [Sabor]: Mal": 10}
+    assert expected.items() <= counts(responses).items()
+
+
+@pytest.mark.parametrize("header_rows", [2, 3])
+def test_qualtrics(read, header_rows):
+    codes = ["Status", "Progress", "ResponseId", "Q1", "Q1_4_TEXT", "Q2_1", "Q2_2"]
+    texts = ["Response Type", "Progress", "Response ID", "Pets? - Selected Choice", "Pets? - Other - Text"]
+    header = [codes, [*texts, "Rate - Food", "Rate - Toys"], [f'{{"ImportId":"{code}"}}' for code in codes]]
+    pets = ["Cat", "Cat,Fish, any kind", "Fish, any kind", "-99"]
+    rows = [["IP Address", "100", f"R_{n}x", pets[n % 4], "", str(n % 2), str(n % 3)] for n in range(24)]
+    rows[0][4] = "a newt"
+    responses = read(header[:header_rows] + rows)
+    assert len(responses.respondents) == 24
+    assert kinds(responses) == ["metadata", "metadata", "id", "choices", "text", "choice", "choice"]
+    assert {"Pets? Cat": 12, "Pets? Fish, any kind": 12, "Rate [Toys]: 2": 8}.items() <= counts(responses).items()
+
+
+@pytest.mark.parametrize(
+    ("real", "flagged"),
+    [
+        (["IP Address", "email"], [["Survey Preview", "preview"], ["Survey Test", "test"], ["Spam", "anonymous"]]),
+        (["16", ""], [["1", ""], ["2", ""], ["12", ""]]),
+        (["IP-Adresse", "qr"], [["Umfragevorschau", "preview"], ["Umfragetest", "test"], ["Spam", "qr"]]),
+    ],
+)
+def test_qualtrics_previews_tests_and_spam_are_no_respondents(read, real, flagged):
+    codes = ["ResponseId", "Status", "DistributionChannel", "Q1", "Q1_DO", "Q2_Page Submit"]
+    texts = ["Antwort-ID", "Antworttyp", "Verteilungskanal", "Tier", "Tier - Anzeigereihenfolge", "Zeit - Senden"]
+    header = [codes, texts, [f'{{"ImportId":"{code}"}}' for code in codes]]
+    rows = [[f"R_{n}", *kind, "Hund" if n < 3 else "Katze", "1|2", "3"] for n, kind in enumerate(flagged + [real] * 5)]
+    responses = read(header + rows)
+    assert (counts(responses), responses.flagged) == ({"Tier: Katze": 5}, 3)
+    assert counts(read(header + rows, keep_flagged=True))["Tier: Hund"] == 3
+    assert counts(read(header + rows[:3])) == {"Tier: Hund": 3}
+
+
+def test_the_oldest_qualtrics_layout(read):
+    header = [["V1", "V7", "V8", "Q1"], ["ResponseID", "Status", "StartDate", "Which pet?"]]
+    rows = [[f"R_x{n}yz", "1" if n < 2 else "0", "2017-07-18 08:28:09", "Cat"] for n in range(9)]
+    assert counts(read(header + rows)) == {"Which pet? Cat": 7}
+
+
+@pytest.mark.parametrize("mark", ["N/A", "N. v."])
+def test_limesurvey_in_any_language(read, mark):
+    header = ["Nr", "Datum", "Seite", "Sprache", "Startwert", "Wie oft?", "Was? [Tee]", "Was? [Saft]", "Total time"]
+    answers = [["Oft", "Ja", "Nein"], ["Nie", "Nein", "Ja"], ["", mark, mark]]
+    rows = [[n, "2026-03-01 10:00:00", n % 2, "de", 7**n % 2**31, *answers[n % 3], n * 1.5] for n in range(20, 50)]
+    responses = read([header, *rows])
+    assert {item.answer for item in responses.items} == {"Oft", "Nie", "Ja", "Nein"}
+    assert len(responses.respondents) == 20
