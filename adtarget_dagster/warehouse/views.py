@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from adtarget_dagster.warehouse.engine import Schema, connect, select_files, sql_paths
-from adtarget_dagster.warehouse.files import replacing, write_atomically
+from adtarget_dagster.warehouse.files import content_digest, replacing
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
 from adtarget_dagster.warehouse.sql import quote_name, quote_value
 from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, Warehouse
@@ -18,16 +18,21 @@ SET_ASIDE_SCHEMA = {"asset": "VARCHAR", "file": "VARCHAR", "line": "BIGINT", "re
 
 def publish(warehouse: Warehouse, database: Path, empty: Mapping[str, Schema]) -> None:
     """Bring the database in line with the stored tables. `empty` names tables that have no day to store."""
+    # The manifests are read under the lock, or a slower process could publish older ones last.
     with FileLock(warehouse.state / "publish.lock"):
         views = {name: select_files([], schema) for name, schema in empty.items()} | _views(warehouse)
         script = "\n".join(f"create view {quote_name(name)} as {select};" for name, select in views.items())
-        # The script holds absolute paths, so a moved project publishes again too.
-        signature, published = hashlib.sha256(script.encode()).hexdigest(), warehouse.state / "published"
-        if not (database.exists() and published.exists() and published.read_text() == signature):
+        published = warehouse.state / "published"
+        if not (database.exists() and published.exists() and published.read_bytes() == _signature(script, database)):
             with replacing(database) as draft, connect() as db:
                 db.execute(f"attach {quote_value(draft)} as draft; use draft; begin; {script} commit;")
-            write_atomically(published, signature)
+            published.write_bytes(_signature(script, database))
         warehouse.remove_old_versions()
+
+
+def _signature(script: str, database: Path) -> bytes:
+    """The script holds absolute paths, so a moved project publishes again, and so does a damaged database."""
+    return hashlib.sha256((script + content_digest(database)).encode()).digest()
 
 
 def _views(warehouse: Warehouse) -> dict[str, str]:

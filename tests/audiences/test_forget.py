@@ -86,3 +86,16 @@ def test_a_contact_row_with_no_id_is_erased_by_its_address(project):
     forget(["GUEST@example.com"], project.folder, rebuild=False)
     project.build("eligibility")
     assert project.query("from set_aside").empty
+
+
+@pytest.mark.parametrize("between", [(), ("exports",)], ids=["at once", "with runs between"])
+def test_people_who_were_first_deleted_from_the_contacts_are_found_in_turn(project, between):
+    open_shop(project).build("exports")
+    project.write("in/contacts.csv", contacts().drop([1, 30]))
+    for address in ("p1@example.com", "p30@example.com"):
+        for name in between:
+            project.build(name)
+        forget([address], project.folder, rebuild=False)
+    project.build("exports")
+    assert project.query("from follows where user_id in ('person-01', 'person-30')").empty
+    assert listed(project, "beans/remove/x.csv") == {email_hash(1)}

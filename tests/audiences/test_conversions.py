@@ -1,0 +1,59 @@
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.platforms import PLATFORMS
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.project import Project
+from adtarget_dagster.warehouse.engine import connect
+from tests.audiences.shop import CAMPAIGN, open_shop, user, version
+
+START = datetime(2026, 3, 10, 12, tzinfo=UTC)
+
+
+def export(project, k):
+    open_shop(project, CAMPAIGN.replace("10", str(k)) + "holdout = 0.4\n", audience='conversions = "in/orders.csv"')
+    project.build("exports")
+
+
+def confirm(project, at):
+    with connect() as db, open_ledger(Project(project.folder), db) as ledger:
+        ledger.confirm("beans", PLATFORMS, version(project), at)
+
+
+def lift(project, header, rows):
+    project.write("in/orders.csv", "\n".join([header, *rows]))
+    project.build("campaign_lift")
+    [row] = project.query("select *, shown_converted + held_out_converted as bought from campaign_lift").itertuples()
+    return row
+
+
+def test_each_member_counts_from_their_own_confirmed_upload_whatever_the_shop_credits(project):
+    export(project, 10)
+    orders = [
+        f"{user(0)},2026-03-09,beans",  # before the upload
+        f"{user(1)},2026-03-10 11:00:00,beans",
+        f"{user(2)},2026-03-10,(direct)",  # on its day, so it counts
+        f"{user(3)},2026-03-11,newsletter",  # counts
+        f"{user(4)},,beans",
+        f"{user(12)},2026-03-11,beans",  # before the upload that they joined
+        f"{user(13)},2026-03-16,beans",  # counts
+    ]
+    waiting = lift(project, "user_id,Order date,campaign", orders)
+    assert (waiting.verdict, waiting.shown + waiting.held_out) == ("not uploaded", 10)
+
+    confirm(project, START)
+    export(project, 20)
+    confirm(project, START + timedelta(days=5))
+    export(project, 30)  # never uploaded
+    for dates in ("Order date", "Transaction time (UTC)"):
+        found = lift(project, f"user_id,{dates},campaign", orders)
+        assert (found.shown + found.held_out, found.bought, found.first_version, found.last_version) == (20, 3, 1, 2)
+    assert (
+        "20 members uploaded or held out since 10 Mar 2026, from each one's upload to 16 Mar 2026"
+        in project.outcome("campaign_lift").summary
+    )
+
+    with pytest.raises(UserError, match='time = "Ship date"'):
+        lift(project, "user_id,Ship date,Invoice date", [f"{user(0)},2026-03-09,2026-03-08"])
