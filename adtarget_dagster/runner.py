@@ -46,21 +46,10 @@ def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher, for
                 return plan
             watcher.planned(plan.outdated(names))
             withdraw_outdated(plan.project.folder, plan)  # now, since the run may be killed
-            try:
-                _launch(plan, partitions, watcher)
-                launched.update(partition.table for partition in partitions)
-            except Exception:
-                if not (any(map(_may_be_damage, watcher.errors)) and plan.project.warehouse.drop_damaged()):
-                    raise
-                watcher.errors.clear()
+            _launch(plan, partitions, watcher)
     finally:
         turn.release()
     raise UserError(f"The inputs of {partitions[0].table} keep changing. Run again once they are fully written.")
-
-
-def _may_be_damage(error: Exception) -> bool:
-    """A stored file that has changed but kept its size shows only when a build trips over it."""
-    return not isinstance(error, UserError | OSError)
 
 
 def _launch(plan: Plan, partitions: Sequence[Partition], watcher: Watcher) -> None:

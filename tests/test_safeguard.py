@@ -48,7 +48,7 @@ def test_damaged_tables_and_caches_are_rebuilt(project):
     (project.folder / "warehouse.duckdb").write_text("")
     [follows] = state.glob("tables/follows/*/*/*.parquet")
     follows.write_bytes(bytes(follows.stat().st_size))  # its size does not show the damage
-    api.run("exports", project=project.folder)
+    project.run("exports")
     assert listed(project, "beans/x.csv") == set(map(email_hash, range(10)))
     assert project.query("select distinct user_id from follows").shape[0] == 40
 

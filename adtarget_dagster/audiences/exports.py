@@ -38,6 +38,7 @@ def write_exports(build: Build, salt: str, shares: Mapping[str, float]) -> Outco
         ledger.export(
             list(shares),
             rows=query("audiences/export_rows", platforms=PLATFORMS, has=build.has),
+            keys=query("audiences/member_keys", has=build.has),
             member_marks=query("audiences/person_marks", people="audiences", has=build.has),
             member_tokens=query("audiences/member_tokens"),
         )

@@ -1,6 +1,6 @@
 """The record of what was exported, who must be taken off the platforms, each member's arm, and what was uploaded.
 
-It is four Parquet files, which never change, and a head that names them. Replacing the head commits a change whole.
+It is five Parquet files, which never change, and a head that names them. Replacing the head commits a change whole.
 It holds no ids: a member is a token, and is recognised by marks (see sql/audiences/marks.jinja).
 Each change to the lists is a new version, so that a confirmation covers only what was really uploaded.
 """
@@ -34,6 +34,7 @@ SCHEMAS = {
     "arms": {"campaign": "VARCHAR", "design": "VARCHAR", "token": "BIGINT", "holdout": "BOOLEAN"}
     | {"since": "INTEGER", "until": "INTEGER", "uploaded_version": "INTEGER", "uploaded_at": "TIMESTAMP"},
     "marks": {"token": "BIGINT", "mark": "BIGINT"},
+    "keys": {"token": "BIGINT", "key": "BIGINT"},  # for matching opt-outs only: strangers may share one
 }
 
 
@@ -85,7 +86,7 @@ def restore_removal_files(project: Project) -> None:
 
 @contextmanager
 def open_ledger(project: Project, db: "DuckDBPyConnection") -> Iterator["Ledger"]:
-    """Lock the ledger, and show it in `db` as ledger_lists, ledger_remove, ledger_arms and ledger_marks."""
+    """Lock the ledger, and show it in `db` as a view for each of `SCHEMAS`, such as ledger_lists."""
     record = ledger_file(project)
     with record.lock:
         yield Ledger(project, db, record)
@@ -118,13 +119,16 @@ class Ledger:
             if (campaign, platform.name) in found
         ]
 
-    def export(self, campaigns: Sequence[str], rows: Query, member_marks: Query, member_tokens: Query) -> None:
+    def export(
+        self, campaigns: Sequence[str], *, rows: Query, keys: Query, member_marks: Query, member_tokens: Query
+    ) -> None:
         """Make these rows the lists, and put the members' arms on record."""
         self._engine.stage("member_marks", member_marks)
         self._engine.stage("member_tokens", member_tokens)
         self._replace_lists(rows)
         self._rewrite("arms", query("audiences/ledger/arms", version=self.head.version + 1))
         self._rewrite("marks", query("audiences/ledger/marks"))
+        self._rewrite("keys", keys)
         self.head.campaigns = list(dict.fromkeys([*self.head.campaigns, *campaigns]))
         self._commit_version(with_lists=True)
 
@@ -137,7 +141,7 @@ class Ledger:
         self._engine.stage("leavers", leavers)
         self._engine.stage("leaving_tokens", query("audiences/ledger/tokens_of"))
         self._replace_lists(query("audiences/ledger/rows_that_stay", campaigns=list(campaigns)))
-        for table in ("arms", "marks") if erase else ():
+        for table in ("arms", "marks", "keys") if erase else ():
             self._rewrite(table, Query(table, f"from ledger_{table} anti join leaving_tokens using (token)"))
         after = {(size.campaign, size.platform): size.people for size in self.sizes()}
         shorter = sum(after.get((size.campaign, size.platform), 0) < size.people for size in before)

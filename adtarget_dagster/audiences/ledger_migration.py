@@ -36,6 +36,7 @@ def read_format_1(db: DuckDBPyConnection, folder: Path) -> dict[str, Query]:
                     marks |= {(_token(token), key_of(bytes.fromhex(each))) for each in hashes if each}
             tables["remove"] += [where | _hashes(row) for row in _rows(campaign / "remove" / f"{platform.name}.csv")]
         tables["arms"] += _arms(campaign)
+    tables["keys"] = [{"token": token, "key": key} for token, key in marks]
     marks |= {(arm["token"], arm["token"]) for arm in tables["arms"]}
     tables["marks"] = [{"token": token, "mark": mark} for token, mark in marks]
     filled = {name: rows for name, rows in tables.items() if rows}

@@ -35,13 +35,12 @@ class Warehouse:
 
     def manifest(self, partition: Partition) -> Manifest | None:
         """None if the partition is not stored, or is damaged: either way the next run builds it."""
+        current = self._home(partition) / _CURRENT
         try:
-            manifest = Manifest.from_json((self._home(partition) / _CURRENT).read_text(encoding="utf-8"))
-            folder = self.folder(partition, manifest)
-            whole = all((folder / name).stat().st_size == size for name, (size, _) in manifest.checksums.items())
+            manifest = Manifest.from_json(current.read_text(encoding="utf-8"))
+            return manifest if _is_whole(self.folder(partition, manifest), manifest, current) else None
         except (FileNotFoundError, ValueError, LookupError, TypeError):
             return None
-        return manifest if whole else None
 
     def manifests(self, table: str = "*") -> dict[Partition, Manifest]:
         """The current manifest of each stored partition, by table and then by day."""
@@ -82,20 +81,6 @@ class Warehouse:
             (self._home(partition) / _CURRENT).unlink(missing_ok=True)
             self._retire(partition, previous)
 
-    def drop_damaged(self) -> list[Partition]:
-        """Read every stored file, and drop the partitions that are not as they were written."""
-        damaged = [
-            partition
-            for partition, manifest in self.manifests().items()
-            if any(
-                _checksum(self.folder(partition, manifest) / name) != tuple(checksum)
-                for name, checksum in manifest.checksums.items()
-            )
-        ]
-        for partition in damaged:
-            self.drop(partition)
-        return damaged
-
     def remove_old_versions(self) -> None:
         """Delete dead runs' drafts, and all old versions but each partition's last, during its grace period."""
         for partition in self._partitions():
@@ -128,6 +113,21 @@ class Warehouse:
     def _partitions(self, table: str = "*") -> Iterator[Partition]:
         for home in sorted(filter(Path.is_dir, self._tables.glob(f"{table}/*"))):
             yield Partition(home.parent.name, None if home.name == _WHOLE else date.fromisoformat(home.name))
+
+
+def _is_whole(folder: Path, manifest: Manifest, current: Path) -> bool:
+    """Only files that were written to after their manifest are read: they were damaged, or else copied."""
+    vouched_at, touched = current.stat().st_mtime_ns, False
+    for name, (size, crc) in manifest.checksums.items():
+        status = (folder / name).stat()
+        newer = status.st_mtime_ns > vouched_at
+        if status.st_size != size or (newer and _checksum(folder / name) != (size, crc)):
+            return False
+        touched |= newer
+    if touched:
+        with suppress(OSError):
+            os.utime(current)
+    return True
 
 
 def _checksum(path: Path) -> tuple[int, int]:

@@ -4,7 +4,7 @@
     from (
         select campaign, name, count(*) as members
         from (select campaign, {{ column }} as name from audiences) as mentions
-        where name is not null {{ caller() if caller else "" }}
+        where name is not null {{ caller() if caller is defined else "" }}
         group by campaign, name
     ) as counted
     group by campaign

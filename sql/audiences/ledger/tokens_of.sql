@@ -1,6 +1,6 @@
 -- One row for each token of the people in the table `leavers` (user_id, detail), known by an id or a detail's key.
--- Reads ledger_marks and ledger_lists.
-{% from "audiences/marks.jinja" import mark_of_hash, mark_of_id %}
+-- Reads ledger_marks and ledger_keys.
+{% from "audiences/marks.jinja" import mark_of_id %}
 with sought as (
     select unnest([{{ mark_of_id("user_id") }}, detail]) as mark
     from leavers
@@ -14,8 +14,8 @@ known as (
     union all
     select
         token,
-        unnest([{{ mark_of_hash("hash_1") }}, {{ mark_of_hash("hash_2") }}]) as mark
-    from ledger_lists
+        key as mark
+    from ledger_keys
 )
 
 select distinct token
