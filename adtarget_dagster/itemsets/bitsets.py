@@ -27,7 +27,7 @@ def eclat(
 
     The itemsets hold the columns' `names`, in no particular order.
     """
-    search = _Search(names, min_count, max_length, max_itemsets)
+    search = _DepthFirst(names, min_count, max_length, max_itemsets)
     sizes = np.diff(baskets.indptr)
     # Numbering the entries and transposing them gives the places at which each item occurs.
     numbered = sparse.csr_array((np.arange(baskets.nnz), baskets.indices, baskets.indptr), baskets.shape).tocsc()
@@ -41,7 +41,7 @@ def eclat(
     return [_merge(found[length]) for length in sorted(found)]
 
 
-class _Search:
+class _DepthFirst:
     """A depth-first search that extends a batch of itemsets at each step."""
 
     def __init__(self, names: Items, min_count: int, max_length: int, max_itemsets: int) -> None:

@@ -11,11 +11,12 @@ from adtarget_dagster.inputs.fields import USER_HEADERS, Field
 from adtarget_dagster.inputs.files import read_text
 from adtarget_dagster.inputs.graphs import edge_table, node_table
 from adtarget_dagster.inputs.web.cache import Page, PageCache
+from adtarget_dagster.language.markup import MARKUP, without_markup
 from adtarget_dagster.settings.base import FileSection, required
 from adtarget_dagster.settings.social import Social, Web
 from adtarget_dagster.targeting import Brief
 from adtarget_dagster.targeting.simulation import assign_pages
-from adtarget_dagster.targeting.words import MARKUP, without_markup, words
+from adtarget_dagster.targeting.words import words
 from adtarget_dagster.warehouse.engine import select_rows
 from adtarget_dagster.warehouse.sql import query
 

@@ -30,20 +30,6 @@ _HUMP = regex.compile(r"(?<=\p{Ll})(?=[\p{Lu}\d])|(?<=\p{Lu})(?=\p{Lu}\p{Ll})")
 _INVISIBLE = regex.compile(r"[\u00ad\u200c\u200d\u2060\ufe0e\ufe0f™]")
 _HAN = regex.compile(r"\p{Han}")
 
-_ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>]+)(?:\s+[\w-]+\b)*?)*\s*/?>"""
-MARKUP = {
-    r"(?is)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<!doctype[^<>]*>": " ",
-    rf"(?i)</?(?:b|i|u|em|strong|span){_ATTRIBUTES}": "",  # these may stand inside a word or a hashtag
-    rf"</?[a-zA-Z][a-zA-Z0-9]*{_ATTRIBUTES}": " ",  # `<3` and `a < b` are no tags
-}
-"""What replaces each piece of HTML. DuckDB applies these patterns to the profiles."""
-
-
-def without_markup(text: str) -> str:
-    for pattern, replacement in MARKUP.items():
-        text = regex.sub(pattern, replacement, text)
-    return text
-
 
 def words(text: str) -> list[str]:
     """The words of a text, in lower case and without accents. No word spans a space.

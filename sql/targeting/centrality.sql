@@ -1,6 +1,14 @@
 -- One row for each user: their affinity and their friends' mean affinity, for each campaign. Reads links and affinity.
 with friendships as (
-    {% include "targeting/friendships.sql" %}
+    select
+        user_key,
+        friend_key
+    from links
+    union all
+    select
+        friend_key as user_key,
+        user_key as friend_key
+    from links
 ),
 
 means as (

@@ -9,14 +9,14 @@ from adtarget_dagster.interests.communities.assignment import find_communities
 from adtarget_dagster.interests.communities.study import study
 from adtarget_dagster.interests.evaluation import cross_validate, leave_one_out
 from adtarget_dagster.interests.follows import Follows
-from adtarget_dagster.interests.recommendations import item_weights, reranker
+from adtarget_dagster.interests.recommendations import item_weights
 from adtarget_dagster.interests.recommendations.recommender import Recommender
 from tests.interests.worlds import NOBODY, fans, pairs, settings, with_categories
 
 
 @pytest.fixture(autouse=True)
 def two_rounds(monkeypatch):
-    monkeypatch.setattr(reranker, "MAX_ROUNDS", 2)
+    monkeypatch.setattr("adtarget_dagster.interests.recommendations.ranker.MAX_ROUNDS", 2)
 
 
 def recommend(follows, known=NOBODY, threads=1, **changes):

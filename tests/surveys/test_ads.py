@@ -6,7 +6,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.itemsets.mining import mine
 from adtarget_dagster.settings.surveys import Survey
 from adtarget_dagster.surveys.ads.audience import Demographic
-from adtarget_dagster.surveys.ads.topics import Topic, find_topics
+from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics
 from adtarget_dagster.surveys.ads.variants import ad_variants, find_ideas
 from adtarget_dagster.surveys.ads.wording import Copywriter, width
 from adtarget_dagster.surveys.responses import Item
@@ -16,14 +16,14 @@ from adtarget_dagster.surveys.rules import association_rules
 @pytest.mark.parametrize(
     ("question", "row", "answer", "topic"),
     [
-        ("Which sports do you do?", "", "Cycling (road or track)", Topic("cycling", "interest")),
-        ("What matters most to you?", "", "Durability, above all", Topic("durability", "benefit")),
-        ("What matters most to you?", "", "Made locally", Topic("made locally", "slogan")),
-        ("Which offer would tempt you?", "", "10% off", Topic("10% off", "offer")),
-        ("Which type of pie do you bake?", "", "Sweet Potato", Topic("sweet potato pie", "interest")),
-        ("Which brand do you wear?", "", "Acme", Topic("Acme", "interest")),
-        ("Do you enjoy hiking?", "", "Yes", Topic("hiking", "interest")),
-        ("How important is this to you?", "Fast delivery", "Very important", Topic("fast delivery", "benefit")),
+        ("Which sports do you do?", "", "Cycling (road or track)", AdTopic("cycling", "interest")),
+        ("What matters most to you?", "", "Durability, above all", AdTopic("durability", "benefit")),
+        ("What matters most to you?", "", "Made locally", AdTopic("made locally", "slogan")),
+        ("Which offer would tempt you?", "", "10% off", AdTopic("10% off", "offer")),
+        ("Which type of pie do you bake?", "", "Sweet Potato", AdTopic("sweet potato pie", "interest")),
+        ("Which brand do you wear?", "", "Acme", AdTopic("Acme", "interest")),
+        ("Do you enjoy hiking?", "", "Yes", AdTopic("hiking", "interest")),
+        ("How important is this to you?", "Fast delivery", "Very important", AdTopic("fast delivery", "benefit")),
         ("How important is this to you?", "Fast delivery", "Not important", None),
         ("Do you enjoy hiking?", "", "No", None),
         ("How often do you ride?", "", "Weekends", None),
@@ -43,7 +43,7 @@ def test_topics(question, row, answer, topic):
 @pytest.mark.parametrize("phrase", ["tea", "hand-stitched leather saddles", "東京の新しい喫茶店めぐり"])
 def test_copy_fits_whole_and_never_repeats(kind, phrase):
     writer = Copywriter("Northwind Outfitters")
-    ads = list(filter(None, (writer.write(Topic(phrase, kind), Topic("long walks", "interest")) for _ in range(4))))
+    ads = list(filter(None, (writer.write(AdTopic(phrase, kind), AdTopic("long walks", "interest")) for _ in range(4))))
     assert phrase in ads[0][0].lower()
     assert all(width(headline) <= 30 and width(body) <= 90 and phrase in body.lower() for headline, body in ads)
     assert len({headline for headline, _ in ads}) == len(ads)
@@ -51,7 +51,7 @@ def test_copy_fits_whole_and_never_repeats(kind, phrase):
 
 def test_users_templates_and_phrases_are_plain_text():
     writer = Copywriter("{topic}", ["Far too long to fit, {product} and {topic}", "{Topic}!"], ["{product}: {topic}"])
-    assert writer.write(Topic("tea", "interest"), None) == ("Tea!", "{topic}: tea")
+    assert writer.write(AdTopic("tea", "interest"), None) == ("Tea!", "{topic}: tea")
     with pytest.raises(ValidationError, match="unknown placeholder"):
         Survey(responses="unused", headlines=["{product.__class__}"])
 

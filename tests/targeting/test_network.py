@@ -6,8 +6,9 @@ import pytest
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.web.cache import Page
+from adtarget_dagster.language.markup import without_markup
 from adtarget_dagster.targeting.simulation import assign_pages
-from adtarget_dagster.targeting.words import without_markup, words
+from adtarget_dagster.targeting.words import words
 
 PROFILES = "user_id,text\n01,coffee\n02,tea\nzoë,cocoa\n"
 GRAPHML = """<?xml version="1.0" encoding="UTF-8"?>

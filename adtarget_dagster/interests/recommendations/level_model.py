@@ -15,14 +15,14 @@ class LevelModel:
     """Scores a level's interests for users. `count` is the most that any user will be recommended."""
 
     def __init__(self, follows: Follows, level: int, communities: Ints, mining: Mining, count: int = 0) -> None:
-        profiles, self._communities = follows.profiles[level], communities
+        profiles, self.communities, self.mining = follows.profiles[level], communities, mining
         self.owned = follows.owned(level)
         self.favourites = Favourites(profiles, communities)
         self.rules = RuleBook.mine(profiles, communities, mining)
         self.advice = self.rules.fire(profiles, communities, max(count, RULES_FIRED))
 
     def popular(self, users: Ints) -> Sparse:
-        return self.favourites.listed[self._communities[users]]
+        return self.favourites.listed[self.communities[users]]
 
     def concluded(self, users: Ints) -> Sparse:
         return m.spread(self.advice.interest[users], self.advice.confidence[users], self.owned.shape[1])

@@ -18,8 +18,7 @@ from adtarget_dagster.interests.recommendations.level_model import LevelModel
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
 from adtarget_dagster.interests.recommendations.ranker import Ranker
 from adtarget_dagster.interests.recommendations.reasons import Reasons
-from adtarget_dagster.interests.recommendations.reranker import Reranker
-from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS, Signals
+from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS
 from adtarget_dagster.settings.interests import Mining, Ranking
 
 RESCORED = 2  # times as many neighbours as are wanted get their exact cosine
@@ -59,9 +58,7 @@ class Recommender:
         self.neighbours, self.ranker = Neighbours(follows.matrix), None
         if settings.ranker == "default":
             with _workers(self._threads) as pool:
-                signals = pool.submit(Signals, follows, self.levels, self.neighbours, seed)
-                reranker = Reranker.fit(follows, self._communities, mining, seed, pool)
-                self.ranker = Ranker(signals.result(), self.levels, reranker)
+                self.ranker = Ranker(follows, self.levels, self.neighbours, seed, pool)
 
     def table(self, progress: Callable[[str], None] = lambda text: None) -> pa.Table:
         follows, parts = self._follows, []

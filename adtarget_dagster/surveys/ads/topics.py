@@ -77,7 +77,7 @@ _SLOGAN = re.compile(r"^(made|built|designed|easy|simple|safe|ready|good for)\b|
 
 
 @dataclass(frozen=True)
-class Topic:
+class AdTopic:
     phrase: str  # as it is written in the middle of a sentence
     kind: Kind
 
@@ -91,7 +91,7 @@ def is_refusal(item: Item) -> bool:
     return bool(_REFUSAL.search(fold(item.answer)))
 
 
-def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, Topic]:
+def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, AdTopic]:
     """The topic of each item that has one, by label. `phrases`, by label or answer, overrules the wording."""
     english = is_english(items)
     groups_using: defaultdict[str, set[str]] = defaultdict(set)
@@ -107,7 +107,7 @@ def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, 
         if phrase is None and (found := _thing(item, english, on_scale=len(groups_using[item.answer]) > 2)):
             phrase = found if not english or named[item.group] else _mid_sentence(found)
         if phrase:
-            topics[item.label] = Topic(phrase, _kind(item, phrase) if english else "slogan")
+            topics[item.label] = AdTopic(phrase, _kind(item, phrase) if english else "slogan")
     return topics
 
 

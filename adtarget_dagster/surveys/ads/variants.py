@@ -15,7 +15,7 @@ from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.surveys import AdCopy
 from adtarget_dagster.surveys.ads import Advertiser
 from adtarget_dagster.surveys.ads.audience import Demographic
-from adtarget_dagster.surveys.ads.topics import Topic, find_topics, is_refusal
+from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics, is_refusal
 from adtarget_dagster.surveys.ads.wording import HEADLINE_LENGTH, Copywriter, width
 from adtarget_dagster.surveys.reliability import MAY_BE_CHANCE
 from adtarget_dagster.surveys.responses import Responses
@@ -31,7 +31,7 @@ class Idea:
     """A rule that an ad can be written from."""
 
     rule: dict[str, Any]
-    topics: tuple[Topic, ...]
+    topics: tuple[AdTopic, ...]
     audience: Demographic
     complete: bool  # the ad and its audience use every answer in the rule
     sensitive: str | None  # the topic, if any, that keeps it from being exported
@@ -136,7 +136,7 @@ def _best_first(idea: Idea) -> tuple[bool, bool, bool, float]:
     return bool(idea.sensitive), not idea.complete, too_long, idea.rule["p_value"]
 
 
-def _lead_first(topic: Topic) -> tuple[bool, int]:
+def _lead_first(topic: AdTopic) -> tuple[bool, int]:
     return width(topic.phrase) > HEADLINE_LENGTH, _LEAD_ORDER.index(topic.kind)
 
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from adtarget_dagster.settings.surveys import PLACEHOLDER
-from adtarget_dagster.surveys.ads.topics import Kind, Topic
+from adtarget_dagster.surveys.ads.topics import AdTopic, Kind
 
 # Google's limits for search ads, which are below the 40 and 125 that Meta advises.
 HEADLINE_LENGTH, BODY_LENGTH = 30, 90
@@ -79,7 +79,7 @@ class Copywriter:
         self._uses: Counter[str] = Counter()
         self._written: set[str] = set()
 
-    def write(self, topic: Topic, other: Topic | None) -> tuple[str, str] | None:
+    def write(self, topic: AdTopic, other: AdTopic | None) -> tuple[str, str] | None:
         """A headline and a body, or None if no template fits without cutting or repeating a text."""
         values = {"product": self._product}
         for name, each in (("topic", topic), ("other", other)):

@@ -7,11 +7,10 @@ import numpy as np
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.numbers import decimal_mark, parse_number
-from adtarget_dagster.language.demographics import AGE_BANDS, OLDEST
+from adtarget_dagster.language.demographics import AGE_BANDS, ages_of
 from adtarget_dagster.surveys.exports.options import Cells, Options
 
 _NUMBER = re.compile(r"[-$€£¥₹]?\s?\d+([,. ]\d{3})*([.,]\d+)?(\s?[%€$])?")
-_AGE = re.compile(r"(\d{1,3})([.,]\d)?( [^\W\d]+( old)?|歳|岁|세)?")  # "34", "34 years old", "34 ans"
 
 
 def is_number(cell: str) -> bool:
@@ -19,7 +18,9 @@ def is_number(cell: str) -> bool:
 
 
 def age_in(cell: str) -> int | None:
-    return int(found[1]) if (found := _AGE.fullmatch(cell)) and 0 < int(found[1]) <= OLDEST else None
+    """The age in `34` or `34 years old`, but not in a range or a sentence."""
+    first, last = ages_of(cell) or (0, 0)
+    return first if 0 < first == last and cell[0].isdigit() and len(cell.split()) <= 3 else None
 
 
 def numbers_in(cells: Cells) -> dict[str, float]:

@@ -27,7 +27,7 @@ _SPACED_SUFFIXES = {".dat", ".basket"}
 
 def table_rows(path: Path, encoding: str | None) -> Iterator[list[str]]:
     """The rows that are not blank, without a title: short lines that never recur, above a blank line."""
-    rows = (row for row in iter_cells(path, encoding) if not "".join(row).startswith("sep="))
+    rows = (row for row in iter_cells(path, encoding) if not "".join(row).startswith(("sep=", "# ")))
     head = list(islice(rows, 200))
     blank = max((place for place, row in enumerate(head[:8]) if not any(row)), default=0)
     above, below = set(filter(None, chain(*head[:blank]))), set(chain(*head[blank:]))

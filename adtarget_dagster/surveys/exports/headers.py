@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from adtarget_dagster.language.markup import without_markup
+
 Rows = list[list[str]]
 
 SAMPLE_ROWS = 2000
@@ -27,7 +29,6 @@ _JOINED = [
 ]
 _BRACKETED = re.compile(r"(.+?) ?[(（](?:choice=)?((?:[^()（）]|[(（][^()（）]*[)）])+)[)）]")  # Tally and REDCap
 _UNNAMED = re.compile(r"Unnamed: \d+")  # what pandas leaves of a blank header
-_MARKUP = re.compile(r"</?(a|b|i|u|p|br|div|em|span|strong)(\s[^<>]*|/)?>")  # SurveyMonkey keeps a question's HTML
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def split_header(rows: Rows, header_rows: int | None = None) -> tuple[list[Headi
 
 
 def _tidy(cell: str) -> str:
-    return "" if _UNNAMED.fullmatch(cell) else " ".join(_MARKUP.sub(" ", cell).replace("&nbsp;", " ").split())
+    return "" if _UNNAMED.fullmatch(cell) else " ".join(without_markup(cell).replace("&nbsp;", " ").split())
 
 
 def _title_rows(rows: Rows) -> int:
