@@ -47,6 +47,7 @@ def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher, for
             watcher.planned(plan.outdated(names))
             withdraw_outdated(plan.project.folder, plan)  # now, since the run may be killed
             _launch(plan, partitions, watcher)
+            launched |= {partition.table for partition in partitions}
     finally:
         turn.release()
     raise UserError(f"The inputs of {partitions[0].table} keep changing. Run again once they are fully written.")
