@@ -1,9 +1,11 @@
 """warehouse.duckdb: views over the current files, rebuilt aside and swapped in, so that no reader blocks a writer."""
 
 import hashlib
+import shutil
 from collections.abc import Mapping
 from itertools import groupby
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
@@ -24,8 +26,7 @@ def publish(warehouse: Warehouse, database: Path, empty: Mapping[str, Schema]) -
         script = "\n".join(f"create view {quote_name(name)} as {select};" for name, select in views.items())
         published = warehouse.state / "published"
         if not (database.exists() and published.exists() and published.read_bytes() == _signature(script, database)):
-            with replacing(database) as draft, connect() as db:
-                db.execute(f"attach {quote_value(draft)} as draft; use draft; begin; {script} commit;")
+            _write_database(database, script)
             published.write_bytes(_signature(script, database))
         warehouse.remove_old_versions()
 
@@ -33,6 +34,15 @@ def publish(warehouse: Warehouse, database: Path, empty: Mapping[str, Schema]) -
 def _signature(script: str, database: Path) -> bytes:
     """The script holds absolute paths, so a moved project publishes again, and so does a damaged database."""
     return hashlib.sha256((script + content_digest(database)).encode()).digest()
+
+
+def _write_database(database: Path, script: str) -> None:
+    # DuckDB cannot write under a path with a question mark, which it takes for the start of a URL's query.
+    with TemporaryDirectory() as folder, replacing(database) as draft:
+        made = Path(folder, "draft.duckdb")
+        with connect() as db:
+            db.execute(f"attach {quote_value(made)} as draft; use draft; begin; {script} commit; checkpoint")
+        shutil.copyfile(made, draft)
 
 
 def _views(warehouse: Warehouse) -> dict[str, str]:
