@@ -14,7 +14,7 @@ from adtarget_dagster.settings.base import Section
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.settings.compute import Compute
-from adtarget_dagster.settings.experiments import AdResults
+from adtarget_dagster.settings.experiments import AdResults, Budget, Experiment
 from adtarget_dagster.settings.interests import Interests
 from adtarget_dagster.settings.orders import Orders
 from adtarget_dagster.settings.reading import ReadingSettings
@@ -34,7 +34,9 @@ class Settings(Section):
     campaigns: list[Campaign] = []
     interests: Interests | None = None
     survey: Survey | None = None
+    experiments: list[Experiment] = []
     ad_results: AdResults | None = None
+    budget: Budget | None = None
     clicks: Clicks | None = None
     audience: Audience | None = None
     reading: ReadingSettings = Field(default_factory=ReadingSettings)

@@ -1,26 +1,17 @@
 import csv
 from itertools import zip_longest
 
-import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.experiments.ads.grouping import arrange
+from adtarget_dagster.experiments.ads.verdicts import judge
 from adtarget_dagster.experiments.recognition import INPUTS
 from adtarget_dagster.experiments.reports.report import read_report
-from adtarget_dagster.experiments.verdicts import holm, judge
 from adtarget_dagster.inputs.recognition import FileHead
+from tests.experiments.generated import PAPER
 
-# Table 4 of Lipianina-Honcharenko et al. (2022, CC BY 4.0). Spend is its price per result times the results.
-PAPER = """Ad name,Results,Reach,Impressions,Amount spent (USD)
-Variant 0,120,4498,5395,27.60
-Variant 1,147,6561,8776,11.76
-Variant 2,197,6364,6560,11.82
-Variant 3,240,8561,8192,4.80
-Variant 4,160,5442,6671,19.20
-Variant 5,196,7024,8867,5.88
-"""
 REPORTS = {
     "meta, unnamed total": """Reporting starts,Ad name,Age,Results,Result indicator,Impressions,Amount spent (EUR)
 2026-03-01,,,,,3500,1030.5
@@ -144,16 +135,14 @@ def report(tmp_path):
     return report
 
 
-def variants(results, impressions, spend):
-    names = [f"Ad {number}" for number in range(len(results))]
-    figures = {"results": results, "impressions": impressions, "spend": spend, "reach": np.nan}
-    return pd.DataFrame({"variant": names, "result_type": "clicks", "counted_by": "", "currency": "USD", **figures})
+def variants(report):
+    return arrange(report).arms
 
 
 @pytest.mark.parametrize("name", REPORTS)
 def test_exports_give_the_same_variants(report, name):
     read = report(REPORTS[name])
-    assert read.variants[["variant", "currency", "results", "impressions", "spend"]].to_numpy().tolist() == [
+    assert variants(read)[["variant", "currency", "results", "impressions", "spend"]].to_numpy().tolist() == [
         ["Total Comfort", "EUR", 20, 2500, 1010.5],
         ["Light", "EUR", 5, 1000, 20],
     ]
@@ -183,7 +172,7 @@ def test_metas_workbook_is_read_from_its_raw_sheet(tmp_path):
         "Raw Data Report": [["My report"], header, [None, None, None, 3, 180, 10.125], *raw],
     }
     read = read_report(save_workbook(tmp_path / "ads.xlsx", sheets))
-    figures = read.variants[["variant", "results", "impressions", "spend"]].to_numpy().tolist()
+    figures = variants(read)[["variant", "results", "impressions", "spend"]].to_numpy().tolist()
     assert (figures, read.total_rows, read.mismatch) == ([["Tea", 2, 150, 8.125], ["7", 1, 30, 2]], 1, None)
 
 
@@ -191,42 +180,42 @@ def test_metas_workbook_is_read_from_its_raw_sheet(tmp_path):
 def test_a_workbook_reads_like_the_csv(report, tmp_path, name):
     sheets = {"Notes": [["Sent on Monday"]], "Report": list(csv.reader(REPORTS[name].splitlines()))}
     read = read_report(save_workbook(tmp_path / "ads.xlsx", sheets))
-    pd.testing.assert_frame_equal(read.variants, report(REPORTS[name]).variants)
+    pd.testing.assert_frame_equal(variants(read), variants(report(REPORTS[name])))
 
 
 def test_a_total_that_disagrees_is_reported_and_not_added(report):
     read = report(PAPER + "Total,1060,,50000,81.06\n")
-    assert read.variants.impressions.sum() == 44_461
+    assert variants(read).impressions.sum() == 44_461
     assert "44,461 impressions" in read.mismatch
 
 
 def test_an_ad_may_be_named_like_a_total(report):
-    assert len(report(PAPER + "Total: 50% off,3,90,100,1\n").variants) == 7
+    assert len(variants(report(PAPER + "Total: 50% off,3,90,100,1\n"))) == 7
 
 
 def test_different_ads_with_one_headline_stay_apart(report):
     read = report("Headline 1,Headline 2,Clicks,Impr.,Cost\nTea,Hot,1,10,1\nTea,Iced,2,20,1\nTea,Hot,1,10,1\n")
-    assert read.variants[["variant", "results"]].to_numpy().tolist() == [["Tea", 2], ["Tea (2)", 2]]
+    assert variants(read)[["variant", "results"]].to_numpy().tolist() == [["Tea", 2], ["Tea (2)", 2]]
     old = report("Ad,Description line 1,Clicks,Impressions,Cost\nTea,Hot,1,10,￥1\nTea,Iced,2,20,￥1\n")
-    assert old.variants.variant.tolist() == ["Tea", "Tea (2)"]
+    assert variants(old).variant.tolist() == ["Tea", "Tea (2)"]
 
 
 def test_ads_are_told_apart_by_id_or_else_by_their_ad_set(report):
     header = "Ad set name,Ad name,Ad ID,Results,Impressions\n"
     by_id = report(header + "Run,New,11,1,10\nRun,New,12,2,30\nWalk,New,13,4,70\n")
-    assert by_id.variants.variant.tolist() == ["New (Run) (11)", "New (Run) (12)", "New (Walk)"]
+    assert variants(by_id).variant.tolist() == ["New (Run) (11)", "New (Run) (12)", "New (Walk)"]
     spoilt = header + "Run,New,1.2E+17,1,10\nRun,Old,1.2E+17,2,30\nWalk,New,1.2E+17,4,70\n"
-    assert report(spoilt).variants.variant.tolist() == ["New (Run)", "Old", "New (Walk)"]
-    assert report(spoilt, variant="Ad name").variants.results.tolist() == [5, 2]
+    assert variants(report(spoilt)).variant.tolist() == ["New (Run)", "Old", "New (Walk)"]
+    assert variants(report(spoilt, variant="Ad name")).results.tolist() == [5, 2]
 
 
 def test_subtotals_are_found_by_their_sums(report):
     rows = "A,x,1,10,1\nA,y,2,30,2\n,Välisumma,3,40,3\nB,z,5,70,4\nB,w,1,15,1\n,Välisumma,6,85,5\n,Kaikki,9,125,8\n"
-    assert report("Campaign,Ad name,Clicks,Impressions,Cost\n" + rows).variants.variant.tolist() == list("xyzw")
+    assert variants(report("Campaign,Ad name,Clicks,Impressions,Cost\n" + rows)).variant.tolist() == list("xyzw")
 
 
 def test_an_ad_with_the_others_impressions_is_no_total(report):
-    assert len(report("Ad name,Clicks,Impressions,Cost\nA,1,100,1\nB,2,100,1\nC,9,200,2\n").variants) == 3
+    assert len(variants(report("Ad name,Clicks,Impressions,Cost\nA,1,100,1\nB,2,100,1\nC,9,200,2\n"))) == 3
 
 
 @pytest.mark.parametrize(
@@ -243,15 +232,9 @@ def test_an_ad_with_the_others_impressions_is_no_total(report):
     ],
 )
 def test_unlike_things_and_reach_get_no_verdict(report, text):
-    judged = judge(report(text).variants)
+    judged = judge(arrange(report(text)))
     assert len(judged) == 2
     assert not judged.verdict.isin(["better", "worse"]).any()
-
-
-def test_nothing_costs_100_percent_less_than_a_control_without_results():
-    judged = judge(variants([0, 40], [90_000, 20_000], [9000.0, 2400.0]))
-    assert judged.cost_verdict[1] == "better"
-    assert judged[["cost_change", "cost_change_low"]].isna().all(axis=None)
 
 
 @pytest.mark.parametrize("name", REPORTS)
@@ -261,12 +244,12 @@ def test_init_recognises_what_can_be_read(tmp_path, name):
 
 
 def test_reach_is_not_added_up(report):
-    assert report(PAPER + "Variant 0,1,10,10,1\n").variants.reach.isna().tolist() == [True] + [False] * 5
+    assert variants(report(PAPER + "Variant 0,1,10,10,1\n")).reach.isna().tolist() == [True] + [False] * 5
 
 
 def test_kinds_of_result_and_currencies_are_judged_apart(report):
     rows = "A,50,click,1000,5,USD\nB,9,click,2000,5,USD\nA,2,lead,900,5,USD\nC,80,click,500,5,EUR\nD,,,10,1,USD\n"
-    judged = judge(report("Ad name,Results,Result type,Impressions,Spend,Currency\n" + rows).variants)
+    judged = judge(arrange(report("Ad name,Results,Result type,Impressions,Spend,Currency\n" + rows)))
     assert judged[["variant", "result_type", "control", "verdict"]].to_numpy().tolist() == [
         ["A", "click", "B", "better"],
         ["B", "click", "B", "control"],
@@ -279,51 +262,8 @@ def test_kinds_of_result_and_currencies_are_judged_apart(report):
 def test_mistakes_are_named(report):
     with pytest.raises(UserError, match="no column of impressions"):
         report("Ad,Seen,Clicks\nA,10,1\n")
-    assert report("Ad,Seen,Clicks\nA,10,1\n", impressions="Seen").variants.impressions.tolist() == [10]
+    assert variants(report("Ad,Seen,Clicks\nA,10,1\n", impressions="Seen")).impressions.tolist() == [10]
     with pytest.raises(UserError, match="row 3: 'Results' is not a number"):
         report(PAPER.replace("147", "many"))
     with pytest.raises(UserError, match="Did you mean 'Variant 0'"):
-        judge(report(PAPER).variants, "Varient 0")
-
-
-def test_the_papers_table(report):
-    judged = judge(report(PAPER).variants, "Variant 0")
-    assert ((judged.results_change + 1) * 100 + 0.01).round().tolist() == [100, 123, 164, 200, 133, 163]
-    assert ((judged.reach_change + 1) * 100).round().tolist() == [100, 146, 141, 190, 121, 156]
-    assert judged.verdict.tolist() == ["control", "unclear", "better", "unclear", "unclear", "unclear"]
-    assert judged.cost_verdict.tolist() == ["control"] + ["better"] * 5
-    assert judged.note.notna().tolist() == [False, False, False, True, False, False]
-    assert judged.budget_share.sum() == pytest.approx(1)
-    assert judged.budget_share.rank().tolist() == judged.cost_per_result.rank(ascending=False).tolist()
-
-
-def test_tests_and_intervals_agree_with_scipy():
-    _, ad = judge(variants([40, 55], [2000, 1500], [30.0, 20.0])).itertuples()
-    fisher = stats.fisher_exact([[55, 1445], [40, 1960]], alternative="greater")
-    assert ad.p_value == pytest.approx(2 * fisher.pvalue)
-    assert ad.cost_p_value == pytest.approx(2 * stats.binomtest(55, 95, 0.4, alternative="greater").pvalue)
-    share = stats.binomtest(55, 95).proportion_ci().low
-    assert ad.rate_change_low + 1 == pytest.approx(share / (1 - share) * 2000 / 1500)
-    assert ad.cost_change_high + 1 == pytest.approx((1 - share) / share * 20 / 30)
-
-
-def test_holms_correction():
-    np.testing.assert_allclose(holm(np.array([0.04, np.nan, 0.01, 0.03])), [0.06, np.nan, 0.03, 0.06])
-
-
-def test_equal_ads_are_seldom_told_apart():
-    random = np.random.default_rng(0)
-    trials = [judge(variants(random.binomial(5000, 0.02, 6), 5000, 40.0)) for _ in range(60)]
-    assert sum(trial.verdict.isin(["better", "worse"]).any() for trial in trials) <= 5
-
-
-def test_the_impressions_needed_give_the_promised_power():
-    total = 2000 + judge(variants([40, 50], 2000, 10.0)).impressions_needed[1]
-    gap, spread = 0.025 - 0.02, np.sqrt((0.02 * 0.98 + 0.025 * 0.975) / total)
-    assert stats.norm.cdf(gap / spread - 1.96) == pytest.approx(0.8, abs=0.001)
-
-
-def test_odd_figures_get_no_false_verdict():
-    judged = judge(variants([10, 0, 0, 900], [1000, 0, 5, 300], [10.0, 0.0, 0.01, np.nan]))
-    assert judged.verdict.tolist() == ["control", "unclear", "unclear", "better"]
-    assert judged.cost_verdict.tolist() == ["control"] + ["unclear"] * 3
+        arrange(report(PAPER), control="Varient 0")

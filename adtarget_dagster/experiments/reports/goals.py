@@ -34,6 +34,12 @@ def find_results(cells: pd.DataFrame, columns: ReportColumns, figures: Figures, 
     return pd.DataFrame({"results": counts[counted], "result_type": kinds, "counted_by": rules})
 
 
+def result_name(kind: str) -> str:
+    """Meta's `actions:link_click` is a link click."""
+    name = re.split(r"[:.](?=\w)", kind)[-1].removeprefix("fb_pixel_").replace("_", " ").lower()
+    return "result" if name == UNKNOWN else re.sub(r"\s*\(.*\)$", "", name).removesuffix("s")
+
+
 def fill_from_kin(values: pd.Series, *groups: pd.Series) -> pd.Series:
     """Give a blank the only value that its group has, trying the groups in turn."""
     for group in groups:

@@ -11,7 +11,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.experiments.reports.figures import MONEY, Figures
 from adtarget_dagster.experiments.reports.goals import UNKNOWN, fill_from_kin, find_results
 from adtarget_dagster.experiments.reports.headers import ReportColumns, find_columns, header_row, missing_column
-from adtarget_dagster.experiments.reports.identity import distinct_names, identify
+from adtarget_dagster.experiments.reports.identity import identify
 from adtarget_dagster.experiments.reports.totals import find_totals, is_unnamed
 from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.inputs.files import format_of
@@ -33,15 +33,6 @@ class Report:
     named_by: str  # the header of the column that names the variants
     total_rows: int
     mismatch: str | None  # how the report's own total differs from the sum of its rows
-
-    @property
-    def variants(self) -> pd.DataFrame:
-        """The rows summed up for each ad."""
-        grouped = self.rows.groupby(["ad", *POOL], sort=False)
-        ads = grouped[["impressions", "results", "spend", "reach"]].sum(min_count=1)
-        ads["reach"] = ads["reach"].where(grouped.size() == 1)  # one person may be in several rows
-        ads = ads.join(grouped[["variant", "level", "ad_id", "ad_set", "campaign"]].first()).reset_index()
-        return ads.assign(variant=distinct_names(ads, []))
 
 
 def read_report(path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None) -> Report:
@@ -78,11 +69,6 @@ def parse_report(path: Path, grid: Sequence[Sequence[str]], mapping: Mapping[str
     )
     totals = amounts.loc[labels.index, ["impressions", "spend"]].groupby(labels).sum()  # a report by day has one a day
     return Report(path, columns, cells, rows, named_by, len(labels), _mismatch(rows, totals))
-
-
-def by_size(variants: pd.DataFrame) -> list[pd.DataFrame]:
-    """The groups of variants that can be compared, the most shown first."""
-    return sorted((pool for _, pool in variants.groupby(POOL)), key=lambda pool: -pool["impressions"].sum())
 
 
 def best_sheet(path: Path, columns: Mapping[str, str]) -> list[list[str]]:

@@ -93,6 +93,10 @@ IDS = {
 DAYS = _names("""day, date, by day, stat time day, time period, gregorian date, week, month, tag, datum, jour,
     día, fecha, data, giorno, dag, dzień, день, дата, gün, 日, 日付, 日期, 일, reporting starts, date start,
     start date, berichtsstart, début des rapports, inicio del informe, início dos relatórios, inizio dei report""")
+STARTS = _names("""starts, start date, ad start date, ad set start date, campaign start date, start, beginn, début,
+    inicio""")
+ENDS = _names("""reporting ends, date stop, end date, ends, ad end date, ad set end date, campaign end date,
+    berichtsende, fin des rapports, fin del informe, término dos relatórios, ende, fin, término""")
 BREAKDOWNS = _names("""age, age range, age group, gender, platform, publisher platform, placement,
     platform position, device, device type, impression device, device platform, network, ad network type,
     ad distribution, region, dma region, country, hour, hour of day, time of day, day of week, alter, geschlecht,

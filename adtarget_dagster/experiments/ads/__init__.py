@@ -1,0 +1,1 @@
+"""Which ad won, among whom, and what to do with each."""

@@ -1,0 +1,107 @@
+"""What to do with each ad, why, and its share of the next budget."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from adtarget_dagster.experiments.ads.contest import Contest
+from adtarget_dagster.experiments.ads.grouping import first_by
+from adtarget_dagster.experiments.ads.shares import chance_cheapest, is_barely_shown, split_budget
+from adtarget_dagster.stats.shrinkage import shrink
+from adtarget_dagster.stats.significance import ALPHA
+
+SCALE, KEEP_TESTING, PAUSE = "scale", "keep testing", "pause"
+
+_FAR_DEARER = 1.5  # an audience of its own is worth keeping until it costs this many times the report's average
+_NO_BUDGET = 0.005
+
+
+def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Add action, reason, chance_cheapest and budget_share. Only what was shown to adults counts."""
+    has_spend = bool(arms["spend"].gt(0).any())
+    rows = rows.assign(results=rows["adult_results"], paid=rows["adult_impressions"])
+    if has_spend:
+        rows["paid"] = rows["spend"] - rows["spend_on_minors"]
+    paid = rows.groupby("arm")["paid"].sum()
+    ads = arms.assign(paid=paid)[paid > 1e-9]
+    if len(ads):
+        ads = _weigh_up(ads, Contest(rows, arms["group"], "paid"), seed)
+    arms = arms.join(ads[ads.columns.difference(arms.columns)]).assign(is_paid=paid > 1e-9)
+    advice = [_advice(ad, has_spend) for ad in arms.itertuples()]
+    arms[["action", "reason"]] = advice
+    if not has_spend:
+        return arms.assign(chance_cheapest=np.nan, budget_share=np.nan)
+    return arms.fillna({"budget_share": 0})
+
+
+def _weigh_up(ads: pd.DataFrame, contest: Contest, seed: int) -> pd.DataFrame:
+    groups = ads["group"].to_numpy()
+    rates = shrink(ads["adult_results"].to_numpy(), ads["paid"].to_numpy(), groups)
+    ads = ads.assign(is_barely_shown=is_barely_shown(ads, rates.usual, "group"), expected=rates.mean)
+    ads["is_leader"] = first_by(ads.assign(is_shown=~ads["is_barely_shown"]), "group", ["is_shown", "expected"])
+    leader = ads[ads["is_leader"]].set_index("group").loc[groups].set_index(ads.index)
+    arms = np.arange(len(contest.groups))
+    to_leader, to_rest = (
+        contest.against(np.isin(arms, ads.index[ads["is_leader"]])),
+        contest.against(np.isin(arms, ads.index)),
+    )
+    # The leader was picked for its figures, so it pays for every ad that might have been.
+    size = ads.groupby("group")["group"].transform("size")
+    threshold = ALPHA / np.maximum(size - 1, 1)
+    is_dearer = (to_leader.sequential_p()[ads.index] <= threshold) & ~to_leader.ahead[ads.index]
+    purse = ads.groupby("purse")[["adult_results", "paid"]].transform("sum")
+    is_far = (ads["level"] == "ad") | (purse["adult_results"] / purse["paid"] >= _FAR_DEARER * ads["expected"])
+    ads = ads.assign(
+        leader=leader["variant"],
+        rivals=size - 1,
+        group_results=ads.groupby("group")["adult_results"].transform("sum"),
+        is_dearer=is_dearer,
+        is_beaten=is_dearer & is_far,
+        is_proven=(to_rest.sequential_p()[ads.index] <= threshold) & to_rest.ahead[ads.index],
+        to_leader=to_leader.ratio[ads.index],
+        to_rest=to_rest.ratio[ads.index],
+        chance_cheapest=chance_cheapest(groups, rates, seed),
+    )
+    ads["test_share"] = split_budget(ads, rates)
+    # Nothing here shows that one audience deserves another's money, so each test keeps its part of the spend.
+    return ads.assign(budget_share=ads["test_share"] * ads.groupby("group")["paid"].transform("sum") / purse["paid"])
+
+
+def _advice(ad: Any, has_spend: bool) -> tuple[str, str]:
+    if ad.impressions and not ad.adult_impressions:
+        return PAUSE, "It was shown only to people under 18."
+    if not ad.is_paid:
+        return KEEP_TESTING, "Nothing has been spent on it yet." if ad.impressions else "It has not been shown yet."
+    action, reason = _on_merit(ad, has_spend)
+    if ad.adult_impressions < ad.impressions and action != PAUSE:
+        reason += " Exclude people under 18, who saw it too."
+    return action, reason
+
+
+def _on_merit(ad: Any, has_spend: bool) -> tuple[str, str]:
+    better, worse = ("costs less per result", "costs more per result")
+    if not has_spend:
+        better, worse = "gets more results per impression", "gets fewer results per impression"
+    if not ad.rivals:
+        return KEEP_TESTING, "No other ad in its test can be compared with it."
+    if not ad.group_results:
+        return KEEP_TESTING, "No ad in its test has a result yet."
+    if ad.is_barely_shown:
+        return KEEP_TESTING, "It has barely been shown, so it gets only a small test budget."
+    if ad.is_leader and ad.is_proven:
+        return SCALE, f"It clearly {better} than the rest of its test{_gap(ad.to_rest, has_spend)}."
+    if ad.is_leader and (ad.cost_verdict if has_spend else ad.verdict) == "better":
+        return SCALE, f"It leads its test, and clearly {better} than the control."
+    if ad.is_leader:
+        return KEEP_TESTING, "It leads its test, but that may still be chance."
+    if ad.is_dearer:
+        reason = f"It clearly {worse} than “{ad.leader}”{_gap(ad.to_leader, has_spend)}"
+        return (PAUSE, f"{reason}.") if ad.is_beaten else (KEEP_TESTING, f"{reason}, but may reach other people.")
+    if ad.test_share < _NO_BUDGET:
+        return PAUSE, f"It probably {worse} than “{ad.leader}”. That is not proven, but finding out is not worth it."
+    return KEEP_TESTING, f"It cannot yet be told from the leader, “{ad.leader}”."
+
+
+def _gap(ratio: float, has_spend: bool) -> str:
+    return f" ({(1 / ratio if has_spend else ratio) - 1:+.0%})" if 0 < ratio < np.inf else ""

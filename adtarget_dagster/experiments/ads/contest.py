@@ -1,0 +1,37 @@
+"""Arms set against others of their group, on only the days that both ran."""
+
+import numpy as np
+import pandas as pd
+
+from adtarget_dagster.stats.counts import Counts
+
+
+class Contest:
+    """`rows` have an arm, a period, results and the `exposure` column. `groups` gives each arm's group."""
+
+    def __init__(self, rows: pd.DataFrame, groups: pd.Series, exposure: str) -> None:
+        cells = rows.groupby(["arm", "period"], as_index=False)[["results", exposure]].sum()
+        cells = cells[cells[exposure] > 0]
+        self.groups, self._arm = groups.to_numpy(), cells["arm"].to_numpy()
+        self._results, self._exposure = cells["results"].to_numpy(float), cells[exposure].to_numpy(float)
+        self._day = cells.assign(group=self.groups[self._arm]).groupby(["group", "period"]).ngroup().to_numpy()
+
+    def against(self, opponents: np.ndarray) -> Counts:
+        """Each arm against the marked arms of its group taken together, leaving itself out.
+
+        Its expected share of the results is worked out day by day, so that a good day favours no ad that merely
+        had more of its impressions then.
+        """
+        marked = opponents[self._arm]
+        theirs, their_exposure, rivals = (
+            np.bincount(self._day, each * marked)[self._day] - each * marked
+            for each in (self._results, self._exposure, 1.0)
+        )
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.bincount(self._arm, np.where(rivals > 0, values, 0), len(self.groups))
+
+        results, exposure = self._results + theirs, self._exposure + their_exposure
+        by_day = total(results * self._exposure / exposure) / total(results)
+        share = np.where(total(results) > 0, by_day, total(self._exposure) / total(exposure))
+        return Counts(total(self._results), total(theirs).clip(min=0), share, total(exposure))

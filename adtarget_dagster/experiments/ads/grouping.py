@@ -1,0 +1,102 @@
+"""Which ads are a test together, and which of them is its control."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.experiments.ads.breakdowns import is_minor
+from adtarget_dagster.experiments.ads.days import Calendar, read_calendar
+from adtarget_dagster.experiments.reports.headers import named_column
+from adtarget_dagster.experiments.reports.identity import distinct_names
+from adtarget_dagster.experiments.reports.report import POOL, Report
+from adtarget_dagster.inputs.headers import nearest, normalise
+
+FIGURES = ["impressions", "results", "spend"]
+
+_EVERYTHING = {"ad": "All ads", "keyword": "All keywords", "ad_set": "All ad sets", "campaign": "All campaigns"}
+
+
+@dataclass(frozen=True)
+class AdTests:
+    """A report's ads in their tests. An arm is an ad in one test, and a group is the arms that are compared."""
+
+    report: Report
+    rows: pd.DataFrame  # the report's rows, with their arm and period
+    arms: pd.DataFrame  # numbered from 0, with group, purse, is_control and the figures summed
+    days: int | None  # how many the report covers
+
+
+def arrange(report: Report, within: Sequence[str] | None = None, control: str | None = None) -> AdTests:
+    calendar = read_calendar(report)
+    test = _by_audience_and_days(report, calendar) if within is None else _by_columns(report, within)
+    minor = is_minor(report)
+    rows = report.rows.assign(
+        test=test,
+        period=calendar.period.factorize()[0],
+        spend_on_minors=report.rows["spend"] * minor,
+        adult_results=report.rows["results"] * ~minor,
+        adult_impressions=report.rows["impressions"] * ~minor,
+    )
+    grouped = rows.groupby(["test", "ad", *POOL], sort=False)
+    arms = grouped[[*FIGURES, "reach", "spend_on_minors", "adult_results", "adult_impressions"]].sum(min_count=1)
+    arms["reach"] = arms["reach"].where(grouped.size() == 1)  # one person may be in several rows
+    arms = arms.join(grouped[["variant", "level", "ad_id", "ad_set", "campaign"]].first()).reset_index()
+    arms["name"], arms["variant"] = arms["variant"], distinct_names(arms, ["test"] if within else [])
+    arms["group"] = arms.groupby(["test", *POOL], sort=False).ngroup()
+    arms["purse"] = arms["group"] if within else arms.groupby(POOL, sort=False).ngroup()  # one budget's ads
+    arms["is_named"] = _is_named(arms, control) if control else False
+    arms["is_control"] = first_by(arms, "group", ["is_named", "impressions"])
+    same_audience = bool(within) | ((arms["level"] == "ad") & arms["ad_set"].notna() & (within is None))
+    arms["caveat"] = np.where(
+        same_audience,
+        None if calendar.is_known else "The report does not show whether these ran on the same days.",
+        "The report does not show whether these reached the same audience"
+        + ("." if calendar.is_known else " on the same days."),
+    )
+    return AdTests(report, rows.assign(arm=grouped.ngroup()), arms, calendar.days)
+
+
+def first_by(arms: pd.DataFrame, group: str, merits: list[str]) -> np.ndarray:
+    """Marks each group's arm that is highest in these columns, the first of them deciding."""
+    best = arms.sort_values(merits, ascending=False, kind="stable").drop_duplicates(group)
+    return np.asarray(arms.index.isin(best.index))
+
+
+def _by_columns(report: Report, within: Sequence[str]) -> pd.Series:
+    places = [named_column(report.path, report.columns.header, name, "within") for name in within]
+    if not places:
+        return report.rows["level"].map(_EVERYTHING)
+    first, *others = (report.cells[place].replace("", "(blank)") for place in places)
+    return first.str.cat(others, sep=" / ") if others else first
+
+
+def _by_audience_and_days(report: Report, calendar: Calendar) -> pd.Series:
+    """An ad set has one audience. Ad sets are compared within their campaign."""
+    rows = report.rows
+    level = rows["level"].iloc[0]
+    campaign = rows["campaign"].where(np.full(len(rows), level != "campaign"))
+    ad_set = rows["ad_set"].where(np.full(len(rows), level in ("ad", "keyword")))
+    ambiguous = campaign.groupby(ad_set).transform("nunique") > 1
+    test = ad_set.mask(ambiguous, campaign + " / " + ad_set).fillna(campaign).fillna(_EVERYTHING[level])
+    like = rows.assign(test=test).groupby(["test", *POOL], sort=False).ngroup()
+    cohort = calendar.cohorts(rows["ad"].groupby([rows["ad"], like]).ngroup(), like, rows["impressions"])
+    first = calendar.first.groupby([like, cohort]).transform("min").dt.strftime("from %Y-%m-%d")
+    last = calendar.last.groupby([like, cohort]).transform("max").dt.strftime(" to %Y-%m-%d")
+    when = (first + last).fillna("period " + (cohort + 1).astype(str))
+    twins = cohort.groupby([like, when]).rank(method="dense").astype(int)
+    when = when.where(twins == 1, when + " (" + twins.astype(str) + ")")
+    return test.mask(cohort.groupby(like).transform("max") > 0, test + " " + when)
+
+
+def _is_named(arms: pd.DataFrame, control: str) -> pd.Series:
+    for spelling in (str, normalise):
+        for column in ("variant", "name", "ad_id"):
+            if (found := arms[column].map(spelling, na_action="ignore") == spelling(control)).any():
+                return found
+    names = list(arms["variant"].unique())
+    close = nearest(control, names)
+    remedy = f"Did you mean '{close}'?" if close else f"It has: {', '.join(names[:10])}."
+    raise UserError(f"control = '{control}' under [ad_results] is not in the report. {remedy}")
