@@ -17,6 +17,7 @@ from adtarget_dagster.targeting.words import filler
 EXACT_WORDS_WEIGHT = 0.3  # rises to 1 in a language whose meanings the model does not know
 FEEDBACK_SIZES = (25, 50, 100, 200)  # several, since nobody knows how many are interested
 FEEDBACK_NETWORK = 20_000  # in a larger network those sizes grow in proportion
+LANGUAGE_TERMS = 5_000  # the commonest, which show the profiles' language
 RIDGE = 2.0
 FEW_WORDS_FOUND = 0.3
 SAME_WORD_COSINE = 0.7  # bike has 0.77 with bikes and 0.76 with bicycle; car has 0.44 with carpet
@@ -41,7 +42,7 @@ class Scorer:
     def __init__(self, space: ProfileSpace, vocabulary: list[str]) -> None:
         self._space, self._vocabulary = space, vocabulary
         self._keys = {term: key for key, term in enumerate(vocabulary)}
-        self._filler = filler(dict(zip(vocabulary, space.spread.tolist(), strict=True)))
+        self._filler = filler({vocabulary[key]: space.spread[key] for key in top(space.spread, LANGUAGE_TERMS)})
         self._users = len(space.vectors)
         self._mean = space.vectors.mean(axis=0)
         ridge = RIDGE * max(space.covariance.trace() / len(space.covariance), 1e-9)

@@ -1,6 +1,7 @@
 """A vector for each user, from their words and their friends'. It is fitted once and serves every campaign."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -76,7 +77,7 @@ class ProfileSpace:
         texts = weights.tocsc(), idf, has_text, topic_terms, topics, topic_trust, familiar, centre
         return cls(*texts, from_friends, homophily, vectors, covariance)
 
-    @property
+    @cached_property
     def spread(self) -> np.ndarray:
         """How many profiles use each term."""
         return np.diff(self.weights.indptr)
@@ -90,11 +91,11 @@ class ProfileSpace:
         return _balance(vector, self.centre, self.topic_trust)[0]
 
     def save(self, folder: Path) -> None:
-        for name, value in vars(self).items():
-            if sp.issparse(value):
-                sp.save_npz(folder / name, value, compressed=False)
+        for field in fields(self):
+            if sp.issparse(value := getattr(self, field.name)):
+                sp.save_npz(folder / field.name, value, compressed=False)
             else:
-                np.save(folder / name, value)
+                np.save(folder / field.name, value)
 
     @classmethod
     def load(cls, folder: Path) -> Self:

@@ -66,7 +66,7 @@ def filler(uses: Mapping[str, int]) -> set[str]:
 
     English has none here: its list holds words such as "home", and its word vectors tell filler better.
     """
-    lists = {language: set(map(fold, get_stop_words(language))) for language in AVAILABLE_LANGUAGES}
+    lists = {language: set(fold("\n".join(get_stop_words(language))).split("\n")) for language in AVAILABLE_LANGUAGES}
     covered = {language: sum(uses.get(word, 0) for word in listed) for language, listed in lists.items()}
     language = max(sorted(covered), key=covered.__getitem__)
     return lists[language] if covered[language] > max(covered["english"], LEAST_FILLER * sum(uses.values())) else set()

@@ -1,14 +1,12 @@
 -- One row for each user and community that they are listed in or whose anchor they follow.
 -- Reads follows, the query `anchors` (community, item) and, if `listed`, members_read (user_id, community).
-with anchors as ({{ anchors }}),
-
-claims as (
+with claims as (
     select
         follows.user_id,
         anchors.community,
         'anchor' as basis
     from follows
-    inner join anchors on follows.item = anchors.item
+    inner join ({{ anchors }}) as anchors on follows.item = anchors.item
     {% if listed %}
         union all
         select

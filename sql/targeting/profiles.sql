@@ -1,6 +1,8 @@
 -- One row for each user. Keys follow the order of the ids, so that a tie broken by key is broken by id.
 -- Reads the query `posts` (user_id, line, text, origin, page_problems).
-with posts as not materialized ({{ posts }}),
+with posts as not materialized (
+    select * from ({{ posts }})
+),
 
 users as (
     select

@@ -1,12 +1,11 @@
--- One row for each word in each distinct spelling: "Café," is one spelling of cafe.
--- `spelled` is a JSON object that gives each spelling's words.
-with spellings as (
-    select unnest(map_entries(from_json({{ spelled | value }}, '"map(varchar, varchar[])"')), recursive := true)
-)
-
+-- One row for each word in each distinct spelling: "Café," is one spelling of cafe. Reads those pairs from `file`.
 select
-    spellings.key as spelling,
-    words.term,
-    dense_rank() over (order by words.term) - 1 as term_key
-from spellings, unnest(spellings.value) as words (term)
-order by words.term, spelling
+    spelling,
+    term,
+    dense_rank() over (order by term) - 1 as term_key
+from
+    read_csv(
+        {{ file }}, columns = { 'spelling': 'varchar', 'term': 'varchar' },
+        auto_detect = false, header = false, escape = '"', new_line = '\r\n', hive_partitioning = false
+    )
+order by term, spelling

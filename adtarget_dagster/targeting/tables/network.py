@@ -1,6 +1,6 @@
 """The social network's tables, which no campaign affects."""
 
-import json
+import csv
 from datetime import date
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from adtarget_dagster.build import Build, Check, Column, Outcome, table
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import FileSection, required
 from adtarget_dagster.settings.social import Social
+from adtarget_dagster.warehouse.engine import sql_paths
 from adtarget_dagster.warehouse.sql import query
 
 USER_ID, USER_KEY = Column("user_id", "VARCHAR", "The user."), Column("user_key", "INTEGER")
@@ -88,9 +89,11 @@ def terms(build: Build) -> Outcome:
     """The words in each distinct spelling. Counting them then takes only a split on spaces and a join."""
     from adtarget_dagster.targeting.words import words
 
-    spellings = build.db.execute(query("targeting/distinct_spellings").text).fetchall()
-    spelled = json.dumps({spelling: words(run) for run, spelling in spellings}, ensure_ascii=False)
-    build.store(query("targeting/terms", spelled=spelled))
+    found, file = build.db.execute(query("targeting/distinct_spellings").text), build.scratch / "terms.csv"
+    with file.open("w", encoding="utf-8", newline="") as out:  # a file keeps memory flat, however large the vocabulary
+        while batch := found.fetchmany(10_000):
+            csv.writer(out).writerows((spelling, word) for run, spelling in batch for word in words(run))
+    build.store(query("targeting/terms", file=sql_paths([file])))
     [distinct] = build.fetch_one("select count(distinct term_key) from stored")
     return Outcome(summary=f"The profiles use {distinct:,} different words.", figures={"terms": distinct})
 
