@@ -12,6 +12,7 @@ from adtarget_dagster.audiences.contacts import ERASED_PREFIX
 from adtarget_dagster.audiences.identifiers import read_emails
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.customers.fields import MONEY, ORDER_FIELDS, SHOPIFY_FIELDS, SHOPIFY_HEADER, WHO
+from adtarget_dagster.customers.money import SYMBOLS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.cells import iter_records
 from adtarget_dagster.inputs.fields import Field, ReadOptions
@@ -21,8 +22,6 @@ from adtarget_dagster.inputs.layout import find_layout
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.sql import query
-
-SYMBOLS = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₴": "UAH"}
 
 _SAMPLE_ROWS = 500
 

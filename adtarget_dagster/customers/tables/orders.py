@@ -5,8 +5,6 @@ from pathlib import Path
 from adtarget_dagster.build import Build, Column, Outcome, required, table
 from adtarget_dagster.settings.base import FileSection, find_files
 
-USER_ID = Column("user_id", "VARCHAR", "The customer.")
-
 _LINE = [
     Column("user_id", "VARCHAR", "The customer, by their own id and not an alias. NULL if the order names nobody."),
     Column("order_id", "VARCHAR", "The order, where the file names it."),

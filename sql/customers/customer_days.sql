@@ -1,0 +1,14 @@
+-- One row for each customer and day before as_of with a purchase or a refund. Reads order_lines.
+select
+    user_id,
+    cast(date_diff('day', day, {{ as_of | value }}) as integer) as days_ago,
+    -- With no order id, the items of one moment are an order, and so is each line that has no item.
+    cast(
+        count(distinct if(is_purchase, coalesce(order_id, if(item is null, null, cast(time as varchar))), null))
+        + count(*) filter (where is_purchase and order_id is null and item is null) as integer
+    ) as orders,
+    cast(count(*) filter (where is_purchase) as integer) as lines,
+    sum(amount) as spend
+from order_lines
+where user_id is not null and day < {{ as_of | value }}
+group by user_id, day

@@ -1,0 +1,21 @@
+-- One row for each customer, item and day before as_of on which they bought it. Reads order_lines, items and
+-- customer_windows. A user_key is the customer's place in the order of their ids.
+with keys as (
+    select
+        user_id,
+        row_number() over (order by user_id) - 1 as user_key
+    from customer_windows
+    where days_back = 0
+)
+
+select
+    keys.user_key,
+    items.item_key,
+    date_diff('day', order_lines.day, {{ as_of | value }}) as days_ago,
+    round(sum(order_lines.amount), 2) as amount
+from order_lines
+inner join keys on order_lines.user_id = keys.user_id
+inner join items on coalesce(order_lines.item, order_lines.category) = items.item
+where order_lines.is_purchase and order_lines.day < {{ as_of | value }}
+group by keys.user_key, items.item_key, order_lines.day
+order by keys.user_key asc, items.item_key asc, days_ago desc
