@@ -13,7 +13,6 @@ import pandas as pd
 from scipy.optimize import minimize
 from scipy.special import betaln, expit, gammaln
 
-
 _MAX_CUSTOMERS = 25_000  # four numbers are known well enough from these
 
 
@@ -35,8 +34,11 @@ class BgNbd:
         def loss(logs: np.ndarray) -> float:
             model = cls(*np.exp(logs))
             alive = (
-                gammaln(model.r + repeats) - gammaln(model.r) + model.r * np.log(model.alpha)
-                + betaln(model.a, model.b + repeats) - betaln(model.a, model.b)
+                gammaln(model.r + repeats)
+                - gammaln(model.r)
+                + model.r * np.log(model.alpha)
+                + betaln(model.a, model.b + repeats)
+                - betaln(model.a, model.b)
                 - (model.r + repeats) * np.log(model.alpha + age)
             )
             likelihood = counts @ (alive + np.logaddexp(0, model._log_odds_gone(repeats, age, last)))

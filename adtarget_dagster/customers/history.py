@@ -90,7 +90,10 @@ class History:
         ]
         for name in HALF_LIVES:
             columns += [np.log1p(self[f"{name}_visits"]), np.log1p(self.spend(f"{name}_spend"))]
-        for fading in (0.6, 0.9):  # the share of past horizons in which they bought, without the one of their first order
+        for fading in (
+            0.6,
+            0.9,
+        ):  # the share of past horizons in which they bought, without the one of their first order
             weights = fading**_PERIODS
             bought = (active @ weights)[pattern_of] - fading ** (periods - 1) * (age <= len(_PERIODS))
             passed = (1 - fading ** (periods - 1)) / (1 - fading)

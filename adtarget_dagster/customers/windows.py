@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date, timedelta
-
 from itertools import pairwise
 
 import numpy as np
@@ -45,7 +44,7 @@ def store_windows(build: Build, as_of: date | None, horizon: int) -> Outcome:
 
 def read_windows(db: DuckDBPyConnection, days_back: int) -> pd.DataFrame:
     """The customers at one cutoff, in the order of their ids."""
-    rows = db.execute("select * exclude (as_of) from customer_windows where days_back = ? order by user_id", [days_back])
+    rows = db.sql(f"select * exclude (as_of) from customer_windows where days_back = {days_back} order by user_id")
     return rows.to_arrow_table().to_pandas()
 
 
