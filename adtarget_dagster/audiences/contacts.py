@@ -1,147 +1,182 @@
-"""From a contacts file to hashes and facts. No plain address or number is kept."""
+"""From a contacts file to hashes and facts. No plain address or number is kept, unless it serves as the id."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
-from functools import lru_cache
-from itertools import count, zip_longest
+from pathlib import Path
 from typing import Any, NamedTuple
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.audiences import demographics, identifiers
-from adtarget_dagster.audiences.births import age_from_birth
-from adtarget_dagster.audiences.fields import BOTH_PHONES, CONTACTS, OPT_OUTS
-from adtarget_dagster.audiences.identifiers import key_of
-from adtarget_dagster.erasure import ErasedUsers
+from adtarget_dagster.audiences import gates
+from adtarget_dagster.audiences.columns import FileColumn, is_attribute, may_stand_in, other_columns
+from adtarget_dagster.audiences.details import DetailColumn, hash_details
+from adtarget_dagster.audiences.fields import CONTACTS
+from adtarget_dagster.audiences.gates import AssignedColumn
+from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import ReadReport
-from adtarget_dagster.inputs.headers import mentions
-from adtarget_dagster.settings.base import FileSection
+from adtarget_dagster.inputs.emails import ERASED_PREFIX
+from adtarget_dagster.inputs.fields import ReadOptions, ReadReport
+from adtarget_dagster.inputs.headers import normalise
+from adtarget_dagster.inputs.table import read_table
+from adtarget_dagster.language.countries import country_code
+from adtarget_dagster.language.demographics import gender_of
+from adtarget_dagster.language.folding import fold
+from adtarget_dagster.settings.audience import ColumnRole, ContactFormat
+from adtarget_dagster.warehouse.engine import DuckDBEngine, Schema, select_rows
 from adtarget_dagster.warehouse.sql import Query, query
 
 # More people than this never really share an address or a number: it is a placeholder such as none@example.com.
 MAX_SHARERS = 20
-ERASED_PREFIX = "contact detail "  # keeps the keys of erased people's details apart from their ids
 
-_NONE = (None, None, None)
-_BATCH = 50_000
-_SCHEMA = pa.schema(
-    {"line": pa.int64(), "user_id": pa.string()}
-    | {"email": pa.binary(), "google_email": pa.binary(), "email_key": pa.int64()}
-    | {"phone": pa.binary(), "google_phone": pa.binary(), "phone_key": pa.int64()}
-    | {"handle": pa.binary(), "keys": pa.list_(pa.int64())}
-    | {"age_from": pa.int16(), "age_to": pa.int16(), "unclear_age": pa.bool_(), "gender": pa.string()}
-    | {"consent": pa.bool_(), "opted_out": pa.bool_()}
-)
-
-
-class _Gate(NamedTuple):
-    fields: set[str]
-    words: str  # that suggest it in a header
-
-
-_GATES = {
-    "age": _Gate({"age", "birth_date"}, r"age|birth\w*|dob|minor"),
-    "consent": _Gate({"consent", "opted_out"}, r"consent\w*|opt(ed)? ?(in|out)|(un)?subscribed?|gdpr|permission"),
+_GATES_IN_COLUMNS: tuple[ColumnRole, ...] = ("age", "birth_date", "consent", "opted_out")
+_MEANINGS = {
+    **{"name": "VARCHAR", "cell": "VARCHAR"},
+    **dict.fromkeys(("opted_out", "consents", "declines", "allows_phone"), "BOOLEAN"),
+    **{"age_from": "SMALLINT", "age_to": "SMALLINT", "unclear_age": "BOOLEAN"},
 }
+_CODES = {"cell": "VARCHAR", "code": "VARCHAR"}
+_PIECES = {"line": "BIGINT", "region": "VARCHAR", "piece": "VARCHAR", "may_be_id": "BOOLEAN"}
 
 
-class Unusable(NamedTuple):
-    """The lines whose cells cannot be uploaded."""
+class ContactsFile(NamedTuple):
+    """A file that has been read. `rows` selects the table `contacts` from it."""
 
-    emails: list[int]
-    phones: list[int]
-
-
-def require_named_columns(reading: ReadReport, file_format: FileSection) -> None:
-    """A mistyped header in `columns` must not quietly turn the age or consent gate off."""
-    only_here = {field.name for field in CONTACTS} - {field.name for field in OPT_OUTS}
-    for name, header in file_format.columns.items():
-        if name in only_here and name not in reading.found:
-            raise UserError(f"{reading.path} has no column '{header}', which audience.columns gives for {name}.")
+    rows: Query
+    reading: ReadReport
+    columns: list[AssignedColumn]
 
 
-def hash_contacts(db: DuckDBPyConnection, reading: ReadReport, region: str | None, today: date) -> Unusable:
-    """Turn the table `contact_cells` into `hashed_contacts`. A cell with two addresses gives two rows."""
-    unusable = Unusable([], [])
-    db.register("batch", _SCHEMA.empty_table())
-    db.execute("create or replace temp table hashed_contacts as from batch")
-    consent = "consent" if "consent" in reading.found else "'yes'"
-    select = f"""
-        select line, user_id, email, {BOTH_PHONES}, handle, birth_date, age, gender, country, {consent}, opted_out
-        from contact_cells limit {_BATCH} offset $1
-    """
-    for start in count(step=_BATCH):
-        if not (cells := db.execute(select, [start]).fetchall()):
-            break
-        rows = [row for each in cells for row in _rows(each, region, today, unusable)]
-        db.register("batch", pa.table([list(column) for column in zip(*rows, strict=True)], schema=_SCHEMA))
-        db.execute("insert into hashed_contacts from batch")
-    return unusable
-
-
-def clean_contacts(reading: ReadReport, erased: ErasedUsers) -> Query:
-    """`hashed_contacts`, less placeholders and the details of erased people, which a duplicate record may hold."""
-    return query(
-        "audiences/contacts",
-        max_sharers=MAX_SHARERS,
-        lists_details=bool({"email", "phone", "mobile", "handle"} & set(reading.found)),
-        email_is_erased=erased.holds(f"'{ERASED_PREFIX}' || email_key"),
-        phone_is_erased=erased.holds(f"'{ERASED_PREFIX}' || phone_key"),
+def build_contacts(build: Build, path: Path, how: ContactFormat, today: date) -> Outcome:
+    build.progress(f"reading {path.name}")
+    rows, reading, columns = read_contacts(build.db, path, how, build.read_options(how), today)
+    gates.require_readable_gates(path, columns)
+    # An unreadable row's text would be someone's details.
+    build.set_aside(build.project.name_of(path), [row._replace(text="") for row in reading.set_aside])
+    build.store(rows)
+    unusable = build.engine.fetch_rows(query("audiences/gate/unusable_cells"))
+    [placeholders] = build.fetch_one("select count(*) from stored where placeholder")
+    problem, guesses = _describe_unusable(unusable, placeholders, how.phone_region), gates.describe_guesses(columns)
+    return Outcome(
+        summary=f"{reading.kept:,} contacts. {gates.describe_gates(columns)}",
+        figures={f"unusable_{kind}s": count for kind, count, _ in unusable},
+        checks=[Check("details_usable", not problem, problem), Check("gates_read", not guesses, guesses)],
     )
 
 
-def describe_unusable(unusable: Unusable, placeholders: int, region: str | None) -> str:
+def _describe_unusable(unusable: Sequence[tuple[Any, ...]], placeholders: int, region: str | None) -> str:
     """Say which cells are left out of the exports, and how to get them in."""
-    kinds = {"e-mail cells with no address": unusable.emails, "phone cells with no complete number": unusable.phones}
-    parts = [f"{len(lines):,} {what} (first on line {lines[0]})" for what, lines in kinds.items() if lines]
-    parts += [f"{placeholders:,} details that over {MAX_SHARERS} people share"] * bool(placeholders)
-    remedy = " A number needs its + or audience.phone_region." if unusable.phones and not region else ""
-    return f"Left out of the exports: {', '.join(parts)}.{remedy}" if parts else ""
+    kinds = {"email": "e-mail cells with no address", "phone": "phone cells with no complete number"}
+    parts = {kind: f"{count:,} {kinds[kind]} (first on line {line})" for kind, count, line in unusable if count}
+    if placeholders:
+        parts["placeholder"] = f"{placeholders:,} details that over {MAX_SHARERS} people share"
+    remedy = " A number needs its + or audience.phone_region." if "phone" in parts and not region else ""
+    return f"Left out of the exports: {', '.join(parts.values())}.{remedy}" if parts else ""
 
 
-def describe_overlooked(reading: ReadReport) -> str:
-    """Name the unread columns that seem to hold what a gate lacks."""
-    headers = [
-        f"'{header}'"
-        for header in reading.unused
-        if any(mentions(header, _GATES[gate].words) for gate in _open_gates(reading))
+def read_contacts(
+    db: DuckDBPyConnection, path: Path, how: ContactFormat, options: ReadOptions, today: date
+) -> ContactsFile:
+    """Read every column of the file. Its details are left in the temporary table `contact_details`."""
+    reading = read_table(db, path, CONTACTS, into="contact_cells", options=replace(options, keep_unused=True))
+    columns = gates.assign_roles(other_columns(db, "contact_cells", reading), _roles_given(reading, how), today)
+    details = _detail_columns(reading, columns)
+    if "user_id" not in reading.found and not details:
+        raise UserError(f"{path} has no column 'user_id', 'email' or 'phone'. Add one, or name it in audience.columns.")
+    _stage_records(db, columns, details, how, today)
+    hash_details(db, "contact_records", details, into="contact_details", seeking=False)
+    _stage(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
+    pieces = [DetailColumn("piece", "email"), DetailColumn("piece", "phone")]
+    hash_details(db, "unreadable_pieces", pieces, into="unreadable_details", seeking=True)
+    rows = query(
+        "audiences/gate/contacts",
+        max_sharers=MAX_SHARERS,
+        has_ids="user_id" in reading.found,
+        lists_details=any(each.exported for each in details),
+        has_unreadable_rows=bool(reading.set_aside),
+        is_erased=options.erased.holds if options.erased else lambda _: "false",
+        erased_prefix=ERASED_PREFIX,
+    )
+    return ContactsFile(rows, reading, columns)
+
+
+def _roles_given(reading: ReadReport, how: ContactFormat) -> dict[str, ColumnRole]:
+    """A mistyped header in the settings must not quietly turn a gate off."""
+    roles = {how.columns[role]: role for role in _GATES_IN_COLUMNS if role in how.columns} | how.read_as
+    present = set(map(normalise, reading.unused))
+    missing = [header for header, role in roles.items() if normalise(header) not in present and role != "ignore"]
+    named = how.columns.keys() & {"user_id", "gender", "country", "handle"}
+    missing += [how.columns[name] for name in sorted(named - set(reading.found))]
+    if missing:
+        raise UserError(f"{reading.path} has no column '{missing[0]}' to read as audience.columns or read_as says.")
+    return roles
+
+
+def _detail_columns(reading: ReadReport, columns: Sequence[AssignedColumn]) -> list[DetailColumn]:
+    standard = {
+        "email": DetailColumn("email", "email"),
+        "phone": DetailColumn("phone", "phone"),
+        "mobile": DetailColumn("mobile", "phone"),
+        "handle": DetailColumn("handle", "handle"),
+    }
+    found = {*reading.found, "phone"} if "mobile" in reading.found else set(reading.found)
+    details = [detail for name, detail in standard.items() if name in found]
+    for column, role, by_user in columns:
+        if role == "email" or role == "phone":
+            stands_in = may_stand_in(column) and not any(each.kind == role and each.exported for each in details)
+            details.append(DetailColumn(column.name, role, exported=by_user or stands_in))
+    return sorted(details, key=lambda each: not each.exported)
+
+
+def _stage_records(
+    db: DuckDBPyConnection,
+    columns: Sequence[AssignedColumn],
+    details: Sequence[DetailColumn],
+    how: ContactFormat,
+    today: date,
+) -> None:
+    """Python says what each distinct cell means, and SQL applies that to the rows."""
+    barring = [each for each in columns if each.role in gates.AGE_ROLES + gates.CONSENT_ROLES]
+    yes_values = set(map(fold, how.consent_values))
+    meanings = [
+        (each.column.name, cell, *meaning[:-1], *meaning.age)
+        for each in barring
+        for cell in each.column.cells
+        if (meaning := gates.meaning_of(each, cell, yes_values, today)) != gates.Meaning()
     ]
-    remedy = "Name it in audience.columns, as age, birth_date, consent or opted_out."
-    return f"In {reading.path.name}, {' or '.join(headers)} bars nobody. {remedy}" if headers else ""
+    _stage(db, "cell_meanings", meanings, _MEANINGS)
+    stage_countries(db, "contact_cells")
+    genders = FileColumn(db, "contact_cells", "gender", "gender").cells
+    _stage(db, "genders", [(cell, gender_of(cell)) for cell in genders], _CODES)
+    attributes = [each.column for each in columns if each.role in ("attribute", "status") and is_attribute(each.column)]
+    records = query(
+        "audiences/gate/contact_records",
+        gates=[each.column.name for each in barring],
+        roles={each.role for each in barring},
+        other_details=[each.name for each in details if each.name.startswith("unused")],
+        attributes={column.label.replace(" ", "_"): column.name for column in attributes},
+        region=how.phone_region,
+    )
+    DuckDBEngine(db).stage("contact_records", records)
 
 
-def _open_gates(reading: ReadReport) -> list[str]:
-    return [name for name, gate in _GATES.items() if gate.fields.isdisjoint(reading.found)]
+def stage_countries(db: DuckDBPyConnection, table: str) -> None:
+    """Make `countries`: each cell of the table's column `country`, and its code."""
+    cells = FileColumn(db, table, "country", "country").cells
+    _stage(db, "countries", [(cell, country_code(cell)) for cell in cells], _CODES)
 
 
-def describe_contacts(reading: ReadReport) -> str:
-    absent = " or ".join(_open_gates(reading))
-    return f"{reading.kept:,} contacts." + (f" They have no {absent} column to bar anyone by." if absent else "")
+def _pieces(reading: ReadReport, region: str | None) -> Iterator[tuple[int, str | None, str, bool]]:
+    """The cells of the unreadable rows. A stray separator to the left of the id may have moved it."""
+    place = reading.positions.get("user_id", -1)
+    for row in reading.set_aside:
+        for text in row.text.splitlines():  # an open quote takes in the next rows
+            pieces = re.split(r"[,;|\t]", text)
+            last = place + max(len(pieces) - len(reading.header), 0) if place > 0 else place
+            for position, piece in enumerate(pieces):
+                yield row.line, region, piece.strip(' "'), place <= position <= last
 
 
-def _rows(cells: tuple[Any, ...], default_region: str | None, today: date, unusable: Unusable) -> Iterator[tuple]:
-    line, user_id, email_cell, phone_cell, handle_cell, birth_date, *stated = cells
-    region, age, facts = _facts(*stated)
-    if birth_date:
-        age = demographics.widest(age, age_from_birth(birth_date, today))
-    emails = identifiers.read_emails(email_cell)
-    phones = identifiers.read_phones(phone_cell, region or default_region)
-    keys = [key for email in emails for key in email.keys] + [key for phone in phones for key in phone.keys]
-    complete = [(phone.meta, phone.google, key_of(phone.meta)) for phone in phones if phone.complete]
-    if email_cell and not emails:
-        unusable.emails.append(line)
-    if phone_cell and not complete:
-        unusable.phones.append(line)
-    handle = identifiers.read_handle(handle_cell)
-    for email, phone in list(zip_longest(emails, complete, fillvalue=_NONE)) or [(_NONE, _NONE)]:
-        yield line, user_id, *email, *phone, handle, keys, *age, *facts
-
-
-@lru_cache(maxsize=16_384)
-def _facts(
-    age: str | None, gender: str | None, country: str | None, consent: str | None, opted_out: str | None
-) -> tuple[str | None, demographics.Age, tuple]:
-    facts = demographics.read_gender(gender), demographics.gives_consent(consent), demographics.has_opted_out(opted_out)
-    return demographics.read_region(country), demographics.read_age(age), facts
+def _stage(db: DuckDBPyConnection, name: str, rows: Sequence[Sequence[object]], schema: Schema) -> None:
+    db.execute(f"create or replace temp table {name} as {select_rows(rows, schema)}")

@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from adtarget_dagster.audiences.fields import CONVERSIONS
 from adtarget_dagster.audiences.holdout import stage_uploaded_members
-from adtarget_dagster.audiences.identifiers import read_emails
 from adtarget_dagster.audiences.lift import Arm, Lift, describe_lift, measure_lift
 from adtarget_dagster.audiences.plots import plot_lift
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.emails import read_emails
 from adtarget_dagster.inputs.headers import mentions
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.base import FileSection

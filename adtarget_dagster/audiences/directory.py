@@ -5,7 +5,7 @@ from contextlib import suppress
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.audiences.contacts import ERASED_PREFIX
+from adtarget_dagster.inputs.emails import ERASED_PREFIX
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.engine import DuckDBEngine
 from adtarget_dagster.warehouse.files import replacing

@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from adtarget_dagster.audiences.contacts import ERASED_PREFIX
 from adtarget_dagster.audiences.directory import update_directory
 from adtarget_dagster.audiences.ledger import has_exported, open_ledger
+from adtarget_dagster.inputs.emails import ERASED_PREFIX
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.engine import connect, select_rows
 from adtarget_dagster.warehouse.files import write_atomically

@@ -1,25 +1,30 @@
 """Which ids are one person."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import combinations
+from pathlib import Path
+
 from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.audiences import fields, schemas
+from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.settings.base import FileSection
+from adtarget_dagster.warehouse.engine import DuckDBEngine, select_rows
 from adtarget_dagster.warehouse.sql import Query, query
 
-# What the queries read of tables that a project may not have.
-_OPTIONAL = {
-    "identities": "'' as alias, '' as user_id, false as shared",
-    "abnormal_users": "'' as user_id",
-    "profiles": "'' as user_id",
-    "follows": "'' as user_id, '' as item",
-    "contacts": """'' as user_id, 0::bigint as email_key, 0::bigint as phone_key, []::bigint[] as keys, 0 as age_from,
-        0 as age_to, false as unclear_age, '' as gender, true as consent, false as opted_out, true as reachable,
-        false as erased""",
-    "sensitive_topics": "'' as kind, '' as campaign, '' as name, '' as topic",
-    "member_communities": "'' as user_id, '' as community",
-    "member_interests": "'' as user_id, [''] as interests",
-    "member_variants": "'' as campaign, '' as user_id, '' as variant",
-    "member_clicks": "'' as campaign, '' as user_id, 0::double as predicted_ctr, 0::double as ecpm",
-    "audiences": "'' as campaign, '' as user_id, false as holdout",
-}
+_PERSONS = schemas.schema_of(schemas.PERSONS)
+_LOW_MATCH_RATE = 0.05
+
+
+def build_identities(build: Build, path: Path, file_format: FileSection) -> Outcome:
+    build.read(path, fields.IDENTITIES, into="links", section=file_format)
+    build.store(resolve_links(build.db))
+    counts = "select count(distinct user_id), count(distinct alias), count(distinct alias) filter (shared) from stored"
+    people, aliases, shared = build.fetch_one(counts)
+    return Outcome(
+        summary=f"{people:,} people have {aliases:,} aliases, of which {shared:,} are shared and join nothing.",
+        figures={"people": people, "aliases": aliases, "shared": shared},
+    )
 
 
 def resolve_links(db: DuckDBPyConnection) -> Query:
@@ -27,28 +32,53 @@ def resolve_links(db: DuckDBPyConnection) -> Query:
 
     Ids that are each other's aliases are merged. An alias of several people, such as a family's tablet, merges nobody.
     """
-    chained = db.execute(query("audiences/chained_ids").text).fetchall()
-    db.execute("create or replace temp table merged (user_id varchar, person varchar)")
-    if chained:
-        import networkx as nx
-        import pyarrow as pa
+    chained = db.execute(query("audiences/gate/chained_ids").text).fetchall()
+    aliases = {alias for _, alias in chained}
+    names = [(group, min(group - aliases or group)) for group in _connected(chained)]
+    merged = [(user, name) for group, name in names for user in group]
+    db.execute(f"create or replace temp table merged as {select_rows(merged, _PERSONS)}")
+    return query("audiences/gate/identities")
 
-        aliases = {alias for _, alias in chained}
-        person = {
-            user: name
-            for group in nx.connected_components(nx.Graph(chained))
-            for name in [min(group - aliases or group)]
-            for user in group
-        }
-        db.register("merged_ids", pa.table({"user_id": list(person), "person": list(person.values())}))
-        db.execute("insert into merged from merged_ids")
-    return query("audiences/identities")
+
+def group_persons(db: DuckDBPyConnection) -> str:
+    """SQL for the people in `contacts` who share a detail, even through others, with the least id among them."""
+    join_sources(db)
+    pairs = db.execute(query("audiences/gate/shared_details").text).fetchall()
+    names = [(group, min(group)) for group in _connected(pairs)]
+    return select_rows(sorted((user, name) for group, name in names for user in group), _PERSONS)
+
+
+def build_match_rates(build: Build, sources: Mapping[str, str]) -> Outcome:
+    """`sources` are tables, and their names for the reader."""
+    join_sources(build.db)
+    rows, weak = [], []
+    for source, other in combinations(sources, 2):
+        ids, matched, others = build.fetch_one(query("audiences/gate/match_rate", source=source, joined_to=other))
+        rows.append((sources[source], sources[other], ids, matched, matched / ids if ids else 0.0))
+        if matched < _LOW_MATCH_RATE * min(ids, others):
+            weak.append(f"{sources[source]} and {sources[other]}")
+    build.store_rows(rows)
+    remedy = f"Hardly any ids are common to {', or to '.join(weak)}. Link them in audience.identities." if weak else ""
+    rates = ", ".join(f"{source} to {other} {rate:.0%}" for source, other, *_, rate in rows)
+    return Outcome(summary=f"Match rates: {rates}.", checks=[Check("sources_join", not weak, remedy)])
 
 
 def join_sources(db: DuckDBPyConnection) -> None:
-    """Stand empty views in for the sources that are absent, and add `owners`: the aliases of exactly one person."""
+    """Stand empty views in for the tables of people that are absent, and add `owners`: the aliases of one person."""
     present = {name for (name,) in db.execute("show tables").fetchall()}
-    for name, columns in _OPTIONAL.items():
+    for name, columns in {
+        "contacts": schemas.CONTACTS,
+        "identities": schemas.IDENTITIES,
+        "persons": schemas.PERSONS,
+    }.items():
         if name not in present:
-            db.execute(f"create temp view {name} as select {columns} where false")
+            DuckDBEngine(db).attach(name, [], schemas.schema_of(columns))
     db.execute("create or replace temp view owners as select alias, user_id from identities where not shared")
+
+
+def _connected(pairs: Sequence[tuple[str, str]]) -> Iterable[set[str]]:
+    if not pairs:
+        return []
+    import networkx as nx  # most projects have no pairs, and it is slow to load
+
+    return nx.connected_components(nx.Graph(pairs))

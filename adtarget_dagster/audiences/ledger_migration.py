@@ -15,8 +15,8 @@ from typing import Any
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.audiences.identifiers import key_of
 from adtarget_dagster.audiences.platforms import PLATFORMS
+from adtarget_dagster.inputs.emails import key_of
 from adtarget_dagster.warehouse.durable import StateLost
 from adtarget_dagster.warehouse.sql import Query
 

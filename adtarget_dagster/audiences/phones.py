@@ -1,14 +1,21 @@
-"""A phone number's country code and national digits, by libphonenumber's rules."""
+"""Phone numbers: finding them in a cell, and their country code and national digits by libphonenumber's rules."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 import phonenumbers
-from phonenumbers import COUNTRY_CODE_TO_REGION_CODE, NumberParseException, PhoneMetadata, ValidationResult
+from phonenumbers import NumberParseException, PhoneNumber, ValidationResult
 
-_PLAIN = re.compile(r"\+?[0-9 ().-]+")
-_PUNCTUATION = str.maketrans("", "", "+ ().-")
+from adtarget_dagster.inputs.emails import HASHED, tidy
+
+ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d+")  # a spreadsheet's 1.41556E+10: the digits are gone
+
+_DECIMALS = re.compile(r"^(\+?\d{7,})[.,]0$")  # a spreadsheet's 14155550100.0
+_EXTENSION = re.compile(r"(?<=\d)\s*(?:x|ext|#).*")
+_SEVERAL = re.compile(r"[;,|\n]|or |(?<=\d)[ /]+(?=\+)|/(?:(?<=\d{3}[-. ]\d{4}/)|(?<=\d{3}[-. ]\d{4} /)|(?<=\d{9}/))")
+# Mexico dropped these prefixes in 2019, but messaging apps and old records still have them.
+_OLD_MEXICAN = re.compile(r"(?:1|01|04[45])(\d{10})")
+_MEXICO = 52
 
 
 class Number(NamedTuple):
@@ -16,73 +23,40 @@ class Number(NamedTuple):
     national: str
 
 
-class _Plan(NamedTuple):
-    """What a country's numbers look like."""
-
-    country: str
-    lengths: frozenset[int]
-    prefix: re.Pattern[str]  # a trunk prefix or the like, which is not part of the number
-    exit_or_code: re.Pattern[str]  # how a number begins that has a country code but no plus
-    trunk: str | None  # where the prefix is no more than these digits
-    national: re.Pattern[str]
+def find_numbers(cell: str) -> list[str]:
+    """Each number in a cell as its digits, after a plus if it has one."""
+    text = tidy(cell)
+    if "@" in text or ROUNDED.search(text) or HASHED.fullmatch(text):
+        return []
+    parts = (_EXTENSION.sub("", part) for part in _SEVERAL.split(_DECIMALS.sub(r"\1", text)))
+    return [("+" if "+" in part else "") + phonenumbers.normalize_digits_only(part) for part in parts]
 
 
-def parse_number(text: str, region: str | None) -> Number | None:
-    """None unless the number is of a length that can be dialled from abroad."""
-    return parse_plain(text, region) or parse_any(text, region)
+def parse_number(digits: str, region: str | None) -> Number | None:
+    """None unless the number can be dialled from abroad. `region` is the country of a number that names none."""
+    number = _parse(digits, region)
+    # People write 00 for the plus, and a spreadsheet drops it. A number that is wrong at home may be right abroad.
+    if not number and (digits.startswith("00") or (region and digits[0] not in "+0")):
+        abroad = _parse(f"+{digits.lstrip('0')}", None)
+        number = abroad if abroad and phonenumbers.is_valid_number(abroad) else None
+    return Number(str(number.country_code), phonenumbers.national_significant_number(number)) if number else None
 
 
-def parse_any(text: str, region: str | None) -> Number | None:
+def parse_prefix(prefix: str, rest: int, region: str | None) -> Number | None:
+    """How all the numbers begin that have this prefix and `rest` more digits.
+
+    Exit codes, country codes and trunk prefixes all come first, so one parse serves up to a million numbers.
+    """
+    number = parse_number(prefix + "5" * rest, region)
+    return Number(number.country, number.national[:-rest]) if number and len(number.national) >= rest else None
+
+
+def _parse(digits: str, region: str | None) -> PhoneNumber | None:
     try:
-        number = phonenumbers.parse(text, region)
+        number = phonenumbers.parse(digits, region if region in phonenumbers.SUPPORTED_REGIONS else None)
     except NumberParseException:
         return None
-    if phonenumbers.is_possible_number_with_reason(number) != ValidationResult.IS_POSSIBLE:
-        return None
-    return Number(str(number.country_code), phonenumbers.national_significant_number(number))
-
-
-def parse_plain(text: str, region: str | None) -> Number | None:
-    """What `parse_any` gives, several times faster, for the numbers that need no more than their punctuation cut."""
-    if not _PLAIN.fullmatch(text):
-        return None
-    digits = text.translate(_PUNCTUATION)
-    if text[0] == "+":
-        plan = _plan_of_code(digits[:1]) or _plan_of_code(digits[:2]) or _plan_of_code(digits[:3])
-        digits = digits[len(plan.country) :] if plan else ""
-    else:
-        plan = _plan_of_region(region) if region else None
-        if plan and plan.exit_or_code.match(digits):
-            return None
-    if plan is None:
-        return None
-    if plan.trunk:
-        digits = digits.removeprefix(plan.trunk)
-    whole = len(digits) in plan.lengths and plan.national.fullmatch(digits) and not plan.prefix.match(digits)
-    return Number(plan.country, digits) if whole else None
-
-
-def is_in_use(number: Number) -> bool:
-    return phonenumbers.is_valid_number(phonenumbers.parse(f"+{number.country}{number.national}"))
-
-
-@cache
-def _plan_of_code(code: str) -> _Plan | None:
-    regions = COUNTRY_CODE_TO_REGION_CODE.get(int(code)) if code and code[0] != "0" else None
-    return _plan_of_region(regions[0]) if regions else None
-
-
-@cache
-def _plan_of_region(region: str) -> _Plan | None:
-    rules = PhoneMetadata.metadata_for_region(region)
-    if rules is None or rules.general_desc is None:
-        return None
-    prefix = rules.national_prefix_for_parsing
-    return _Plan(
-        country=str(rules.country_code),
-        lengths=frozenset(rules.general_desc.possible_length),
-        prefix=re.compile(prefix or "(?!)"),
-        exit_or_code=re.compile(f"{rules.international_prefix}|{rules.country_code}"),
-        trunk=prefix if prefix and prefix.isdigit() else None,
-        national=re.compile(rules.general_desc.national_number_pattern or "(?!)"),
-    )
+    old = number.country_code == _MEXICO and _OLD_MEXICAN.fullmatch(phonenumbers.national_significant_number(number))
+    if old:
+        number = PhoneNumber(_MEXICO, int(old[1]))
+    return number if phonenumbers.is_possible_number_with_reason(number) == ValidationResult.IS_POSSIBLE else None

@@ -6,21 +6,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from adtarget_dagster import charts
-from adtarget_dagster.audiences.eligibility import REASONS
 from adtarget_dagster.audiences.lift import CONFIDENCE
-
-
-def plot_barred(barred: Mapping[str, int]) -> Figure:
-    counts = {REASONS[reason].capitalize(): count for reason, count in barred.items() if count}
-    figure = charts.figure(height=0.9 + 0.35 * len(counts))
-    axes = figure.subplots()
-    axes.bar_label(axes.barh(list(counts), list(counts.values()), color=charts.ACCENT), fmt="{:,.0f}", padding=4)
-    axes.invert_yaxis()
-    axes.margins(x=0.1)
-    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    axes.set_xlabel("People")
-    axes.grid(axis="y", visible=False)
-    return figure
 
 
 def plot_lift(rows: Sequence[Mapping[str, Any]]) -> Figure:

@@ -2,19 +2,20 @@
 
 from contextlib import suppress
 
-from adtarget_dagster.audiences.ledger import Ledger, ledger_file, open_ledger
+from adtarget_dagster.audiences.barring import barred_leavers
+from adtarget_dagster.audiences.ledger import ledger_file, open_ledger
 from adtarget_dagster.audiences.list_files import ListFiles
+from adtarget_dagster.audiences.tables.eligibility import audience_of
 from adtarget_dagster.build.commit import build_version
 from adtarget_dagster.build.fingerprint import recipe_digest
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
+from adtarget_dagster.warehouse.engine import connect, duckdb_config
 from adtarget_dagster.warehouse.files import digest_of, write_atomically
 from adtarget_dagster.warehouse.manifest import Partition
-from adtarget_dagster.warehouse.sql import Query, query
 
 # Between them they say who is barred, and they read nothing else. Inputs come first.
-_GATE = ("opt_outs", "contacts", "identities", "barred")
+_GATE = ("opt_outs", "contacts", "identities")
 
 
 def remove_barred(plan: Plan) -> None:
@@ -26,14 +27,19 @@ def remove_barred(plan: Plan) -> None:
     if done.exists() and done.read_bytes() == _circumstances(plan).encode():
         return
     before = _recipes(plan)
-    for name in _GATE:
-        _build_from_stored(plan, Partition(name))
+    refresh_gate(plan)
     # With no contacts in the settings, nobody could opt out of a list, so all of them are emptied.
     campaigns = [each.name for each in plan.settings.campaigns if "exports" in plan.tables]
     with connect(duckdb_config(plan.settings.compute)) as db, open_ledger(project, db) as ledger:
-        ledger.take_off(_barred(plan, DuckDBEngine(db), ledger), campaigns)
+        ledger.take_off(barred_leavers(db, project, audience_of(plan.settings).minimum_age), campaigns)
     if before == _recipes(plan.renewed()):  # else a file changed meanwhile
         write_atomically(done, _circumstances(plan))
+
+
+def refresh_gate(plan: Plan) -> None:
+    """Bring up to date whichever of the opt-outs, contacts and identities can be read."""
+    for name in _GATE:
+        _build_from_stored(plan, Partition(name))
 
 
 def _build_from_stored(plan: Plan, partition: Partition) -> None:
@@ -44,14 +50,6 @@ def _build_from_stored(plan: Plan, partition: Partition) -> None:
             if not plan.is_current(partition):
                 build_version(plan, partition, connect(duckdb_config(plan.settings.compute)), lambda doing: None)
         plan.reload(partition)
-
-
-def _barred(plan: Plan, engine: DuckDBEngine, ledger: Ledger) -> Query:
-    partition = Partition("barred")
-    manifest = plan.manifest(partition) if partition.table in plan.tables else None
-    files = plan.project.warehouse.parquet(partition, manifest) if manifest else []
-    engine.attach("barred", files, {"user_id": "VARCHAR", "keys": "BIGINT[]"})
-    return query("audiences/barred_leavers")
 
 
 def _recipes(plan: Plan) -> list[str]:
@@ -65,6 +63,7 @@ def _circumstances(plan: Plan) -> str:
     return digest_of(
         [
             _recipes(plan),
+            audience_of(plan.settings).minimum_age,
             [each.name for each in plan.settings.campaigns],
             ledger_file(plan.project).digest,
             files.version,

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query
@@ -23,13 +24,33 @@ class Finding(NamedTuple):
     topic: str
 
 
+def build_sensitive_topics(
+    build: Build, own_words: Sequence[str], campaigns: Sequence[Campaign], anchors: Mapping[str, Sequence[str]]
+) -> Outcome:
+    screen, found = Screen(own_words), []
+    if build.has("item_interests"):
+        found = screen_interests(build.db, screen)
+        found += list(screen_communities(build.db, screen, anchors, found))
+    if build.has("ad_variants"):
+        found += screen_variants(build.db)
+    briefs = dict(build.db.execute("select campaign, text from briefs").fetchall()) if build.has("briefs") else {}
+    refused = list(screen_campaigns(campaigns, briefs, screen, found))
+    build.store_rows(refused + found)
+    detail = " ".join(f"{each.name}: {describe_refusal(each.topic)}" for each in refused)
+    return Outcome(
+        summary=describe_findings(refused + found),
+        figures=Counter(each.kind for each in refused + found),
+        checks=[Check("campaigns_allowed", not refused, detail)],
+    )
+
+
 def screen_interests(db: DuckDBPyConnection, screen: Screen) -> list[Finding]:
     """Interests that IAB flags, that a list names, or that hold nothing but such items."""
     names = db.execute("select interest, bool_or(sensitive) from item_interests group by interest").fetchall()
     topics = {name: topic for name, flag in names if (topic := screen.topic_of(name) or (flag and "IAB's SCD flag"))}
     columns = {"interest": pa.array(topics, pa.string()), "topic": pa.array(topics.values(), pa.string())}
     db.register("named", pa.table(columns))
-    found = db.execute(query("audiences/sensitive_interests").text).fetchall()
+    found = db.execute(query("audiences/gate/sensitive_interests").text).fetchall()
     return [Finding("interest", None, name, topic) for name, topic in found]
 
 
@@ -53,12 +74,13 @@ def screen_variants(db: DuckDBPyConnection) -> list[Finding]:
 def screen_campaigns(
     campaigns: Iterable[Campaign], briefs: Mapping[str, str], screen: Screen, findings: Iterable[Finding]
 ) -> Iterator[Finding]:
-    """Campaigns whose brief, name or source is sensitive, unless they are expressly allowed."""
+    """Campaigns whose brief, name, product or source is sensitive, unless they are expressly allowed."""
     topics = {(found.kind, found.campaign, found.name.lower()): found.topic for found in findings}
     for campaign in campaigns:
         signs = [
             screen.topic_of(briefs.get(campaign.name) or campaign.text),
             screen.topic_of(campaign.name),
+            screen.topic_of(campaign.product),
             topics.get(("interest", None, (campaign.interest or "").lower())),
             topics.get(("community", None, (campaign.community or "").lower())),
             topics.get(("variant", campaign.name, (campaign.variant or "").lower())),

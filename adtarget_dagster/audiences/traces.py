@@ -1,18 +1,19 @@
 """Finding all that stands for a person: their ids, aliases and contact details."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences import fields
-from adtarget_dagster.audiences.contacts import hash_contacts
+from adtarget_dagster.audiences.contacts import read_contacts
 from adtarget_dagster.audiences.directory import stage_directory
-from adtarget_dagster.audiences.identifiers import read_emails
 from adtarget_dagster.audiences.identities import join_sources, resolve_links
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport
+from adtarget_dagster.inputs.emails import read_emails
+from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.audience import Audience
@@ -50,7 +51,8 @@ class _Search:
         self._audience = audience
         for table in ("contacts", "identities"):
             stage_directory(project, db, table)
-        self._contacts = self._read("contacts", fields.CONTACTS, "contact_cells")
+        self._options = ReadOptions(columns=audience.columns, encoding=audience.encoding, max_set_aside=1)
+        self._contacts = self._read(audience.contacts, self._add_contacts)
 
     def run(self, given: Sequence[str]) -> Traces:
         found = self._found
@@ -70,7 +72,7 @@ class _Search:
         return found
 
     def _link_ids(self) -> None:
-        if not self._read("identities", fields.IDENTITIES, "links"):
+        if not self._read(self._audience.identities, self._read_links):
             self._db.execute("create temp table links (user_id varchar, alias varchar)")
         self._db.execute("insert into links by name from known_identities")
         self._db.execute(f"create temp table identities as {resolve_links(self._db).text}")
@@ -80,37 +82,37 @@ class _Search:
         keys = [email.key for email in read_emails(text)]
         self._found.detail_keys.update(keys)
         self._found.addresses.update([text.lower()] if keys else [])
-        owners = self._values("select user_id from known_contacts where email_key in (select unnest($1))", keys)
-        if keys and self._contacts:
-            owners |= self._values("select user_id from contact_cells where lower(email) = lower($1)", text)
-        return owners
+        return self._values("select user_id from known_contacts where email_key in (select unnest($1))", keys)
 
     def _known_ids(self) -> set[str]:
         rolls = [*filter(None, map(self._stored, _ROLLS)), "select unnest([user_id, alias]) as user_id from identities"]
-        rolls += ["from known_contacts", "from contact_cells"] if self._contacts else ["from known_contacts"]
+        rolls += ["from known_contacts"]
         return set().union(
             *(self._values(self._rows_of_erased(roll, "distinct user_id"), list(self._found.ids)) for roll in rolls)
         )
 
     def _collect_details(self) -> None:
-        ids, sources = list(self._found.ids), ["from known_contacts"]
+        details = self._rows_of_erased("from known_contacts", "unnest([email_key, phone_key])")
+        self._found.detail_keys |= self._values(details, list(self._found.ids))
         if self._contacts:
-            self._db.execute("delete from contact_cells where user_id not in (select unnest($1))", [ids])
-            hash_contacts(self._db, self._contacts, self._audience.phone_region, date.today())
-            sources.append("from hashed_contacts")
-            cells = self._values(self._rows_of_erased("from contact_cells", "lower(email)"), ids)
-            self._found.addresses |= {cell for cell in cells if read_emails(cell)}
-        for source in sources:
-            self._found.detail_keys |= self._values(self._rows_of_erased(source, "unnest([email_key, phone_key])"), ids)
+            addresses = "select address from contact_details where key in (select unnest($1))"
+            self._found.addresses |= self._values(addresses, list(self._found.detail_keys))
 
-    def _read(self, setting: str, wanted: Sequence[Field], into: str) -> ReadReport | None:
-        path = getattr(self._audience, setting)
-        options = ReadOptions(columns=self._audience.columns, encoding=self._audience.encoding, max_set_aside=1)
+    def _add_contacts(self, path: Path) -> None:
+        rows = read_contacts(self._db, path, self._audience.contact_format, self._options, date.today()).rows
+        self._db.execute(f"insert into known_contacts by name select user_id, email_key, phone_key from ({rows.text})")
+
+    def _read_links(self, path: Path) -> None:
+        read_table(self._db, path, fields.IDENTITIES, into="links", options=self._options)
+
+    def _read(self, path: Path | None, reader: Callable[[Path], None]) -> bool:
         try:
-            return read_table(self._db, path, wanted, into=into, options=options) if path else None
+            if path:
+                reader(path)
         except UserError as error:  # a broken file must not hold an erasure up
             self._found.unread.append(str(error))
-            return None
+            return False
+        return bool(path)
 
     def _stored(self, table: str) -> str | None:
         warehouse = self._project.warehouse

@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from adtarget_dagster.audiences.contacts import ERASED_PREFIX
-from adtarget_dagster.audiences.identifiers import read_emails
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.customers.fields import MONEY, ORDER_FIELDS, SHOPIFY_FIELDS, SHOPIFY_HEADER, WHO
 from adtarget_dagster.customers.money import SYMBOLS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.cells import iter_records
+from adtarget_dagster.inputs.emails import ERASED_PREFIX, guest_id, read_emails
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.flagged import allowance
 from adtarget_dagster.inputs.headers import find_column
@@ -59,11 +58,6 @@ def store_order_lines(
         )
     )
     return _describe(build, currency)
-
-
-def guest_id(email_key: int) -> str:
-    """The id of a customer who is known only by an address. The address cannot be read from it."""
-    return f"email-{email_key % 2**64:016x}"
 
 
 def _read_file(build: Build, path: Path, number: int, options: ReadOptions) -> set[str]:

@@ -1,5 +1,6 @@
 import pytest
 
+from adtarget_dagster.audiences.readmitting import readmit
 from adtarget_dagster.errors import UserError
 from tests.audiences.shop import CAMPAIGN, contacts, email_hash, listed, open_shop, sha, upload, user
 
@@ -30,6 +31,7 @@ def test_removals_pile_up_until_they_are_confirmed(project):
 
     # One comes back, and one changes their number: neither's address may be removed.
     project.write("in/opt_outs.csv", "email\np2@example.com\n")
+    readmit(project.plan(), ["p1@example.com"])
     project.write("in/contacts.csv", contacts().replace("+1 415 555 0100", "+1 212 555 0100"))
     project.build("exports")
     numbers = {sha("14155550100"), sha("14155550102"), sha("14155550111")}

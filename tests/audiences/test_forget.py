@@ -82,10 +82,11 @@ def test_a_contact_row_with_no_id_is_erased_by_its_address(project):
     open_shop(project)
     project.write("in/contacts.csv", pd.concat([contacts(), pd.DataFrame([{"email": "Guest@Example.com"}])]))
     project.build("eligibility")
-    assert len(project.query("from set_aside")) == 1
+    guests = "from eligibility where user_id like 'email-%'"
+    assert len(project.query(guests)) == 1
     forget(["GUEST@example.com"], project.folder, rebuild=False)
     project.build("eligibility")
-    assert project.query("from set_aside").empty
+    assert project.query(guests).empty
 
 
 @pytest.mark.parametrize("between", [(), ("exports",)], ids=["at once", "with runs between"])

@@ -55,8 +55,10 @@ def test_each_person_is_barred_for_the_first_reason_that_applies(project):
     [
         "phone\n1.41556E+10\n",
         "email\nann at example\n",
-        "email,contact\nb@example.com,\n,415 555 0100\nc@example.com,\n",
-        "email,contact\nb@example.com,\n,415 555 0100\n",
+        "email,name\nb@example.com,\n,Ann Lee\n",
+        "user_id,email\nx9,ann at example.com\n",
+        "email,phone\nb@example.com,1.41556E+10\n",
+        "phone\n415 555 0100 212 555 0199\n",
         "user_id\n1.23457E+17\n",
         "a@example.com\nb@example.com\n",
         "",
@@ -102,11 +104,3 @@ def test_a_customer_databases_own_columns_bar_people(project):
     project.build("eligibility")
     reasons = project.query("select coalesce(barred_because, '') as why from eligibility order by user_id").why
     assert reasons.tolist() == ["", "minor", "opted_out", "opted_out"]
-
-
-def test_an_unread_column_that_looks_like_a_missing_gate_is_named(project):
-    lay_out(project)
-    project.write("contacts.csv", "user_id,email,age,account_age,gdprConsent,language\na,a@example.com,30,2,no,en\n")
-    project.build("contacts")
-    [failed] = [check for check in project.outcome("contacts").checks if not check.passed]
-    assert failed.detail.startswith("In contacts.csv, 'gdprConsent' bars nobody.")

@@ -1,4 +1,5 @@
 -- One row: how many of one source's people another source knows, directly or through an alias.
+-- Reads those two and owners.
 with sources as (
     select distinct
         user_id as id,

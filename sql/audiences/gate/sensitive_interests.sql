@@ -1,4 +1,5 @@
 -- One row for each sensitive interest: those named, and those that hold only items which are under a named one.
+-- Reads item_interests and named.
 with sensitive_items as (
     select
         item_interests.item,

@@ -1,24 +1,53 @@
-"""Ages from birth dates. Where a date can be read in several ways, the age is the range that covers them all."""
+"""Contacts' ages. Where a cell can be read in several ways, the age is the range that covers them all."""
 
 import re
 from calendar import month_abbr
 from contextlib import suppress
 from datetime import date, timedelta
-from functools import lru_cache
+from typing import NamedTuple
 
-from adtarget_dagster.audiences.demographics import NOT_GIVEN, OLDEST, Age
+from adtarget_dagster.inputs.numbers import BLANKS
 from adtarget_dagster.inputs.times import SERIAL_DAY_ZERO
+from adtarget_dagster.language.demographics import ADULT, OLDEST, ages_of
+from adtarget_dagster.language.folding import fold, word_pattern
 
 _CLOCK = re.compile(r"[t ]\d\d?:\d\d.*|(?<=\d{4})[.,]0+$")
 _MONTHS = [name.lower() for name in month_abbr]
+_ERROR_CODE = re.compile(r"-1|-?99[89]|#.*[!?]|\?+")  # what databases and spreadsheets write for a missing value
+_UNKNOWN = word_pattern("""
+    unknown undisclosed unspecified missing not_given not_set not_provided not_specified not_stated not_known
+    not_available prefer_not rather_not declined unbekannt keine_angabe inconnu* desconocid* onbekend
+""")
+_CHILD = word_pattern("minor* child* teen* kid* underage* youth junior adolescen* minderjährig* jugend* mineur* menor*")
+_GROWN_UP = word_pattern("adult* senior* middle_aged middle-aged retired elderly erwachsen* volljährig* majeur*")
 
 
-@lru_cache(maxsize=65_536)
-def age_from_birth(cell: str | None, today: date) -> Age:
+class Age(NamedTuple):
+    """The youngest and the oldest that a person may be. Both are None if the cell does not say."""
+
+    lowest: int | None = None
+    highest: int | None = None
+    unclear: bool = False  # the cell says something that may hide a minor
+
+
+MINOR = Age(0, ADULT - 1)
+
+
+def read_age(cell: str) -> Age:
+    """Read an age or a band: `34`, `25-34`, `65+`, `under 18`, `teen`."""
+    text = fold(cell)
+    if _is_not_given(text):
+        return Age()
+    if ages := ages_of(text):
+        return Age(*ages)
+    return MINOR if _CHILD.search(text) else Age(unclear=not _GROWN_UP.search(text))
+
+
+def age_from_birth(cell: str, today: date) -> Age:
     """Read `1990`, `1990-03-04`, `04/03/90`, `4 March 1990`, `19900304` or a spreadsheet's `32936`."""
-    text = _CLOCK.sub("", (cell or "").lower())
+    text = _CLOCK.sub("", fold(cell))
     numbers = re.findall(r"\d+", text)
-    if NOT_GIVEN.fullmatch(text) or not any(map(int, numbers)):
+    if _is_not_given(text) or (numbers and not any(map(int, numbers))):
         return Age()
     named = [str(_MONTHS.index(word[:3])) for word in re.findall(r"[a-z]{3,}", text) if word[:3] in _MONTHS]
     if len(numbers + named) == 2 and all(len(number) <= 2 and int(number) <= 31 for number in numbers):
@@ -28,6 +57,10 @@ def age_from_birth(cell: str | None, today: date) -> Age:
     if not ages:
         return Age(unclear=True)
     return Age(min(ages), min(max(ages), OLDEST)) if min(ages) <= OLDEST else Age()  # 0001-01-01 is a placeholder
+
+
+def _is_not_given(text: str) -> bool:
+    return text in BLANKS or bool(_ERROR_CODE.fullmatch(text) or _UNKNOWN.search(text))
 
 
 def _full_dates(numbers: list[str], named_months: list[str], this_year: int, *, dashed: bool) -> list[date]:

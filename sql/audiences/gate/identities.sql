@@ -1,4 +1,4 @@
--- One row for each alias and each person who has it.
+-- One row for each alias and each person who has it. Reads links and merged.
 with named as (
     select distinct
         links.alias,

@@ -1,4 +1,4 @@
--- One row for each alias that has one owner and owns aliases itself.
+-- One row for each alias that has one owner and owns aliases itself. Reads links.
 select
     min(user_id) as user_id,
     alias

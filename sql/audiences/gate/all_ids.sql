@@ -1,10 +1,13 @@
 -- One row for each id or alias and each person who has it, so a shared device has several.
+-- Reads known_ids and identities.
 select
     id,
-    user_id
+    user_id,
+    is_contact as is_listed
 from known_ids
 union all
 select
     unnest([user_id, alias]) as id,
-    user_id
+    user_id,
+    true as is_listed
 from identities

@@ -1,0 +1,36 @@
+-- One row for each row of the contacts file, with what all its gates say together.
+-- Reads contact_cells, cell_meanings, countries and genders.
+{% macro across(field) %}{% for gate in gates %}{{ gate }}_says.{{ field }}, {% endfor %}{% endmacro %}
+select
+    cells.line,
+    cells.user_id,
+    cells.email,
+    cells.handle,
+    coalesce(cells.phone, cells.mobile) as phone,
+    if(cells.phone != cells.mobile, cells.mobile, null) as mobile,
+    {% for name in other_details %}
+        cells.{{ name }},
+    {% endfor %}
+    countries.code as country,
+    coalesce(countries.code, cast({{ region | value }} as varchar)) as region,
+    genders.code as gender,
+    least({{ across("age_from") }} cast(null as smallint)) as age_from,
+    greatest({{ across("age_to") }} cast(null as smallint)) as age_to,
+    greatest({{ across("unclear_age") }} false) as unclear_age,
+    greatest({{ across("opted_out") }} false) as opted_out,
+    greatest({{ across("allows_phone") }} {{ ("phone_consent" not in roles) | value }}) as allows_phone,
+    greatest({{ across("consents") }} {{ ("consent" not in roles) | value }})
+    and not greatest({{ across("declines") }} false) as consent,
+    cast([
+        {% for name in attributes.values() %}
+            if(contains(cells.{{ name }}, '@'), null, cells.{{ name }}),
+        {% endfor %}
+    ] as varchar[]) as attribute_values,
+    map(cast([{{ attributes | list | value }}] as varchar[]), attribute_values) as attributes
+from contact_cells as cells
+left join countries on cells.country = countries.cell
+left join genders on cells.gender = genders.cell
+{% for gate in gates %}
+    left join cell_meanings as {{ gate }}_says
+        on {{ gate }}_says.name = {{ gate | value }} and {{ gate }}_says.cell = coalesce(cells.{{ gate }}, '')
+{% endfor %}

@@ -1,0 +1,80 @@
+import pytest
+
+from adtarget_dagster.audiences.readmitting import readmit
+from adtarget_dagster.errors import UserError
+
+CONTACTS = "user_id,email,phone,Billing Phone\n" + "".join(
+    f"u{n},p{n}@example.com,+1 415 555 010{n},+1 212 555 010{n}\n" for n in range(5)
+)
+
+
+@pytest.fixture
+def shop(project):
+    project.write("contacts.csv", CONTACTS)
+    project.configure('[audience]\ncontacts = "contacts.csv"\nsuppress = "opt_outs.csv"')
+    return project
+
+
+def barred(project, opt_outs=None):
+    if opt_outs:
+        project.write("opt_outs.csv", opt_outs)
+    project.build("eligibility")
+    return sorted(project.query("select user_id from eligibility where barred_because is not null").user_id)
+
+
+def test_every_column_of_every_file_is_matched_against_every_detail(shop):
+    shop.configure('[audience]\ncontacts = "contacts.csv"\nsuppress = ["opt_outs.csv", "more/*.csv"]')
+    shop.write("more/a.csv", "id,Email,Other address\n4,x@example.com,p1@example.com\n")
+    shop.write("more/b.csv", "Customer ID\n'u2\n")
+    assert barred(shop, "phone\n(212) 555-0100\n") == ["u0", "u1", "u2"]
+
+
+def test_an_opt_out_outlives_its_file_and_its_setting_until_it_is_lifted(shop):
+    assert barred(shop, "user_id,email,phone\nu0,,\n,p1@example.com,\n,,+14155550102\n") == ["u0", "u1", "u2"]
+    with pytest.raises(UserError, match=r"opt_outs\.csv still lists 1 .* line 3"):
+        readmit(shop.plan(), ["u1"])
+    assert barred(shop, "email\n") == ["u0", "u1", "u2"]
+    shop.configure('[audience]\ncontacts = "contacts.csv"')
+    assert barred(shop) == ["u0", "u1", "u2"]
+    assert readmit(shop.plan(), ["u1", "P0@example.com"]).lifted == 2
+    assert barred(shop) == ["u2"]
+    assert readmit(shop.plan(), ["+1 415 555 0102"]).lifted == 1
+    assert barred(shop) == []
+
+
+def test_undoing_a_wrong_file_keeps_the_real_opt_outs(shop):
+    barred(shop, "email\np0@example.com\n")
+    wrong = shop.write("wrong.csv", "email\np0@example.com\np1@example.com\np2@example.com\n")
+    barred(shop, wrong.read_text())
+    assert barred(shop, "email\np2@example.com\n") == ["u0", "u1", "u2"]
+    assert readmit(shop.plan(), wrong) == (1, 2)
+    assert barred(shop, "email\n") == ["u0", "u2"]
+    assert readmit(shop.plan(), wrong, everyone=True) == (2, 0)
+    assert barred(shop) == []
+
+
+def test_the_readable_rows_of_a_broken_file_are_remembered(shop):
+    barred(shop, "email\n")
+    with pytest.raises(UserError, match=r"opt_outs\.csv"):
+        barred(shop, "email\np1@example.com\nsomeone\n")
+    assert barred(shop, "email\n") == ["u1"]
+
+
+def test_losing_the_remembered_opt_outs_stops_the_gate(shop):
+    barred(shop, "email\np1@example.com\n")
+    next(shop.folder.glob(".adtarget/records/opt_outs-*.parquet")).unlink()
+    with pytest.raises(UserError, match="remembered opt-outs"):
+        barred(shop)
+
+
+def test_opt_outs_by_id_stop_the_run_if_the_contacts_have_no_ids(shop):
+    shop.write("contacts.csv", "Kundennummer,email\n7,a@example.com\n")
+    with pytest.raises(UserError, match="give only an id"):
+        barred(shop, "user_id\n7\n")
+
+
+def test_the_command_says_when_it_lifted_nothing(shop):
+    barred(shop, "email\np1@example.com\n")
+    shop.write("opt_outs.csv", "email\n")
+    assert "Lifted 1 opt-out." in shop.command("readmit", "u1").stdout
+    assert "No remembered opt-out" in shop.command("readmit", "u1").stderr
