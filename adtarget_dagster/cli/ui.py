@@ -35,6 +35,7 @@ def ui(
     command = [sys.executable, "-W", NO_ADVICE, "-m", "dagster", "dev", "--module-name", "adtarget_dagster.definitions"]
     command += ["--host", HOST, "--port", str(port), "--log-level", "warning", "--code-server-log-level", "warning"]
     typer.echo(f"Dagster's UI is starting at http://{HOST}:{port}. Stop it with Ctrl-C.")
+    typer.echo(f"For Dagster's own commands, DAGSTER_HOME is {places['DAGSTER_HOME']}")
     # Dagster treats SIGTERM as it does SIGINT, which a job started in the background would inherit as ignored.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
