@@ -11,6 +11,7 @@ from adtarget_dagster.build.declaration import CALENDAR
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.defs.automation import automation_definitions
+from adtarget_dagster.defs.fetching import fetch_definitions
 from adtarget_dagster.defs.jobs import asset_definitions
 from adtarget_dagster.defs.partitions import daily_partitions
 from adtarget_dagster.errors import UserError
@@ -24,7 +25,9 @@ from adtarget_dagster.warehouse.manifest import Partition
 def defs() -> dg.Definitions:
     plan = _plan_to_load(_project_folder().resolve())
     days = daily_partitions(plan, _unread_days(plan))
-    return dg.Definitions.merge(asset_definitions(plan, days), automation_definitions(plan, days))
+    return dg.Definitions.merge(
+        asset_definitions(plan, days), automation_definitions(plan, days), fetch_definitions(plan)
+    )
 
 
 def _project_folder() -> Path:

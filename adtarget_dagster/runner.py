@@ -11,6 +11,7 @@ from adtarget_dagster.build.publish import prune_and_publish
 from adtarget_dagster.build.refresh import Watcher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.remote.fetching import fetch_inputs
 from adtarget_dagster.safeguard import safeguard, safeguarded, withdraw_outdated
 from adtarget_dagster.warehouse.manifest import Partition
 
@@ -22,10 +23,27 @@ def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None =
     """Bring the named assets (default: all) and their inputs up to date."""
     try:
         with safeguarded(folder):
-            plan = _run_in_turn(folder, names, watcher or Watcher(), force)
+            plan = _fetch_and_run(folder, names, watcher or Watcher(), force)
         safeguard(folder)  # the named assets may have left the lists outdated
     finally:
         ListFiles(Path(folder)).hand_over()
+    return plan
+
+
+def _fetch_and_run(folder: Path | str, names: Sequence[str], watcher: Watcher, force: bool) -> Plan:
+    """A source that cannot be reached fails the run, but only after all that its last copy allows is done."""
+    plan = open_plan(folder)
+    errors = fetch_inputs(plan.project, plan.settings, watcher.fetching)
+    try:
+        plan = _run_in_turn(folder, names, watcher, force)
+    except UserError as error:
+        if not errors:
+            raise
+        others = [line for line in str(error).splitlines() if not line.startswith(tuple(map(str, errors)))]
+        errors.append(UserError("\n".join(others), private=error.private))
+    if errors:
+        private = "\n".join(error.private for error in errors if error.private)
+        raise UserError("\n".join(map(str, errors)).strip(), private=private)
     return plan
 
 

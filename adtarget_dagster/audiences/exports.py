@@ -8,6 +8,7 @@ from adtarget_dagster.audiences.holdout import design_of
 from adtarget_dagster.audiences.ledger import Ledger, ListSize, open_ledger
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.inputs.copies import require_fetched
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.engine import select_rows
 from adtarget_dagster.warehouse.sql import Query, query
@@ -30,6 +31,7 @@ class Export(NamedTuple):
 
 def write_exports(build: Build, salt: str, shares: Mapping[str, float]) -> Outcome:
     """Export `audiences` less the hold-outs. A campaign that is gone from the settings has all its people removed."""
+    require_fetched(build.project.folder)
     if not build.has("audiences"):
         build.engine.attach("audiences", [], {"campaign": "VARCHAR", "user_id": "VARCHAR", "holdout": "BOOLEAN"})
     designs = [(campaign, design_of(share, salt)) for campaign, share in shares.items()]

@@ -33,6 +33,9 @@ class Watcher:
     def waiting(self) -> None:
         """Another run has the project."""
 
+    def fetching(self, key: str) -> None:
+        """An input is being fetched from its database or object store."""
+
     def planned(self, partitions: Sequence[Partition]) -> None:
         """These partitions are yet to be looked at."""
 

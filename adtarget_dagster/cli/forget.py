@@ -21,6 +21,7 @@ def forget(
     from adtarget_dagster.audiences.traces import find_traces
     from adtarget_dagster.build.publish import republish
     from adtarget_dagster.catalog import open_plan
+    from adtarget_dagster.remote.fetching import erase_from_copies, fetch_inputs
 
     given = list(dict.fromkeys(filter(None, map(str.strip, user_ids))))
     if not given:
@@ -28,8 +29,10 @@ def forget(
     plan = open_plan(project)
     with plan.project.run_lock:  # a run in progress would store them again
         built = sorted({part.table for part in plan.project.warehouse.manifests()} & plan.tables.keys())
+        unfetched = fetch_inputs(plan.project, plan.settings)
         traces = find_traces(plan.project, audience_of(plan.settings), given)
         lists = erase(plan.project, traces)
+        erase_from_copies(plan.project, plan.settings)
         ListFiles(plan.project.folder).hand_over()
         republish(plan.renewed())
 
@@ -41,7 +44,7 @@ def forget(
         typer.echo(f"Aliases kept because other people use them too: {traces.shared_aliases}. Name one to erase it.")
     if traces.unknown:
         typer.echo(f"Barred, but not found in any table, so check the spelling: {', '.join(traces.unknown)}", err=True)
-    for problem in traces.unread:
+    for problem in [*unfetched, *traces.unread]:
         typer.echo(f"Only the last stored copy of a file was searched. Mend it and forget again. {problem}", err=True)
     if rebuild and built:
         bring_up_to_date(project, built)

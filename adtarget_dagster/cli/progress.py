@@ -33,6 +33,9 @@ class ProgressWatcher(Watcher):
     def waiting(self) -> None:
         self.bar.console.print("Waiting for another run of this project to finish.")
 
+    def fetching(self, key: str) -> None:
+        self.bar.update(self._task, description=f"Fetching {key}")
+
     def planned(self, partitions: Sequence[Partition]) -> None:
         self._pending = set(partitions)
         done = len(self.built)

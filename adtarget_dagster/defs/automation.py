@@ -14,6 +14,7 @@ from adtarget_dagster.defs.jobs import earlier_days, main, selection
 from adtarget_dagster.defs.liveness import fail_killed_runs, tables_in_runs
 from adtarget_dagster.defs.reconcile import reconcile
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.copies import fetch_error, is_copy
 from adtarget_dagster.safeguard import safeguard
 from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Partition
@@ -115,12 +116,14 @@ def _reason_to_yield(plan: Plan, names: Iterable[str], instance: dg.DagsterInsta
 
 def _reason_to_wait(plan: Plan, names: Iterable[str]) -> str | None:
     changing = plan.changing_files(names, plan.settings.automation.quiet_seconds)
+    changing = [path for path in changing if not is_copy(path)]  # a fetched file appears whole
     return f"{changing[0].name} may still be being copied." if changing else None
 
 
 def _count_attempt(context: dg.SensorEvaluationContext, plan: Plan, partitions: list[Partition]) -> None:
     """Fail the tick, which the UI shows, once the very same work has been tried often enough."""
-    work = digest_of([[partition, plan.fingerprint(partition)] for partition in partitions])
+    unreachable = [remote.key for remote in plan.settings.remote_inputs if fetch_error(remote.path)]
+    work = digest_of([unreachable, *([partition, plan.fingerprint(partition)] for partition in partitions)])
     attempts = json.loads(context.cursor or "{}").get(work, 0)
     if attempts >= plan.settings.automation.attempts:
         raise UserError(

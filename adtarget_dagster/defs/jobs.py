@@ -12,6 +12,7 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.refresh import Refresher, Watcher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.defs.assets import asset_of, refresh_all_days
+from adtarget_dagster.defs.fetching import fetch_for_run
 from adtarget_dagster.defs.liveness import alive
 from adtarget_dagster.defs.partitions import range_tags
 from adtarget_dagster.defs.sources import source_assets
@@ -48,6 +49,7 @@ def asset_definitions(plan: Plan, days: dg.DailyPartitionsDefinition, watcher: W
         with alive(project, context.run.run_id), ExitStack() as at_end:
             if watcher is None:  # else `adtarget run` sees to it
                 at_end.callback(safeguard, project.folder)
+                fetch_for_run(project.folder, context.run)
             # Opened anew, since the settings may have changed after these definitions were loaded.
             current = _limited_by(duckdb, open_plan(project.folder))
             with Refresher(current, watcher, duckdb.get_connection) as working:

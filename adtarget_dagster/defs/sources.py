@@ -9,6 +9,7 @@ from adtarget_dagster.build import Table
 from adtarget_dagster.build.fingerprint import input_files
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.catalog import open_plan
+from adtarget_dagster.inputs.copies import fetch_error
 from adtarget_dagster.warehouse.files import digest_of
 
 MAX_FILES_NAMED = 20
@@ -27,7 +28,8 @@ def observe(plan: Plan, table: Table) -> tuple[str, dict[str, Any]]:
     project, files = plan.project, input_files(plan.settings, table)
     version = digest_of([[project.name_of(file), project.digest(file)] for file in files])
     names = [project.name_of(file) + ("" if file.exists() else " (missing)") for file in files[-MAX_FILES_NAMED:]]
-    return version, {"files": len(files), "names": ", ".join(names)}
+    error = next(filter(None, map(fetch_error, files)), None)
+    return version, {"files": len(files), "names": ", ".join(names)} | ({"last fetch": error} if error else {})
 
 
 def _source_asset(loaded: Plan, table: Table, key: dg.AssetKey) -> dg.AssetsDefinition:

@@ -74,6 +74,7 @@ class ReadReport:
     header: tuple[str, ...]
     positions: Mapping[str, int]
     """Where in the header each field was found."""
+    erased_lines: Sequence[int] = ()
 
     @property
     def found(self) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Literal, TextIO
 
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.copies import fetch_error
 
 Format = Literal["delimited", "json_lines", "parquet", "workbook"]
 
@@ -79,7 +80,7 @@ def open_bytes(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
     try:
         stream = gzip.GzipFile(path) if is_gzip(path) else path.open("rb")
     except FileNotFoundError:
-        raise UserError(f"{path} does not exist. Check its path in adtarget.toml.") from None
+        raise UserError(fetch_error(path) or f"{path} does not exist. Check its path in adtarget.toml.") from None
     except OSError as error:
         raise UserError(f"{path} cannot be opened: {error.strerror}.") from None
     try:

@@ -2,12 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.files import open_bytes, read_text
+from adtarget_dagster.warehouse.files import replacing
 
 if TYPE_CHECKING:
     from networkx import Graph
@@ -34,12 +35,29 @@ def node_table(path: Path, scratch: Path) -> Path:
     return _write(scratch / f"{path.name}.nodes.csv", ["user_id", *names], rows)
 
 
+def remove_nodes(path: Path, is_erased: Callable[[str], bool]) -> None:
+    """Rewrite a graph file without the erased users and their links."""
+    import networkx as nx
+
+    graph = _read_graph(path)
+    if gone := [node for node in graph if is_erased(str(node))]:
+        graph.remove_nodes_from(gone)
+        nx.set_node_attributes(graph, {node: str(node) for node in graph}, "user_id")
+        with replacing(path) as draft, draft.open("wb") as stream:
+            draft.chmod(0o600)
+            (nx.write_gml if _is_gml(path) else nx.write_graphml)(graph, stream)
+
+
+def _is_gml(path: Path) -> bool:
+    return path.name.lower().removesuffix(".gz").endswith(".gml")
+
+
 def _read_graph(path: Path) -> "Graph":
     """The graph, its nodes named by their `user_id` attribute, or else as the format names them."""
     import networkx as nx
 
     try:
-        if path.name.lower().removesuffix(".gz").endswith(".gml"):
+        if _is_gml(path):
             # Unless the file declares a multigraph, NetworkX refuses a repeated edge; read_gml refuses UTF-8.
             text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", read_text(path), count=1)
             graph, only_numbered = nx.parse_gml(text, label=None), True

@@ -68,7 +68,7 @@ def sources(
         case "parquet":
             yield _parquet(db, path, fields, options)
         case "workbook":
-            records = _sheet_with(path, fields, options)
+            records = sheet_with(path, fields, options)
             yield from _copied(records, find_layout(path, records, fields, options), options)
         case "json_lines":
             yield from _json_lines(path, fields, options)
@@ -109,7 +109,7 @@ def _parquet(db: "DuckDBPyConnection", path: Path, fields: Sequence[Field], opti
     return Source(replace(layout, sample=sample), rows, expected)
 
 
-def _sheet_with(path: Path, fields: Sequence[Field], options: ReadOptions) -> list[Row]:
+def sheet_with(path: Path, fields: Sequence[Field], options: ReadOptions) -> list[Row]:
     sheets = dict(read_sheets(path))
     found = {name: names_found(records, fields, options) for name, records in sheets.items()}
     best = [name for name in sheets if found[name] == max(found.values())]

@@ -117,6 +117,7 @@ def _keep_data(
         kept=kept,
         skipped=source.skipped + skipped + outcome.skipped,
         erased=len(erased_lines),
+        erased_lines=erased_lines,
         set_aside=outcome.set_aside,
         header=tuple(map(str.strip, layout.header)),
         positions=layout.positions,

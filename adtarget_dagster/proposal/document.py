@@ -96,7 +96,7 @@ def _line(setting: Setting) -> str:
 
 def _toml(value: object) -> str:
     if not isinstance(value, dict):
-        return tomlkit.item(value).as_string()  # type: ignore[call-overload]
+        return tomlkit.item(value).as_string()
     table = tomlkit.inline_table()
     table.update(value)
     return table.as_string()

@@ -3,9 +3,10 @@
 import tomllib
 from collections import Counter
 from pathlib import Path
+from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, PrivateAttr, ValidationError, field_validator
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.settings.audience import Audience
@@ -18,6 +19,7 @@ from adtarget_dagster.settings.experiments import AdResults, Budget, Experiment
 from adtarget_dagster.settings.interests import Interests
 from adtarget_dagster.settings.orders import Orders
 from adtarget_dagster.settings.reading import ReadingSettings
+from adtarget_dagster.settings.remote import RemoteInput
 from adtarget_dagster.settings.social import Social
 from adtarget_dagster.settings.surveys import Survey
 
@@ -42,6 +44,16 @@ class Settings(Section):
     reading: ReadingSettings = Field(default_factory=ReadingSettings)
     compute: Compute = Field(default_factory=Compute)
     automation: Automation = Field(default_factory=Automation)
+
+    _remote_inputs: tuple[RemoteInput, ...] = PrivateAttr(default=())
+
+    @property
+    def remote_inputs(self) -> tuple[RemoteInput, ...]:
+        """The inputs that are given as a URL or a query. Their keys hold the paths of their local copies."""
+        return self._remote_inputs
+
+    def model_post_init(self, context: dict[str, Any] | None) -> None:
+        self._remote_inputs = tuple((context or {}).get("remote_inputs", {}).values())
 
     @field_validator("timezone")
     @classmethod

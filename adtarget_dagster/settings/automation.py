@@ -10,6 +10,9 @@ class Automation(Section):
 
     enabled: bool = Field(default=True, description="Whether the sensors and the schedule start switched on.")
     poll_seconds: int = Field(default=30, ge=1, description="How often the sensors look at the files.")
+    fetch_seconds: int = Field(
+        default=900, ge=1, description="How often the sensors ask the databases and object stores for changes."
+    )
     quiet_seconds: int = Field(
         default=60, ge=0, description="How long a file must be unchanged before a sensor takes it for fully copied."
     )

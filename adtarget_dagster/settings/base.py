@@ -7,6 +7,8 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
+from adtarget_dagster.settings.remote import remote_input
+
 T = TypeVar("T")
 Part = TypeVar("Part", bound="Section")
 
@@ -15,6 +17,25 @@ TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".gz", ".parquet", ".jsonl", ".ndjson"
 
 def _in_project(path: Path, info: ValidationInfo) -> Path:
     return Path((info.context or {}).get("folder", ""), path.expanduser())
+
+
+def _local_copy(given: object, info: ValidationInfo, takes_many_files: bool) -> object:
+    context = info.context or {}
+    remote = remote_input(
+        given, info.field_name or "input", Path(context.get("folder", "")).absolute(), takes_many_files
+    )
+    if not remote:
+        return given
+    context.setdefault("remote_inputs", {})[remote.folder] = remote
+    return remote.path
+
+
+def _one_copy(given: object, info: ValidationInfo) -> object:
+    return _local_copy(given, info, takes_many_files=False)
+
+
+def _many_copies(given: object, info: ValidationInfo) -> object:
+    return _local_copy(given, info, takes_many_files=True)
 
 
 def _check_pattern(pattern: Path) -> Path:
@@ -27,8 +48,11 @@ def _as_list(given: object) -> object:
     return given if isinstance(given, list | tuple) else [given]
 
 
-InputFile = Annotated[Path, AfterValidator(_in_project)]
-InputPattern = Annotated[InputFile, AfterValidator(_check_pattern)]
+InputFile = Annotated[Path, BeforeValidator(_one_copy), AfterValidator(_in_project)]
+"""A file. Like the two below, it may be a URL or a query instead, and is then the path of the local copy."""
+InputPattern = Annotated[
+    Path, BeforeValidator(_many_copies), AfterValidator(_in_project), AfterValidator(_check_pattern)
+]
 """A file, a folder or a pattern. `matching_files` gives its files."""
 InputFiles = Annotated[tuple[InputPattern, ...], BeforeValidator(_as_list)]
 """A file, a folder or a pattern, or a list of those. `find_files` gives their files."""

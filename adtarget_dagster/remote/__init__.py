@@ -1,0 +1,1 @@
+"""Fetching inputs from databases and object stores into local copies."""

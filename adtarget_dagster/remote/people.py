@@ -1,0 +1,51 @@
+"""Which columns of each input hold people."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from adtarget_dagster.audiences.fields import CONTACTS, CONVERSIONS, IDENTITIES, OPT_OUTS
+from adtarget_dagster.customers.fields import ORDER_FIELDS
+from adtarget_dagster.inputs.fields import Field
+from adtarget_dagster.interests.fields import CATEGORIES, FOLLOWS, ITEM, MEMBERS
+from adtarget_dagster.settings import Settings
+from adtarget_dagster.settings.base import FileSection
+from adtarget_dagster.targeting import texts
+
+LOGS = ("logs", "click_logs")
+
+
+def _with_user(fields: Sequence[Field]) -> list[Field]:
+    """Some tables read erased users' rows, and drop them later."""
+    return [replace(field, person=field.name == "user_id") for field in fields]
+
+
+# For each key, the section that says how its files are read, and the fields that its table reads.
+FIELDS: dict[str, tuple[str, Sequence[Field]]] = {
+    "lines": ("orders", _with_user(ORDER_FIELDS)),
+    "profiles": ("social", texts.PROFILE_FIELDS),
+    "edges": ("social", texts.EDGE_FIELDS),
+    "seed_users": ("social", [texts.USER_FIELD]),
+    "follows": ("interests", FOLLOWS),
+    "categories": ("interests", CATEGORIES),
+    "authorities": ("interests", [ITEM]),
+    "communities": ("interests", MEMBERS),
+    "responses": ("survey", []),
+    "contacts": ("audience", CONTACTS),
+    "suppress": ("audience", _with_user(OPT_OUTS)),
+    "identities": ("audience", IDENTITIES),
+    "people": ("experiments", CONVERSIONS),
+    "conversions": ("audience", CONVERSIONS),
+}
+
+
+def fields_of(key: str, path: Path, settings: Settings) -> tuple[FileSection, Sequence[Field]] | None:
+    """None for an input that holds no people, such as a taxonomy."""
+    if settings.clicks and key == "logs" and settings.clicks.user:
+        return settings.clicks, [Field(settings.clicks.time), Field(settings.clicks.user, required=False, person=True)]
+    if key not in FIELDS:
+        return None
+    section, fields = FIELDS[key]
+    if section == "experiments":
+        return next(each for each in settings.experiments if each.people == path), fields
+    return getattr(settings, section) or FileSection(), fields
