@@ -12,7 +12,7 @@ from adtarget_dagster.build.refresh import Watcher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.remote.fetching import fetch_inputs
-from adtarget_dagster.safeguard import safeguard, safeguarded, withdraw_outdated
+from adtarget_dagster.safeguard import resume_erasure, safeguard, safeguarded, withdraw_outdated
 from adtarget_dagster.warehouse.manifest import Partition
 
 # The logs' days take one round and the rest another. The others are for files that change meanwhile.
@@ -48,13 +48,15 @@ def _fetch_and_run(folder: Path | str, names: Sequence[str], watcher: Watcher, f
 
 
 def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher, force: bool) -> Plan:
-    turn = open_plan(folder).project.run_lock
+    project = open_plan(folder).project
+    turn = project.run_lock
     try:
         turn.acquire(blocking=False)
     except Timeout:
         watcher.waiting()
         turn.acquire()
     try:
+        resume_erasure(project)
         launched: set[str] = set()
         for _ in range(MAX_ROUNDS):
             plan = open_plan(folder)

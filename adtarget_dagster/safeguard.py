@@ -47,9 +47,24 @@ def safeguard(folder: Path | str) -> str:
         plan = open_plan(folder)
     try:
         outdated = withdraw_outdated(folder, plan)
-        return _update_removals(folder, plan, outdated)
+        project = plan.project if plan else Project(folder)
+        if resume_erasure(project):
+            plan, outdated = plan and plan.renewed(), True
+        return _update_removals(project, plan, outdated)
     except Exception as error:  # the failure that led here is the one to report
         return f"The removal lists in exports/ may be incomplete: {error}"
+
+
+def resume_erasure(project: Project) -> bool:
+    """Finish a `forget` that was cut short, unless it is still at work, and say whether there was one."""
+    if project.unfinished_erasure.exists():
+        from adtarget_dagster.audiences.forgetting import finish_erasure
+
+        with suppress(Timeout), project.run_lock.acquire(blocking=False):
+            if project.unfinished_erasure.exists():
+                finish_erasure(project)
+                return True
+    return False
 
 
 def remember_settings(project: Project) -> None:
@@ -92,8 +107,8 @@ def _if_outdated(plan: Plan | None, table: str) -> Iterator[bool]:
         yield outdated
 
 
-def _update_removals(folder: Path, plan: Plan | None, outdated: bool) -> str:
-    project = plan.project if plan else Project(folder)
+def _update_removals(project: Project, plan: Plan | None, outdated: bool) -> str:
+    folder = project.folder
     if not has_exported(project):
         return ""
     if outdated:

@@ -1,13 +1,16 @@
 """Erasing people from all that a project stores."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adtarget_dagster.audiences.directory import update_directory
 from adtarget_dagster.audiences.ledger import has_exported, open_ledger
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.emails import ERASED_PREFIX
 from adtarget_dagster.project import Project
+from adtarget_dagster.warehouse.durable import StateLost
 from adtarget_dagster.warehouse.engine import connect, select_rows
 from adtarget_dagster.warehouse.files import write_atomically
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
@@ -29,24 +32,39 @@ def erase(project: Project, traces: "Traces") -> int:
     Nothing is rebuilt here, so a rebuild that fails or is killed cannot leave a trace of them.
     """
     newly = sum(person not in project.erased for person in traces.people)
-    project.erased.add([*traces.ids, *traces.addresses, *(f"{ERASED_PREFIX}{key}" for key in traces.detail_keys)])
-    write_atomically(_tally(project), str(count_erased(project) + newly))
+    names = [*traces.ids, *traces.addresses, *(f"{ERASED_PREFIX}{key}" for key in traces.detail_keys)]
+    begun = {"names": names, "ids": list(traces.ids), "keys": list(traces.detail_keys)}
+    write_atomically(project.unfinished_erasure, json.dumps(begun | {"count": count_erased(project) + newly}))
+    return finish_erasure(project)
+
+
+def finish_erasure(project: Project) -> int:
+    """Carry out the erasure that was begun, perhaps by a command that was killed. Hold the run lock."""
     try:
-        return _take_off_lists(project, traces)  # first, since a kill later on must not cost the removals
-    finally:
-        _delete_stored(project, traces)
+        begun = json.loads(project.unfinished_erasure.read_bytes())
+    except ValueError:
+        raise UserError(f"{project.unfinished_erasure} is damaged. Delete it, and repeat your last `forget`.") from None
+    project.erased.add(begun["names"])
+    write_atomically(_tally(project), str(begun["count"]))
+    try:
+        lists = _take_off_lists(project, begun["ids"], begun["keys"])
+    except StateLost:  # a lost ledger must not keep anyone's data in the tables
+        _delete_stored(project, begun["ids"])
+        raise
+    _delete_stored(project, begun["ids"])
+    return lists
 
 
-def _take_off_lists(project: Project, traces: "Traces") -> int:
+def _take_off_lists(project: Project, ids: list[str], detail_keys: list[int]) -> int:
     if not has_exported(project):
         return 0
-    leavers = [*((each, None) for each in traces.ids), *((None, key) for key in traces.detail_keys)]
+    leavers = [*((each, None) for each in ids), *((None, key) for key in detail_keys)]
     rows = Query("leavers", select_rows(leavers, {"user_id": "VARCHAR", "detail": "BIGINT"}))
     with connect() as db, open_ledger(project, db) as ledger:
         return ledger.take_off(rows, ledger.head.campaigns, erase=True)
 
 
-def _delete_stored(project: Project, traces: "Traces") -> None:
+def _delete_stored(project: Project, ids: list[str]) -> None:
     from adtarget_dagster.clicks.logs.erasing import erase_from_shards
     from adtarget_dagster.inputs.web.cache import PageCache
 
@@ -63,7 +81,8 @@ def _delete_stored(project: Project, traces: "Traces") -> None:
         draft.unlink()
     with project.warehouse.lock(Partition("log_files")):
         erase_from_shards(project)
-    PageCache(project.state / "pages").forget(traces.ids)
+    PageCache(project.state / "pages").forget(set(ids))
+    project.unfinished_erasure.unlink()
 
 
 def _current_manifests(project: Project) -> dict[Partition, Manifest]:

@@ -139,7 +139,7 @@ class Ledger:
         """
         before = self.sizes()
         self._engine.stage("leavers", leavers)
-        self._engine.stage("leaving_tokens", query("audiences/ledger/tokens_of"))
+        self._engine.stage("leaving_tokens", query("audiences/ledger/tokens_of", erase=erase))
         self._replace_lists(query("audiences/ledger/rows_that_stay", campaigns=list(campaigns)))
         for table in ("arms", "marks", "keys") if erase else ():
             self._rewrite(table, Query(table, f"from ledger_{table} anti join leaving_tokens using (token)"))

@@ -8,6 +8,7 @@ uploaded.csv            token, arm, design      those of the confirmed exports
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -67,7 +68,7 @@ def _rows(file: Path) -> set[tuple[str, ...]]:
     return {tuple(line.split(",")) for line in lines}
 
 
-def _hashes(cells: list[str] | tuple[str, ...]) -> dict[str, bytes]:
+def _hashes(cells: Sequence[str]) -> dict[str, bytes]:
     first, second, *_ = [*cells, ""]
     return {"hash_1": bytes.fromhex(first), "hash_2": bytes.fromhex(second)}
 

@@ -22,6 +22,7 @@ def forget(
     from adtarget_dagster.build.publish import republish
     from adtarget_dagster.catalog import open_plan
     from adtarget_dagster.remote.fetching import erase_from_copies, fetch_inputs
+    from adtarget_dagster.safeguard import resume_erasure
 
     given = list(dict.fromkeys(filter(None, map(str.strip, user_ids))))
     if not given:
@@ -30,6 +31,7 @@ def forget(
     with plan.project.run_lock:  # a run in progress would store them again
         built = sorted({part.table for part in plan.project.warehouse.manifests()} & plan.tables.keys())
         unfetched = fetch_inputs(plan.project, plan.settings)
+        resume_erasure(plan.project)
         traces = find_traces(plan.project, audience_of(plan.settings), given)
         lists = erase(plan.project, traces)
         erase_from_copies(plan.project, plan.settings)

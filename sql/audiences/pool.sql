@@ -21,7 +21,7 @@ people as (
         user_id,
         place
     from records
-    anti join (from records where is_out) as left_out using (place)
+    qualify not bool_or(is_out) over (partition by place)
 )
 
 select

@@ -1,4 +1,5 @@
 import shutil
+from unittest.mock import patch
 
 import duckdb
 import pandas as pd
@@ -6,6 +7,7 @@ import pytest
 
 from adtarget_dagster.cli.forget import forget
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.safeguard import safeguard
 from tests.audiences.shop import contacts, email_hash, listed, open_shop, sha
 
 MARKS = ("person-00", "device-zero", email_hash(0), sha("14155550100"))
@@ -60,6 +62,16 @@ def test_erasure_needs_no_readable_input(project, capsys):
     assert traces(project) == []
     assert listed(project, "beans/remove/meta.csv") == {email_hash(0), sha("14155550100")}
     assert "check the spelling: persno-01\n" in capsys.readouterr().err
+
+
+def test_an_interrupted_erasure_is_finished_by_whatever_comes_next(project):
+    open_shop(project).build("exports")
+    interrupted = patch("adtarget_dagster.audiences.forgetting._take_off_lists", side_effect=KeyboardInterrupt)
+    with interrupted, pytest.raises(KeyboardInterrupt):
+        forget(["person-00"], project.folder, rebuild=False)
+    safeguard(project.folder)
+    assert traces(project) == []
+    assert listed(project, "beans/remove/x.csv") == {email_hash(0)}
 
 
 def test_archived_days_outlive_an_erasure_without_the_user(project):

@@ -16,11 +16,11 @@ select
     token,
     coalesce(ledger_arms.holdout, members.holdout) as holdout,
     case
-        when members.holdout is null or ledger_arms.until is null then coalesce(ledger_arms.since, {{ version | value }})
-        else {{ version | value }}
+        when members.holdout is not null and ledger_arms.until is not null then {{ version | value }}  -- they are back
+        else coalesce(ledger_arms.since, {{ version | value }})
     end as since,
     if(members.holdout is null, coalesce(ledger_arms.until, {{ version | value }}), null) as until,
     ledger_arms.uploaded_version,
     ledger_arms.uploaded_at
 from ledger_arms
-full join members using (campaign, design, token)
+full join members using (campaign, design, token)  -- noqa: ST07

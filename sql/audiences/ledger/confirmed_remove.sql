@@ -6,4 +6,4 @@ select
     hash_2,
     since
 from ledger_remove
-where not (campaign = {{ campaign | value }} and platform in ({{ platforms | value }}) and since <= {{ version | value }})
+where campaign != {{ campaign | value }} or platform not in ({{ platforms | value }}) or since > {{ version | value }}

@@ -1,5 +1,5 @@
 -- The rows of one list or removal list, in the order of their hashes so as not to reveal the ranking.
-with hashes as (
+with pairs as (
     select distinct
         hash_1,
         hash_2
@@ -8,8 +8,11 @@ with hashes as (
 )
 
 select
-    {% for header in platform.header or ["hash"] %}
-        nullif(lower(hex(hashes.hash_{{ loop.index }})), '') as {{ header | name }},
-    {% endfor %}
-from hashes
-order by hashes.hash_1, hashes.hash_2
+    {% if platform.header %}
+        nullif(lower(hex(hash_1)), '') as {{ platform.header[0] | name }},
+        nullif(lower(hex(hash_2)), '') as {{ platform.header[1] | name }}
+    {% else %}
+        lower(hex(hash_1)) as identifier
+    {% endif %}
+from pairs
+order by hash_1, hash_2

@@ -11,7 +11,11 @@ with listed as (
 )
 
 select
-    new_rows.*,
+    new_rows.campaign,
+    new_rows.platform,
+    new_rows.token,
+    new_rows.hash_1,
+    new_rows.hash_2,
     coalesce(listed.since, {{ version | value }}) as since
 from new_rows
-left join listed using (campaign, platform, hash_1, hash_2)
+left join listed using (campaign, platform, hash_1, hash_2)  -- noqa: ST07

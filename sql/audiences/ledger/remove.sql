@@ -17,14 +17,11 @@ with gone as (
         hash_2,
         {{ version | value }} as since
     from ledger_lists
-    anti join new_rows using (campaign, platform, hash_1, hash_2)
+    anti join new_rows using (campaign, platform, hash_1, hash_2)  -- noqa: ST07
 ),
 
 blanked as (
     select
-        campaign,
-        platform,
-        since,
         {% for hash in ("hash_1", "hash_2") %}
             if(
                 exists (
@@ -36,6 +33,9 @@ blanked as (
                 '', gone.{{ hash }}
             ) as {{ hash }},
         {% endfor %}
+        gone.campaign,
+        gone.platform,
+        gone.since
     from gone
 )
 

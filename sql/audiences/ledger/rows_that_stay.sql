@@ -6,5 +6,6 @@ select
     hash_1,
     hash_2
 from ledger_lists
-anti join leaving_tokens using (token)
-where list_contains([{{ campaigns | value }}], campaign)
+where
+    list_contains([{{ campaigns | value }}], campaign)
+    and token not in (select leaving_tokens.token from leaving_tokens)

@@ -11,13 +11,16 @@ known as (
         token,
         mark
     from ledger_marks
-    union all
-    select
-        token,
-        key as mark
-    from ledger_keys
+    {% if not erase %}
+        -- These are loose, so they may take a stranger off a list for a while, but must not erase one.
+        union all
+        select
+            token,
+            key as mark
+        from ledger_keys
+    {% endif %}
 )
 
 select distinct token
 from known
-semi join sought using (mark)
+where mark in (select sought.mark from sought)
