@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import dropwhile, islice, takewhile
+from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -119,13 +119,15 @@ def _entries(grid: Rows, header: list[str], columns: Mapping[str, str]) -> list[
     places = [find_column(header, names_of(field, columns)) for field in (IDENTIFIER, PARENT, CATEGORY, SENSITIVE)]
     tiers, entries = _tiers(header), []
     latest: dict[int, str] = {}
+    cells = set(chain.from_iterable(grid))
     for row in dropwhile(lambda row: row[: len(header)] != header, grid):
         if not any(row) or is_total(row) or row[: len(header)] == header:
             continue
         identifier, parent, name, flag = ("" if place is None else row[place] for place in places)
         if places[1] is None and not tiers and (marks := _tiers(row)):  # an outline: IAB1-1, Tier 2, Tea
             depth = int(re.sub(r"\D", "", row[marks[0]]))
-            latest[depth], parent = identifier, identifier.rpartition("-")[0] or latest.get(depth - 1, "")
+            latest[depth], stem = identifier, identifier.rpartition("-")[0]
+            parent = stem if stem in cells else latest.get(depth - 1, "")
         marked = any("SCD" in cell.split() for place, cell in enumerate(row) if place not in {*places, *tiers})
         sensitive = marked or flag.lower() not in ("", "0", "n", "no", "false")
         entries.append(_Entry(identifier, parent, name, tuple(row[place] for place in tiers if row[place]), sensitive))

@@ -136,3 +136,9 @@ def test_slips_in_ids_and_tiers(tmp_path, row, parent):
 def test_a_sensitive_column_counts_beside_ids(tmp_path):
     table = read(tmp_path, "id,name,parent_id,sensitive\n1,Health,,yes\n2,Flu,1,\n3,Tea,,no\n")
     assert set(table.index[table["sensitive"]]) == {"Health", "Flu"}
+
+
+def test_iabs_audience_layout_has_no_names(tmp_path):
+    header = "\tUnique ID\tParent ID\tCondensed Name (1st, 2nd, Last Tier)\tTier 1\tTier 2\t*Extension Notes\n"
+    table = read(tmp_path, header + "\t1\t\tPets\tPets\t\t\n\t2\t1\tPets | Cats |\tPets\tCats\t\n", ["2", "Cats"])
+    assert table.loc["Pets > Cats", ["parents", "labels"]].tolist() == [["Pets"], ["2", "Cats"]]

@@ -145,3 +145,19 @@ def test_orders_do_not_displace_the_contacts(propose):
     orders = "customer_id,email,total\n" + "1,a@example.com,9\n" * 9
     settings, _ = propose({"orders.csv": orders, "customers.csv": "customer_id,email,consent\n1,a@example.com,no\n"})
     assert settings["audience"]["contacts"] == "customers.csv"
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [
+        ("taxonomy", "# Version: 1\n1 - Food\n2 - Food > Tea\n3 - Food > Jam\n"),
+        ("taxonomy", "IAB Code\tTier\tIAB Category\nIAB1\tTier 1\tFood\nIAB1-1\tTier 2\tTea\n"),
+        ("taxonomy", "Level 1,Level 2\nFood,Tea\n"),
+        ("categories", "product,genre\ntea,Food > Tea\n"),
+        ("responses", "Nr,Datum,Seite,Sprache,G1,G2\n" + "7,2026-03-01 10:00:00,2,de,Tee,Oft\n" * 3),
+        ("responses", "tea,milk\nmilk,jam\njam,tea\n"),
+    ],
+)
+def test_taxonomies_and_surveys_are_told_by_their_cells(propose, key, text):
+    settings, _ = propose({"follows.csv": "follower_id,page\n1,tea\n", "export.csv": text})
+    assert (settings["interests"] | settings.get("survey", {}))[key] == "export.csv"

@@ -144,11 +144,11 @@ def _drop_joined(run: list[SurveyColumn]) -> None:
 
 def _drop_not_shown(run: list[SurveyColumn]) -> None:
     """A mark such as N/A that always fills a whole row of yes-or-no columns says that they were never shown."""
-    if len(run) < 2 or any(len(column.cells) > 3 for column in run):
-        return
     for mark in filter(_NOT_SHOWN.fullmatch, list(run[0].cells)):
-        if len({column.rows_where(mark.__eq__).tobytes() for column in run}) == 1:
-            for column in run:
+        marked = [column for column in run if mark in column.cells]
+        together = len({column.rows_where(mark.__eq__).tobytes() for column in marked}) == 1
+        if together and len(marked) > 1 and all(len(column.cells) <= 3 for column in marked):
+            for column in marked:
                 del column.cells[mark]
                 column.content.options.pop(mark, None)
 

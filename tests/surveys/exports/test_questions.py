@@ -27,8 +27,13 @@ def test_ticks_given_both_joined_and_apart_count_once(read, header, yes, no):
     assert counts(responses) == {"Drinks? Tea": 8, "Drinks? Pods (e.g. A/B)": 4}
 
 
-def test_a_ranking_keeps_its_order(read):
-    responses = read(
-        {"Rank these": ["Price;Speed;Looks;", "Speed;Price;Looks;", "Price;Looks;Speed;"] * 4, "Age": [30] * 12}
-    )
+@pytest.mark.parametrize("separator", [";", ",", ", "])
+def test_a_ranking_keeps_its_order(read, separator):
+    orders = [["Price", "Speed", "Looks"], ["Speed", "Price", "Looks"], ["Price", "Looks", "Speed"]] * 4
+    responses = read({"Rank these": list(map(separator.join, orders)), "Age": [30] * 12})
     assert {"Rank these [Price]: 1": 8, "Rank these [Looks]: 3": 8}.items() <= counts(responses).items()
+
+
+def test_tick_boxes_that_were_never_shown_give_no_answers(read):
+    columns = {"Drinks [Tea]": ["Y", "", "N/A"], "Drinks [Juice]": ["Y", "Y", "N/A"], "Drinks [Other]": [""] * 3}
+    assert counts(read({name: cells * 4 for name, cells in columns.items()})) == {"Drinks: Tea": 4, "Drinks: Juice": 8}
