@@ -1,6 +1,7 @@
 import pytest
 
 from adtarget_dagster.language.sensitive import Screen
+from tests.audiences.shop import CAMPAIGN, open_shop
 
 
 @pytest.mark.parametrize(
@@ -12,6 +13,11 @@ from adtarget_dagster.language.sensitive import Screen
         ("churches_of_ohio", "religion (churches)"),
         ("For African-American families", "ethnicity (african american)"),
         ("Payday loans", "your list (payday loans)"),
+        ("AIDS support group", "health (aids)"),
+        ("Debt consolidation", "financial hardship (debt)"),
+        ("Sportwetten", "gambling (sportwetten)"),
+        ("Église catholique", "religion (eglise)"),
+        ("Christian Dior and Band-Aids", None),
         ("我喜欢赌博游戏", "your list (赌博)"),
         ("Black coffee and healthy snacks for your party after the race", None),
         ("A selection of jewellery from Middlesex magazines", None),
@@ -78,3 +84,9 @@ def test_a_survey_rule_gives_an_audience_unless_its_answer_is_sensitive(project)
         project.configure(settings.format(variant))
         project.build("audiences")
         assert project.query("select user_id, variant from audiences").to_numpy().tolist() == members
+
+
+def test_a_sensitive_product_is_refused_whatever_its_audience(project):
+    open_shop(project, CAMPAIGN + 'product = "Online casino"').build("audiences")
+    assert project.query("from audiences").empty
+    assert project.query("from sensitive_topics").topic.tolist() == ["gambling (casino)"]
