@@ -11,7 +11,10 @@ _OUTCOME = (
     r"long view|conversions?|converted|purchased?|revenue|order value|installed|bounced?|clicks?|clicked|ctr|"
     r"liked|shared|is (like|follow|comment|forward|share|hate|buy|install|profile enter)|attributed|attribution"
 )
-_ROW_ID = r"((impression|imp|request|event|auction|bid|row|log|instance|transaction) ?)?(id|uuid|guid)|index|unnamed 0"
+_ROW_ID = (
+    r"((impression|imp|request|event|auction|bid|row|log|instance|transaction) ?)?(id|uuid|guid)|index|unnamed 0|"
+    r"key part"
+)
 _PERSONAL = r"e ?mail|phone number|^phone$|ip|(first|last|full) name|street"
 _TIME = r"timestamp|datetime|^(date|dt|ts|time|day|hour|minute|hourmin)( ms)?$"
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([T ].*)?")

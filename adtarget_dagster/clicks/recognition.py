@@ -1,19 +1,24 @@
 """How `adtarget init` tells an impression log, and the role of each of its columns."""
 
+import glob
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import datetime
+from itertools import chain, combinations
 from pathlib import Path
 
 from adtarget_dagster.clicks.leaks import reason_to_leave_out
+from adtarget_dagster.clicks.logs.hive import partition_values
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.casts import NO, YES
 from adtarget_dagster.inputs.fields import USER_HEADERS
 from adtarget_dagster.inputs.headers import mentions
 from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match, Setting
+from adtarget_dagster.inputs.times import time_sql
 from adtarget_dagster.settings.clicks import MAX_PAIRS
+from adtarget_dagster.warehouse.engine import connect
+from adtarget_dagster.warehouse.sql import query
 
 ROLES = ("user_fields", "context_fields", "ad_fields")
 
@@ -21,6 +26,7 @@ _SAMPLE_ROWS = 30_000
 _LABELS = ("click", "clicked", "is_click", "is_clicked", "clk", "has_click", "clicks", "label")
 _TIMES = ("timestamp", "event_time", "impression_time", "datetime", "time_ms", "ts", "time", "shown_at", "created_at")
 _USERS = ("user_id", *USER_HEADERS, "device_id", "device", "cookie_id", "cookie", "client_id", "anonymous_id", "idfa")
+_KEY_WORDS, _KEY_CANDIDATES = "key|request|impression|imp|auction|event|bid|uuid|^id$", 8
 _ROLE_WORDS = {
     "user_fields": r"user|customer|member|visitor|gender|sex|age|income|education|occupation|segment",
     "ad_fields": r"ad|adid|adgroup|advertiser|campaign|creative|item|product|brand|keywords?|video|author|tags?",
@@ -59,9 +65,12 @@ def time_and_label(sample: FileHead) -> tuple[str, str] | None:
         return None  # a report's rows are totals
     named = filter(None, (sample.find([name]) for name in _LABELS))
     label = next((name for name in named if _mostly_flags(sample.columns[name])), None)
+    return (time, label) if (time := _time_column(sample)) and label else None
+
+
+def _time_column(sample: FileHead) -> str | None:
     dated = (name for name, cells in sample.columns.items() if cells and re.match(r"\d{4}-\d\d-\d\d.\d", cells[0]))
-    time = sample.find(_TIMES) or next(dated, None) or sample.find(["hour", "date", "day"])
-    return (time, label) if time and label else None
+    return sample.find(_TIMES) or next(dated, None) or sample.find(["hour", "date", "day"])
 
 
 def assign_roles(samples: Sequence[FileHead], time: str, label: str) -> LogRoles:
@@ -74,8 +83,12 @@ def assign_roles(samples: Sequence[FileHead], time: str, label: str) -> LogRoles
             partial[name] = "not every file has it"
         elif name == headers[0]:
             columns[name] = [cell for sample in samples for cell in sample.columns[sample.find([name]) or name]]
-    clicked = [cell.lower() in YES for cell in columns.pop(label)]
-    time_formats = _fitting_formats(columns.pop(time))
+    times = columns.pop(time)
+    clicks = None if label else _counterpart(samples[0].path, "impression", "click")
+    for name in _key(FileHead(clicks), samples[0])[:1] if clicks else []:
+        columns.pop(name, None)
+    clicked = [cell.lower() in YES for cell in columns.pop(label, [""] * len(times))]
+    time_formats = _fitting_formats(times)
     named = filter(None, (samples[0].find([name]) for name in _USERS))
     user = next((name for name in named if _holds_people(name, columns.get(name, []))), None)
     users = columns.pop(user) if user else []
@@ -125,44 +138,100 @@ def _separator(cells: Sequence[str]) -> str | None:
 
 
 def _fitting_formats(cells: Sequence[str]) -> list[str]:
+    """The formats with which the reader understands these times, unless it needs none."""
     times = sorted(set(filter(None, cells)))
-    times = times[:: len(times) // 200 + 1]
-    if not times or all(re.fullmatch(r"1\d{9}(\d{3})*", time) for time in times):
-        return []
-    return [pattern for pattern in _TIME_FORMATS if all(_fits(time, pattern) for time in times)]
+    with connect() as db:
+        db.execute(
+            "create table times as select unnest(cast(? as varchar[])) as cell", [times[:: len(times) // 200 + 1]]
+        )
+
+        def fits(pattern: str | None) -> bool:
+            read = query("clicks/times_fit", parsed=time_sql("cell", "UTC", pattern), pattern=pattern)
+            return bool(db.execute(read.text).fetchall()[0][0])
+
+        return list(filter(fits, _TIME_FORMATS)) if times and not fits(None) else []
 
 
-def _fits(time: str, pattern: str) -> bool:
-    try:
-        parsed = datetime.strptime(time, pattern)
-    except ValueError:
-        return False
-    # Python would read the digits of 20260301 as a year, a one-digit month and so on.
-    return parsed.year >= 1990 and (not time.isdigit() or parsed.strftime(pattern) == time)
+def _log_columns(head: FileHead) -> tuple[str, str] | None:
+    """Its time and label. The label is empty for impressions whose clicks come in files of their own."""
+    if found := time_and_label(head):
+        return found
+    return (time, "") if (time := _time_column(head)) and _counterpart(head.path, "impression", "click") else None
 
 
 def _logs(head: FileHead) -> Match | None:
-    found = time_and_label(head)
+    found = _log_columns(head)
     return Match(Evidence.HEADER_AND_NAME, {"time": found[0], "label": found[1]}) if found else None
+
+
+def _counterpart(path: Path, word: str, other: str) -> Path | None:
+    """The file whose path has the other word, and the same digits if possible: clicks/1.csv for impressions/1.csv."""
+    own = f"{path.parent.name}/{path.name}"
+    for spelling in (str.lower, str.title, str.upper):
+        if spelling(word) in own:
+            name = glob.escape(own.replace(spelling(word), spelling(other)))
+            for pattern in (name, re.sub(r"\d+", "*", name)):
+                if found := sorted(path.parent.parent.glob(pattern)):
+                    return found[0]
+    return None
+
+
+def _impressions_of(clicks: Path) -> FileHead | None:
+    path = _counterpart(clicks, "click", "impression")
+    return head if path and not time_and_label(head := FileHead(path, _SAMPLE_ROWS)) else None
+
+
+def _click_logs(head: FileHead) -> Match | None:
+    shown = _impressions_of(head.path)
+    return Match(Evidence.CERTAIN) if shown and _time_column(shown) and _key(head, shown) else None
+
+
+def _key(clicks: FileHead, shown: FileHead) -> list[str]:
+    """The fewest columns of both files that tell the impressions apart. The first is named as a key is."""
+    shared = [name for name in shown.columns if clicks.find([name]) and all(shown.columns[name])]
+    shared.sort(
+        key=lambda name: (not mentions(name, _KEY_WORDS), name == _time_column(shown), name == shown.find(_USERS))
+    )
+    for names in chain(combinations(shared, 1), combinations(shared[:_KEY_CANDIDATES], 2)):
+        rows = list(zip(*(shown.columns[name] for name in names), strict=True))
+        if mentions(names[0], _KEY_WORDS) and len(set(rows)) >= 0.99 * len(rows):
+            return list(names)
+    return []
+
+
+def _key_setting(paths: Sequence[Path]) -> Iterator[Setting]:
+    shown = _impressions_of(paths[0])
+    key = _key(FileHead(paths[0]), shown) if shown else []
+    yield Setting("key", key[0] if len(key) == 1 else key, "joins each click to its impression")
+
+
+def _sample(path: Path) -> FileHead:
+    """The start of a log, with the columns that its folders give."""
+    head = FileHead(path, _SAMPLE_ROWS)
+    rows = max(map(len, head.columns.values()), default=0)
+    for name, value in partition_values(path).items():
+        head.columns.setdefault(name, [value] * rows)
+    return head
 
 
 def _log_settings(paths: Sequence[Path]) -> Iterator[Setting]:
     samples: list[FileHead] = []
     for candidates in (paths, paths[:0:-1]):  # the first readable file and the last, which may still be arriving
-        for sample in (FileHead(path, _SAMPLE_ROWS) for path in candidates):
+        for path in candidates:
             with suppress(UserError):
-                if time_and_label(sample):
+                if _log_columns(sample := _sample(path)):
                     samples.append(sample)
                     break
-    if not samples or not (key_columns := time_and_label(samples[0])):
+    if not samples or not (key_columns := _log_columns(samples[0])):
         return
-    roles = assign_roles([each for each in samples if time_and_label(each) == key_columns], *key_columns)
+    roles = assign_roles([each for each in samples if _log_columns(each) == key_columns], *key_columns)
     yield Setting("time", roles.time)
     is_choice = len(roles.time_formats) > 1
     if is_choice:
         yield Setting(comment="The logs' dates can be read in more than one way. Choose a time_format before you run.")
     yield from (Setting("time_format", each, commented_out=is_choice) for each in roles.time_formats)
-    yield Setting("label", roles.label)
+    if roles.label:
+        yield Setting("label", roles.label)
     if roles.user:
         yield Setting("user", roles.user)
     yield from (
@@ -173,4 +242,15 @@ def _log_settings(paths: Sequence[Path]) -> Iterator[Setting]:
     yield from (Setting(comment=f'Left out "{name}": {why}.') for name, why in roles.left_out.items())
 
 
-INPUTS = [InputKind("clicks", "logs", "one impression on each row", _logs, "pattern", more_settings=_log_settings)]
+INPUTS = [
+    InputKind("clicks", "logs", "one impression on each row", _logs, "pattern", more_settings=_log_settings),
+    InputKind(
+        "clicks",
+        "click_logs",
+        "one click on each row",
+        _click_logs,
+        "pattern",
+        needs="clicks.logs",
+        more_settings=_key_setting,
+    ),
+]

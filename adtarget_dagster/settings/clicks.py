@@ -21,6 +21,12 @@ class Clicks(FileSection):
         default=None, description="How times are written, if not as ISO or epoch: `YYMMDDHH`, `%d/%m/%Y %H:%M`."
     )
     label: str = Field(default="click", description="The column that says whether it was clicked.")
+    click_logs: InputPattern | None = Field(
+        default=None, description="Files that list the clicks, if the logs have no label. They need `key`."
+    )
+    key: str | list[str] | None = Field(
+        default=None, description="The column, or columns, that identify an impression in the logs and in `click_logs`."
+    )
     user: str | None = Field(default=None, description="The column with the user or device id.")
     user_fields: list[str] = Field(default=[], description="Columns that describe the user.")
     context_fields: list[str] = Field(default=[], description="Columns that describe the context.")
@@ -29,7 +35,7 @@ class Clicks(FileSection):
     abnormal_clicks: int | None = Field(
         default=None,
         ge=1,
-        description="Suspect users with more clicks than this in 7 days. Default: where the power law breaks.",
+        description="Examine users with more clicks than this in 7 days. Default: where the power law breaks.",
     )
     archived_before: date | None = Field(
         default=None, description="Days before this one are archived: they stay when their files are rotated away."
@@ -46,6 +52,8 @@ class Clicks(FileSection):
 
     @model_validator(mode="after")
     def _check_fields(self) -> Self:
+        if self.click_logs and not self.key:
+            raise ValueError('click_logs needs the column that joins them to the logs, such as key = "request_id".')
         seen = set()
         for name in filter(None, [self.time, self.label, self.user, *self.fields]):
             if name.strip().casefold() in seen:

@@ -10,7 +10,6 @@ from adtarget_dagster.build.fingerprint import digest_of
 from adtarget_dagster.clicks.logs.cache import IngestCache
 from adtarget_dagster.clicks.logs.index import IndexEntry
 from adtarget_dagster.clicks.logs.overlaps import RowMatcher, shared_columns
-from adtarget_dagster.clicks.logs.shards import Shard
 from adtarget_dagster.warehouse.durable import StateLost
 
 
@@ -28,11 +27,6 @@ def rotated_away(cache: IngestCache, before: Sequence[IndexEntry], present: Sequ
     return list(kept.values())
 
 
-def read_archived(cache: IngestCache, entry: IndexEntry) -> Shard | None:
-    with _requiring_intact(cache, entry):
-        return cache.reread(entry)
-
-
 def _not_corrected(cache: IngestCache, old: IndexEntry, new: IndexEntry) -> IndexEntry | None:
     """The rows of a file's old version that the new one does not replace.
 
@@ -40,7 +34,7 @@ def _not_corrected(cache: IngestCache, old: IndexEntry, new: IndexEntry) -> Inde
     takes its place, and so a rolling file that keeps a part of the day, or one late row, loses nothing.
     """
     matcher = RowMatcher(cache.db, shared_columns(cache.layout, [old, new]), match_on="shown_at")
-    with _requiring_intact(cache, old):
+    with requiring_intact(cache, old):
         matcher.compare(cache.open(new))
         matcher.keep()
         matcher.compare(cache.open(old))
@@ -55,13 +49,14 @@ def _not_corrected(cache: IngestCache, old: IndexEntry, new: IndexEntry) -> Inde
 
 
 @contextmanager
-def _requiring_intact(cache: IngestCache, entry: IndexEntry) -> Iterator[None]:
+def requiring_intact(cache: IngestCache, entry: IndexEntry) -> Iterator[None]:
+    damaged = [name for name in entry.stored_files if not cache.store.is_intact(name)]
     lost = StateLost(
-        f"{cache.store.shards / entry.original} is missing or damaged. It held the archived impressions of {entry.day} "
-        f"from {entry.file}. Restore it from a backup, or put that log file back. To give them up for good, run "
-        f"`adtarget drop-archive {entry.day}`."
+        f"{cache.store.shards / (damaged or entry.stored_files)[0]} is missing or damaged. It held archived rows of "
+        f"{entry.day} from {entry.file}. Restore it from a backup, or put that log file back. To give them up for "
+        f"good, run `adtarget drop-archive {entry.day}`."
     )
-    if not cache.store.is_intact(entry.original):
+    if damaged:
         raise lost
     try:
         yield

@@ -16,6 +16,7 @@ from pydantic import TypeAdapter
 
 from adtarget_dagster.build import Build
 from adtarget_dagster.build.fingerprint import digest_of
+from adtarget_dagster.clicks.logs.hive import partitioned_fields
 from adtarget_dagster.clicks.logs.index import IndexEntry
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.outliers import OUTLIER_GAP_DAYS, outlier_days, span_problem
@@ -54,7 +55,7 @@ class IngestCache:
 
     def __init__(self, build: Build, layout: LogLayout, options: ReadOptions) -> None:
         self.db, self.store, self.layout, self.options = build.db, ShardStore(build.project), layout, options
-        self._progress, self._file_digest = build.progress, build.project.digest
+        self._progress, self.file_digest = build.progress, build.project.digest
         recipe = [
             [build.code_version, duckdb.__version__, list(map(content_digest, sorted(_SQL.iterdir())))],
             [layout, options.erased.digest if options.erased else None],
@@ -91,12 +92,13 @@ class IngestCache:
 
     def reread(self, entry: IndexEntry) -> Shard | None:
         """An entry's shard as today's settings make it, or None if no row is left."""
-        return self.remember([entry.original, entry.columns], Shard | None, lambda: self.write_day(self.open(entry)))
+        key = [entry.stored_files, entry.columns]
+        return self.remember(key, Shard | None, lambda: self.write_day(self.open(entry)))
 
     def open(self, entry: IndexEntry) -> str:
         """Make an entry's rows a view like that of `read_labelled`, and return its name."""
-        shard = self.store.shards / entry.original
-        read_stored(self.db, shard, entry.columns, self.layout, self.options, into=_ROWS)
+        files = [self.store.shards / name for name in entry.stored_files]
+        read_stored(self.db, files, entry.columns, self.layout, self.options, into=_ROWS)
         return _ROWS
 
     def open_shard(self, shard: Shard) -> str:
@@ -118,12 +120,15 @@ class IngestCache:
         return self.remember([file.digest, days], list[SetAside], read_again)
 
     def _read_once(self, path: Path) -> LogFile:
-        digest = self._file_digest(path)
+        digest = self.file_digest(path)
         if digest == EMPTY_FILE:
             return LogFile(digest)
+        # Files with the same content differ if their folders give a field different values.
+        in_folders = partitioned_fields(path, self.layout, self.options)
+        identity = digest_of([digest, in_folders]) if in_folders else digest
         # If the file is written to meanwhile, what was read belongs to neither digest.
         return self.remember(
-            digest, LogFile, lambda: self._read(path, digest), is_valid=lambda: self._file_digest(path) == digest
+            identity, LogFile, lambda: self._read(path, identity), is_valid=lambda: self.file_digest(path) == digest
         )
 
     def _read(self, path: Path, digest: str) -> LogFile:
@@ -159,9 +164,6 @@ _adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
 
 
 def _shard_names(result: object) -> list[str]:
-    match result:
-        case Shard(name=name):
-            return [name]
-        case LogFile(shards=parts) | (list() as parts):
-            return [name for part in parts for name in _shard_names(part)]
-    return []
+    """The stored files that a result refers to."""
+    parts = result.shards if isinstance(result, LogFile) else result if isinstance(result, list) else [result]
+    return [name for part in parts if (name := getattr(part, "name", None))]

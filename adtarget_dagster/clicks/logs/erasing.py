@@ -5,6 +5,7 @@ from contextlib import suppress
 import duckdb
 
 from adtarget_dagster.clicks.logs.reading import is_erased
+from adtarget_dagster.clicks.logs.shards import KEYS_PREFIX
 from adtarget_dagster.clicks.logs.store import ShardStore
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.compute import Compute
@@ -23,6 +24,7 @@ def erase_from_shards(project: Project, compute: Compute | None = None) -> None:
         return
     names = {path.name for path in store.shards.glob("[!.]*")}
     store.keep_only(shards=names, results=())  # these quote the rows that were set aside
+    names = {name for name in names if not name.startswith(KEYS_PREFIX)}
     with connect(duckdb_config(compute or Compute())) as db:
         for name in filter(store.is_intact, sorted(names)):
             with suppress(duckdb.InvalidInputException):

@@ -28,6 +28,12 @@ class IndexEntry:
     # back loses nothing. `columns` gives its column for each header that the file had.
     original: str
     columns: dict[str, str]
+    clicks: str | None = None
+    """The file with the keys of its clicked impressions, where clicks come in files of their own."""
+
+    @property
+    def stored_files(self) -> list[str]:
+        return [self.original, *filter(None, [self.clicks])]
 
     def has(self, field: LogField) -> bool:
         return field.header in self.columns or (field.column == "user_id" and "user_id" in self.columns.values())

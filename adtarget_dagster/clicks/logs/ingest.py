@@ -8,14 +8,15 @@ from pathlib import Path
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.build.fingerprint import digest_of
-from adtarget_dagster.clicks.logs.archive import read_archived, rotated_away
+from adtarget_dagster.clicks.logs.archive import requiring_intact, rotated_away
 from adtarget_dagster.clicks.logs.cache import IngestCache, LogFile
 from adtarget_dagster.clicks.logs.checks import BLOCKING, check_logs
+from adtarget_dagster.clicks.logs.click_files import ClickKeys, days_without_clicks, read_click_file, with_clicks
 from adtarget_dagster.clicks.logs.erasing import erase_from_shards
 from adtarget_dagster.clicks.logs.index import IndexEntry, ShardIndex, split_entries
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.outliers import days_ahead, span_problem
-from adtarget_dagster.clicks.logs.overlaps import ARCHIVED, DUPLICATE, FileDay, without_overlaps
+from adtarget_dagster.clicks.logs.overlaps import ARCHIVED, DUPLICATE, READ, FileDay, without_overlaps
 from adtarget_dagster.clicks.logs.store import ShardStore
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions
@@ -25,10 +26,17 @@ Days = Mapping[date, Sequence[FileDay]]
 
 
 def ingest(
-    build: Build, paths: Sequence[Path], layout: LogLayout, options: ReadOptions, archived_before: date | None
+    build: Build,
+    paths: Sequence[Path],
+    click_paths: Sequence[Path],
+    layout: LogLayout,
+    options: ReadOptions,
+    archived_before: date | None,
 ) -> Outcome:
     """Build log_files. If a blocking check fails, the index and the archive stay as they were."""
-    project, found = build.project, list(filter(Path.is_file, paths))
+    project = build.project
+    if both := sorted(set(paths) & set(click_paths)):
+        raise UserError(f"{project.name_of(both[0])} matches both `logs` and `click_logs` under [clicks]. Narrow one.")
     erase_from_shards(project, build.compute)
     cache, index = IngestCache(build, layout, options), ShardIndex(project)
     previous = index.load()
@@ -37,29 +45,30 @@ def ingest(
     def is_archived(day: date) -> bool:
         return day in archived_days or day < (archived_before or date.min)
 
+    found = list(filter(Path.is_file, paths))
     files = dict(zip(map(project.name_of, found), cache.read(found), strict=True))
-    parts = [part for name, file in files.items() for part in _file_days(name, file, layout)]
-    present = [part.entry for part in parts]
-    gone = rotated_away(cache, [each for each in previous.archived + previous.others if is_archived(each.day)], present)
-    parts += [FileDay(entry, shard, ARCHIVED) for entry in gone if (shard := read_archived(cache, entry))]
-
+    click_files = {project.name_of(path): read_click_file(cache, path) for path in click_paths if path.is_file()}
+    archive = [entry for entry in previous.archived + previous.others if is_archived(entry.day)]
+    entries, parts = _file_days(cache, files, list(click_files.values()), archive)
     days = _by_day(cache, parts)
     if not days:
         raise _no_impressions(project.name_of(paths[0]), files)
     counted = {day: [part.shard for part in parts if part.status != DUPLICATE] for day, parts in days.items()}
     ahead = days_ahead({day: sum(shard.impressions for shard in shards) for day, shards in counted.items()})
-    for day in ahead:
+    waiting = days_without_clicks(counted, click_files, project.name_of(click_paths[0])) if click_paths else []
+    for day in {*ahead, *waiting}:
         del days[day], counted[day]
     if problem := span_problem({day: parts[0].entry.file for day, parts in days.items()}):
         raise UserError(problem)
     for path, (name, file) in zip(found, files.items(), strict=True):
         files[name] = _without_days(cache, path, file, ahead)
-        build.set_aside(name, files[name].set_aside)
+    for name, read in (files | click_files).items():
+        build.set_aside(name, read.set_aside)
 
     checks = check_logs(layout, files, counted)
     if all(check.passed for check in checks if check.name in BLOCKING):
-        in_use = cache.shards_in_use | {entry.original for entry in gone}
-        index.save(split_entries(present + gone, is_archived, in_use))
+        in_use = cache.shards_in_use | {name for entry in entries for name in entry.stored_files}
+        index.save(split_entries(entries, is_archived, in_use))
         # The last run's shards stay, for a run that is still working from them.
         cache.store.keep_only(shards=in_use | set(previous.in_use), results=cache.results_in_use)
     build.store_rows(
@@ -69,7 +78,7 @@ def ingest(
     )
     impressions = sum(shard.impressions for shards in counted.values() for shard in shards)
     return Outcome(
-        summary=_describe(impressions, days, files, ahead),
+        summary=_describe(impressions, days, files, ahead, waiting),
         figures={"files": len(files), "days": len(days), "impressions": impressions},
         checks=checks,
         days={day: digest_of([shard.digest for shard in shards]) for day, shards in counted.items()},
@@ -86,9 +95,27 @@ def link_day(build: Build) -> int:
     return build.store_files([store.shards / name for name in names])
 
 
-def _file_days(name: str, file: LogFile, layout: LogLayout) -> list[FileDay]:
-    columns = {field.header: field.column for field in layout.texts if field.column not in file.absent}
-    return [FileDay(IndexEntry(name, file.digest, shard.day, shard.name, columns), shard) for shard in file.shards]
+def _file_days(
+    cache: IngestCache, files: Mapping[str, LogFile], click_files: Sequence[ClickKeys], archive: Sequence[IndexEntry]
+) -> tuple[list[IndexEntry], list[FileDay]]:
+    """Each day of each file, present or archived, with its clicks: as it is kept, and as it is used today."""
+    present = []
+    for name, file in files.items():
+        columns = {each.header: each.column for each in cache.layout.stored_texts if each.column not in file.absent}
+        present += [(IndexEntry(name, file.digest, shard.day, shard.name, columns), shard) for shard in file.shards]
+    archived_clicks = defaultdict(list)
+    for entry in archive:
+        if entry.clicks:
+            with requiring_intact(cache, entry):
+                archived_clicks[entry.day].append(entry.clicks)
+    gone = [(entry, None) for entry in rotated_away(cache, archive, [entry for entry, _ in present])]
+    entries, parts = [], []
+    for found, as_read in [*present, *gone]:
+        with requiring_intact(cache, found):
+            entries.append(entry := with_clicks(cache, found, click_files, archived_clicks[found.day]))
+            if used := as_read if as_read and not entry.clicks else cache.reread(entry):
+                parts.append(FileDay(entry, used, READ if as_read else ARCHIVED))
+    return entries, parts
 
 
 def _by_day(cache: IngestCache, parts: Sequence[FileDay]) -> dict[date, list[FileDay]]:
@@ -116,12 +143,16 @@ def _no_impressions(pattern: str, files: Mapping[str, LogFile]) -> UserError:
     return UserError(f"No file matches {pattern}. Put the logs there, or correct `logs` under [clicks].")
 
 
-def _describe(impressions: int, days: Days, files: Mapping[str, LogFile], ahead: Sequence[date]) -> str:
+def _describe(
+    impressions: int, days: Days, files: Mapping[str, LogFile], ahead: Sequence[date], waiting: Sequence[date]
+) -> str:
     sentences = [f"{impressions:,} impressions from {min(days)} to {max(days)}."]
     if repeated := sum(part.repeated for parts in days.values() for part in parts):
         sentences.append(f"Files overlap by {repeated:,} rows, which count once.")
     if ahead:
         sentences.append(f"The few rows dated {ahead[0]} or later are set aside until the logs catch up with them.")
+    if waiting:
+        sentences.append(f"Days left out until their clicks arrive: {len(waiting)}, such as {waiting[-1]}.")
     if empty := [name for name, file in files.items() if not file.shards and not file.set_aside]:
         sentences.append(f"Files without any: {len(empty)}, such as {empty[-1]}.")
     return " ".join(sentences)

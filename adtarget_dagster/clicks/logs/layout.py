@@ -65,6 +65,9 @@ class LogLayout:
     fields: tuple[LogField, ...]
     first: tuple[LogField, ...]
     second: tuple[LogField, ...]
+    key: tuple[str, ...] = ()
+    """The headers of the columns that identify an impression."""
+    has_click_files: bool = False
 
     @classmethod
     def of(cls, clicks: Clicks) -> Self:
@@ -92,6 +95,8 @@ class LogLayout:
             fields=fields,
             first=(user, *of_user) if user else of_user,
             second=(*others, clock("hour"), clock("minute")),
+            key=(clicks.key,) if isinstance(clicks.key, str) else tuple(clicks.key or ()),
+            has_click_files=bool(clicks.click_logs),
         )
 
     @property
@@ -104,6 +109,19 @@ class LogLayout:
         return [*filter(None, [self.user]), *self.fields]
 
     @property
+    def key_field(self) -> LogField | None:
+        """The key's columns are stored as one hash."""
+        return LogField("key", "join_key", header=f"key: {' + '.join(self.key)}") if self.key else None
+
+    @property
+    def stored_fields(self) -> list[LogField]:
+        return [*self.fields, *filter(None, [self.key_field])]
+
+    @property
+    def stored_texts(self) -> list[LogField]:
+        return [*filter(None, [self.user]), *self.stored_fields]
+
+    @property
     def schema(self) -> dict[str, str]:
         """The stored columns of an impression."""
         return {
@@ -114,7 +132,7 @@ class LogLayout:
             "minute": "TINYINT",
             "clicked": "TINYINT",
             "user_id": "VARCHAR",
-        } | {field.column: "VARCHAR" for field in self.fields}
+        } | {field.column: "VARCHAR" for field in self.stored_fields}
 
     @property
     def feature_schema(self) -> dict[str, str]:

@@ -96,7 +96,7 @@ class RowMatcher:
 
 def shared_columns(layout: LogLayout, entries: Sequence[IndexEntry]) -> list[str]:
     """The stored columns that all these entries' files had."""
-    return [field.column for field in layout.texts if all(entry.has(field) for entry in entries)]
+    return [field.column for field in layout.stored_texts if all(entry.has(field) for entry in entries)]
 
 
 def without_overlaps(cache: IngestCache, parts: Sequence[FileDay]) -> list[FileDay]:
@@ -124,7 +124,7 @@ def _trim(cache: IngestCache, parts: Sequence[FileDay], columns: Sequence[str]) 
     for part in parts:
         shard: Shard | None = part.shard
         matcher.compare(view := cache.open_shard(part.shard))
-        is_overlap = matcher.is_overlap(1 if _follows_own_file(part, parts) else _FEW_MATCHES)
+        is_overlap = "join_key" in columns or matcher.is_overlap(1 if _follows_own_file(part, parts) else _FEW_MATCHES)
         if is_overlap and matcher.remove_repeats() < part.shard.impressions:
             cache.db.execute(f"create or replace temp view rest as from {view} where line in ({matcher.LINES})")
             shard = cache.write_day("rest")

@@ -1,18 +1,21 @@
 """A log file, turned into rows of the stored schema."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.clicks.logs.hive import partitioned_fields
 from adtarget_dagster.clicks.logs.layout import DECIMAL_ID, LogLayout
 from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.casts import NO, YES
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.warehouse.engine import sql_paths
-from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
+from adtarget_dagster.warehouse.sql import Query, query, quote_name, quote_value
 
 # Two multi-valued fields multiply, so one absurd cell could otherwise stall a day.
 MAX_VALUES_IN_CELL = 1000
@@ -41,22 +44,35 @@ def read_unlabelled(
 
 def read_stored(
     db: DuckDBPyConnection,
-    shard: Path,
+    files: Sequence[Path],
     columns: Mapping[str, str],
     layout: LogLayout,
     options: ReadOptions,
     *,
     into: str,
 ) -> None:
-    """As `read_labelled`, from a shard that other settings may have made. `columns` says where it keeps each field."""
+    """As `read_labelled`, from a shard that other settings may have made, and the keys of its clicks if it has such."""
     given = {
-        "file": sql_paths([shard]),
+        "file": sql_paths(files[:1]),
+        "clicks": files[1:] and sql_paths(files[1:]),
         "columns": columns,
         "plain_id": plain_id,
         "is_erased": is_erased(options.erased),
     }
     rows = query("clicks/logs/stored_rows", layout=layout, **given)
     db.execute(f"create or replace temp view {quote_name(into)} as {rows.text}")
+
+
+def read_clicks(
+    db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions
+) -> tuple[ReadReport, Query, tuple[date | None, date | None]]:
+    """Read a file of clicks, which needs only the key. Gives the query for its keys, and its first and last day."""
+    time, label = Field(layout.time.header, "time", required=False), Field(layout.label.header, "flag", required=False)
+    user = [Field(layout.user.header, required=False, person=True)] if layout.user else []
+    report = read_table(db, path, [time, label, *user, *_key_fields(layout)], into=_RAW, options=options)
+    day = f"cast({quote_name(time.name)} as date)"
+    [days] = db.execute(f"select min({day}), max({day}) from {_RAW}").fetchall()
+    return report, query("clicks/logs/click_keys", source=_RAW, join_key=_join_key(layout), label=label.name), days
 
 
 def plain_id(column: str) -> str:
@@ -87,22 +103,45 @@ def _drop_decimals(db: DuckDBPyConnection, layout: LogLayout, options: ReadOptio
 def _read(
     db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, into: str, *, labelled: bool
 ) -> ReadReport:
-    fields = _fields(layout, labelled)
+    in_folders = partitioned_fields(path, layout, options)
+    fields = [replace(each, required=False) if each.name in in_folders else each for each in _fields(layout, labelled)]
     report = read_table(db, path, fields, into=_RAW, options=options)
+    for field in fields:
+        if field.name in in_folders and field.name not in report.found:  # the file's own column comes first
+            value = _folder_value(path, field, in_folders[field.name])
+            db.execute(f"update {_RAW} set {quote_name(field.name)} = {quote_value(value)}")
+            report = replace(report, positions={**report.positions, field.name: len(report.header)})
     erased = _drop_decimals(db, layout, options)
-    rows = query("clicks/logs/typed_rows", layout=layout, labelled=labelled, line=line_column(fields), source=_RAW)
+    given = {"labelled": labelled, "line": line_column(fields), "join_key": labelled and _join_key(layout)}
+    rows = query("clicks/logs/typed_rows", layout=layout, source=_RAW, **given)
     db.execute(f"create or replace temp view {quote_name(into)} as {rows.text}")
     _refuse_huge_cells(db, path, layout, into)
     return replace(report, kept=report.kept - erased, erased=report.erased + erased)
 
 
 def _fields(layout: LogLayout, labelled: bool) -> list[Field]:
-    label = [Field(layout.label.header, "flag")] if labelled else []
+    label = [Field(layout.label.header, "flag", required=not layout.has_click_files)] if labelled else []
     # Older logs may lack a column that was added later; the checks tell that from one that vanished.
     texts = [
         Field(field.header, required=not labelled, blank_ok=True, person=field == layout.user) for field in layout.texts
     ]
-    return [Field(layout.time.header, "time"), *label, *texts]
+    return [Field(layout.time.header, "time"), *label, *texts, *(_key_fields(layout) if labelled else [])]
+
+
+def _key_fields(layout: LogLayout) -> list[Field]:
+    return [Field(name, "time" if name == layout.time.header else "text", blank_ok=True) for name in layout.key]
+
+
+def _join_key(layout: LogLayout) -> str | None:
+    """SQL for a hash of the key, since a key may hold a user's id. It is empty if any part is blank."""
+    parts = " || chr(31) || ".join(plain_id(f"cast({quote_name(name)} as varchar)") for name in layout.key)
+    return f"coalesce(left(md5({parts}), 20), '')" if layout.key else None
+
+
+def _folder_value(path: Path, field: Field, text: str) -> str | bool | None:
+    if field.kind == "flag" and text.lower() not in (*YES, *NO):
+        raise UserError(f"{path}: its folder gives '{field.name}' a value that is not 0/1, true/false or yes/no.")
+    return text.lower() in YES if field.kind == "flag" else text.strip() or None
 
 
 def _refuse_huge_cells(db: DuckDBPyConnection, path: Path, layout: LogLayout, rows: str) -> None:

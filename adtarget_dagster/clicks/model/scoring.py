@@ -20,7 +20,7 @@ from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.files import format_of
-from adtarget_dagster.inputs.sources import parquet_columns, parquet_sql, sources
+from adtarget_dagster.inputs.sources import parquet_sql, sources
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.warehouse.engine import connect, duckdb_config
@@ -127,12 +127,12 @@ class ClickScorer:
     def _stage_original(self, db: duckdb.DuckDBPyConnection, path: Path) -> list[str]:
         """Make the table `original`, with each row's line and its cells as they are, and return the header."""
         if format_of(path) == "parquet":
-            header = list(parquet_columns(db, path))
+            header = db.sql(f"from {parquet_sql(path)}").columns
             cells = ", ".join(f"{quote_name(name)} as c{number}" for number, name in enumerate(header))
             db.execute(f"create temp table cells as select {cells} from {parquet_sql(path)}")
             db.execute("create temp view original as select *, row_number() over () as line from cells")
             return header
-        fields = [Field(field.header, blank_ok=True) for field in (self.layout.time, *self.layout.texts)]
+        fields = [Field(self.layout.time.header), *(Field(each.header, required=False) for each in self.layout.texts)]
         with closing(sources(db, path, fields, self.options)) as ways:
             for source in ways:
                 header = source.layout.header

@@ -8,7 +8,7 @@ from adtarget_dagster.clicks.logs import abnormal, checks, features
 from adtarget_dagster.clicks.logs.index import last_drop
 from adtarget_dagster.clicks.logs.layout import IMPRESSION_BITS, WINDOW_DAYS, LogLayout
 from adtarget_dagster.settings import Settings
-from adtarget_dagster.settings.base import FileSection, required
+from adtarget_dagster.settings.base import FileSection, find_files, required
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 _DAY = Column("day", "DATE", "The day, in the project's time zone.")
@@ -59,6 +59,7 @@ def _impressions_view(settings: Settings) -> Query:
     when=lambda s: s.clicks,
     settings=lambda s: (
         (clicks := required(s.clicks)).log_paths() or [clicks.logs],
+        find_files([clicks.click_logs] if clicks.click_logs else None),
         layout_of(s),
         clicks.format,
         clicks.time_format,
@@ -87,6 +88,7 @@ def _impressions_view(settings: Settings) -> Query:
 def log_files(
     build: Build,
     paths: list[Path],
+    click_paths: list[Path],
     layout: LogLayout,
     file_format: FileSection,
     time_format: str | None,
@@ -95,7 +97,8 @@ def log_files(
     """The days that each log file holds. A file is read once, and the project's days come from here."""
     from adtarget_dagster.clicks.logs.ingest import ingest
 
-    return ingest(build, paths, layout, build.read_options(file_format, time_format=time_format), archived_before)
+    options = build.read_options(file_format, time_format=time_format)
+    return ingest(build, paths, click_paths, layout, options, archived_before)
 
 
 @table(

@@ -1,4 +1,5 @@
 -- One row per abnormal user: a heavy clicker who also clicks too readily or too fast for a person.
+-- Reads impressions and heavy_clickers.
 with clock as (
     -- Some logs give only the hour, and then every click seems to come in a burst. In India that hour is half past.
     select max(minute) > min(minute) as has_minutes from impressions
@@ -6,18 +7,18 @@ with clock as (
 
 measured as (
     select
-        heavy_clickers.user_id,
-        heavy_clickers.impressions,
-        heavy_clickers.clicks,
-        heavy_clickers.clicking_minutes,
+        heavy.user_id,
+        heavy.impressions,
+        heavy.clicks,
+        heavy.clicking_minutes,
         clock.has_minutes,
-        heavy_clickers.impressions > {{ shared_impressions | value }} as is_shared,
+        heavy.impressions > {{ shared_impressions | value }} as is_shared,
         -- The lower end of Wilson's interval, at two standard errors.
-        (heavy_clickers.clicks + 2 - 2 * sqrt(heavy_clickers.clicks * (1 - heavy_clickers.clicks / heavy_clickers.impressions) + 1))
-        / (heavy_clickers.impressions + 4) as least_rate
-    from heavy_clickers
+        (heavy.clicks + 2 - 2 * sqrt(heavy.clicks * (1 - heavy.clicks / heavy.impressions) + 1))
+        / (heavy.impressions + 4) as least_rate
+    from heavy_clickers as heavy
     cross join clock
-    where not regexp_matches(lower(heavy_clickers.user_id), {{ placeholders | value }})
+    where not regexp_matches(lower(heavy.user_id), {{ placeholders | value }})
 ),
 
 judged as (

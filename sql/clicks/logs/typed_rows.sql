@@ -5,7 +5,7 @@ select
     cast(hour({{ layout.time.header | name }}) as tinyint) as hour,
     cast(minute({{ layout.time.header | name }}) as tinyint) as minute,
     {% if labelled %}
-        cast({{ layout.label.header | name }} as tinyint) as clicked,
+        cast(coalesce({{ layout.label.header | name }}, false) as tinyint) as clicked,
     {% endif %}
     {% if layout.user %}
         {{ layout.user.header | name }} as user_id,
@@ -15,5 +15,8 @@ select
     {% for field in layout.fields %}
         coalesce({{ field.header | name }}, '') as {{ field.column }},
     {% endfor %}
+    {% if join_key %}
+        {{ join_key }} as join_key,
+    {% endif %}
     {{ line | name }} as line
 from {{ source | name }}
