@@ -31,7 +31,7 @@ def outlier_days(impressions: Mapping[date, int], allowed: int) -> list[date]:
 
 
 def days_ahead(impressions: Mapping[date, int]) -> list[date]:
-    """The last days, if they follow a gap and hold too few impressions to show that the logs have resumed.
+    """The last days, if they follow a gap or are many, and hold too few impressions to show that the logs go on.
 
     The last day decides which model serves and where every "last 7 days" end, so a fast clock must not set it.
     """
@@ -39,7 +39,7 @@ def days_ahead(impressions: Mapping[date, int]) -> list[date]:
     counts, left = [impressions[day] for day in days], sum(impressions.values())
     for position, (before, day) in enumerate(pairwise(days), 1):
         left -= impressions[before]
-        if (gap := (day - before).days) > 1:
+        if (gap := (day - before).days) > 1 or len(days) - position > _LONGEST_OUTLIER_RUN:
             usual = fmean(counts[max(0, position - WINDOW_DAYS) : position])
             if left < usual * (_SHARE_AFTER_LONG_GAP if gap > WINDOW_DAYS else _SHARE_AFTER_GAP):
                 return days[position:]

@@ -45,6 +45,7 @@ class _Evidence(NamedTuple):
     first_shared: datetime
     last_shared: datetime
     later_values: int
+    later_rows: int
 
 
 class RowMatcher:
@@ -71,7 +72,8 @@ class RowMatcher:
     def is_replaced(self) -> bool:
         """Whether the kept rows cover all of the view, or all of it in some period. Scattered late rows do not."""
         found = self._evidence()
-        return found.matches == found.later_values or self._match_throughout(found, _MANY_MATCHES, ["later"])
+        covers_all = found.matches == found.later_values and found.later_rows >= _FEW_MATCHES
+        return covers_all or self._match_throughout(found, _MANY_MATCHES, ["later"])
 
     def remove_repeats(self) -> int:
         """Return how many lines are left."""

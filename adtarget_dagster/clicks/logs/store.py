@@ -44,13 +44,14 @@ class ShardStore:
             db.execute(f"copy ({select}) to {quote_value(draft)} (format parquet)")
             if self._checksum(name) == content_digest(draft) and (self.shards / name).exists():
                 shutil.copyfile(draft, self.shards / name)  # mends the tables too, which hold hard links to it
-            (self._checksums / name).unlink(missing_ok=True)
+            (self._checksums / f"{name}.sha256").unlink(missing_ok=True)
         self._checksums.mkdir(exist_ok=True)
-        (self._checksums / name).write_text(content_digest(self.shards / name))
+        (self._checksums / f"{name}.sha256").write_text(content_digest(self.shards / name))
 
     def keep_only(self, *, shards: Collection[str], results: Collection[str]) -> None:
         """Delete all others, dead runs' drafts among them."""
-        wanted: dict[Path, Collection[str]] = {self.shards: shards, self._checksums: shards, self.results: results}
+        checksums = {f"{name}.sha256" for name in shards}
+        wanted: dict[Path, Collection[str]] = {self.shards: shards, self._checksums: checksums, self.results: results}
         for folder, names in wanted.items():
             for path in list(folder.glob("*")):
                 if path.name not in names:
@@ -58,6 +59,6 @@ class ShardStore:
 
     def _checksum(self, name: str) -> str | None:
         with suppress(OSError, ValueError):
-            if len(checksum := (self._checksums / name).read_text()) == _CHECKSUM_LENGTH:
+            if len(checksum := (self._checksums / f"{name}.sha256").read_text()) == _CHECKSUM_LENGTH:
                 return checksum
         return None

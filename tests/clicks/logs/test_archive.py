@@ -119,6 +119,14 @@ def test_a_window_that_rolls_by_any_steps_ends_with_each_row_once(logs, make_log
     assert cells(impressions(logs)) == cells(log)
 
 
+def test_a_late_row_does_not_replace_another_of_the_same_second(logs, make_log):
+    logs.configure_logs(FOR_GOOD)
+    for day in (2, 3):
+        logs.write("logs/latest.csv", pd.concat([make_log([day]), make_log([1], rows=1).assign(device=day)]))
+        logs.build("impressions")
+    assert len(impressions(logs)) == 82
+
+
 def test_a_correction_replaces_its_rows(logs, make_log):
     logs.configure_logs(FOR_GOOD)
     log = make_log([1])

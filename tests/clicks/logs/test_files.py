@@ -152,6 +152,11 @@ def test_a_row_from_a_fast_clock_does_not_become_the_last_day(logs, make_log, ah
     assert logs.query("select file, line from set_aside").to_numpy().tolist() == [[file, 122 if "3" in file else 2]]
 
 
+def test_a_fast_clock_that_logs_every_day_does_not_set_the_last_day(logs, make_log):
+    logs.write("logs/all.csv", pd.concat([make_log([1, 2], rows=200), make_log(list(range(3, 18)), rows=1)]))
+    assert days_built(logs) == [1, 2]
+
+
 def test_rows_ahead_count_once_the_logs_resume(logs, make_log):
     logs.write("logs/a.csv", pd.concat([make_log([1, 2]), make_log([20], rows=2, seed=1)]))
     assert days_built(logs) == [1, 2]
