@@ -1,5 +1,6 @@
 """`adtarget run`: asking what is stale, and launching it until nothing is."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,7 +25,8 @@ def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None =
     try:
         with safeguarded(folder):
             plan = _fetch_and_run(folder, names, watcher or Watcher(), force)
-        safeguard(folder)  # the named assets may have left the lists outdated
+        if note := safeguard(folder):  # the named assets may have left the lists outdated
+            logging.getLogger(__name__).warning(note)
     finally:
         ListFiles(Path(folder)).hand_over()
     return plan

@@ -114,7 +114,9 @@ def _update_removals(project: Project, plan: Plan | None, outdated: bool) -> str
     if outdated:
         from adtarget_dagster.audiences.removals import remove_barred
 
-        remove_barred(plan or last_valid_plan(folder))
+        with _if_outdated(plan, "exports") as outdated:  # again, so that lists which a run has just written are spared
+            if outdated:
+                remove_barred(plan or last_valid_plan(folder))
     else:
         restore_removal_files(project)
     if plan:

@@ -35,10 +35,14 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     def guarded(**options: Any) -> None:
         try:
             command(**options)
-        except Exception:
+        except Exception as error:
+            from duckdb import IOException
+
             from adtarget_dagster.safeguard import safeguarded
 
             with safeguarded(options.get("project", ".")):
+                if isinstance(error, IOException):  # a full disk, as DuckDB tells it
+                    raise OSError(error) from None
                 raise
 
     return guarded
