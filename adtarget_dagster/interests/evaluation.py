@@ -62,7 +62,7 @@ def leave_one_out(
             wanted = m.without(follows.levels[number].of_item[hidden[batch]], level.owned[some])
             asked = m.row_sizes(m.binary(wanted)) > 0
             methods = {
-                "popularity": level.favourites.listed[np.full(len(some), NONE)],
+                "popularity": level.favourites[np.full(len(some), NONE)],
                 "rules": level.by_rules(some),
                 "default": model.ranker.categories(some, probabilities, number) if number else probabilities,
             }

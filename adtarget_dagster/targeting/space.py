@@ -49,8 +49,8 @@ class ProfileSpace:
         # Counting one more profile keeps a little weight on a word that all use.
         idf = np.log((users + 1) / np.maximum(spread, 1)).astype(np.float32)
         damped = sp.csr_array((1 + np.log(counts.data, dtype=np.float32), counts.indices, counts.indptr), counts.shape)
-        weights = _scale_rows(weighted := damped @ sp.diags_array(idf), 1 / _row_lengths(weighted))
-        del weighted
+        weights = damped @ sp.diags_array(idf)
+        weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
 
         topic_terms = np.sort(top(spread, min(TOPIC_TERMS, int((spread > 1).sum()))))
         topics = _learn_topics(weights, topic_terms, np.random.default_rng(seed))
@@ -155,13 +155,5 @@ def _friends_shares(friends: sp.csr_array, most: float) -> sp.csr_array:
     """More friends are better evidence, up to `most` in all. A friend to everyone says less about each."""
     degrees = np.diff(friends.indptr)
     voices = friends @ sp.diags_array(np.maximum(degrees, 1) ** -0.5)
-    return _scale_rows(voices, most * degrees / (degrees + 1) / np.maximum(voices.sum(axis=1), 1e-9))
-
-
-def _row_lengths(matrix: sp.csr_array) -> np.ndarray:
-    return np.maximum(np.sqrt(matrix.power(2).sum(axis=1)), 1e-9)
-
-
-def _scale_rows(matrix: sp.csr_array, factors: np.ndarray) -> sp.csr_array:
-    data = matrix.data.astype(np.float32, copy=False) * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr))
-    return sp.csr_array((data, matrix.indices, matrix.indptr), matrix.shape)
+    voices.data *= np.repeat(most * degrees / (degrees + 1) / np.maximum(voices.sum(axis=1), 1e-9), degrees)
+    return voices.astype(np.float32)

@@ -1,13 +1,16 @@
 """What is known of one level of interests without training: each community's rules and favourites."""
 
+import numpy as np
+
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.follows import Follows
-from adtarget_dagster.interests.matrices import Floats, Ints, Sparse
-from adtarget_dagster.interests.recommendations.favourites import Favourites
+from adtarget_dagster.interests.matrices import NONE, Floats, Ints, Sparse
 from adtarget_dagster.interests.rules import RuleBook
 from adtarget_dagster.settings.interests import Mining
 
 RULES_FIRED = 20
+FAVOURITES = 300
+PRIOR_MEMBERS = 10.0
 LAST_RESORT = 1e-3  # scales popularity to below the confidence of any rule
 
 
@@ -17,12 +20,12 @@ class LevelModel:
     def __init__(self, follows: Follows, level: int, communities: Ints, mining: Mining, count: int = 0) -> None:
         profiles, self.communities, self.mining = follows.profiles[level], communities, mining
         self.owned = follows.owned(level)
-        self.favourites = Favourites(profiles, communities)
+        self.favourites = _favourites(profiles, communities)
         self.rules = RuleBook.mine(profiles, communities, mining)
         self.advice = self.rules.fire(profiles, communities, max(count, RULES_FIRED))
 
     def popular(self, users: Ints) -> Sparse:
-        return self.favourites.listed[self.communities[users]]
+        return self.favourites[self.communities[users]]
 
     def concluded(self, users: Ints) -> Sparse:
         return m.spread(self.advice.interest[users], self.advice.confidence[users], self.owned.shape[1])
@@ -33,3 +36,27 @@ class LevelModel:
 
     def best_new(self, users: Ints, scores: Sparse, count: int) -> tuple[Ints, Floats]:
         return m.best(m.without(scores, self.owned[users]), count)
+
+
+def _favourites(profiles: Sparse, communities: Ints) -> Sparse:
+    """Each community's commonest interests by share, drawn toward the population's where members are few."""
+    counts = (_membership(communities) @ profiles).toarray()
+    counts[NONE] = m.column_sizes(profiles)
+    smoothed = counts + counts[NONE] * (PRIOR_MEMBERS / profiles.shape[0])
+    return m.spread(*m.best(smoothed / smoothed.sum(axis=1, keepdims=True).clip(1e-9), FAVOURITES), profiles.shape[1])
+
+
+def nearest_community(profiles: Sparse, communities: Ints, users: Ints) -> Ints:
+    """The community whose other members each of `users` most resembles."""
+    weighted, members = m.tfidf(profiles), _membership(communities)
+    totals, own = members @ weighted, members[:, users].T.toarray()
+    overlap = (weighted[users] @ m.transposed(totals)).toarray()
+    lengths = np.sqrt((totals.power(2).sum(axis=1) - own * (2 * overlap - 1)).clip(1e-3))
+    nearest = ((overlap - own) / lengths).argmax(axis=1)
+    return np.where(nearest == members.shape[0] - 1, NONE, nearest)
+
+
+def _membership(communities: Ints) -> Sparse:
+    """Communities x users. The last row, which `NONE` indexes, holds the users who are in none."""
+    count = int(communities.max(initial=NONE)) + 2
+    return m.incidence(communities % count, np.arange(len(communities)), (count, len(communities)))

@@ -8,8 +8,7 @@ import numpy as np
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints, Sparse
-from adtarget_dagster.interests.recommendations.favourites import nearest_community
-from adtarget_dagster.interests.recommendations.level_model import LAST_RESORT, LevelModel
+from adtarget_dagster.interests.recommendations.level_model import LAST_RESORT, LevelModel, nearest_community
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
 from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS, RULE_LEVELS, Signals
 from adtarget_dagster.interests.softmax import Network
