@@ -1,4 +1,4 @@
-"""Numbers as spreadsheets write them: 1,234.5, 1.234,5, 1 234,5, $12 and 3.9%."""
+"""Numbers as spreadsheets write them: 1,234.5, 1.234,5, 1 234,5, $12, (12) and 3.9%."""
 
 import re
 from collections.abc import Iterable
@@ -14,6 +14,7 @@ BLANKS = ("", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null"
 
 # These patterns mean the same to Python and to DuckDB.
 _DECORATION = "[ \u00a0\u202f'’$€£¥₹₴%]|^[A-Z]{3}|[A-Z]{3}$"
+_NEGATIVE = r"^(?:\((.+)\)|([^-]+)-)$"  # as accountants write it: (12.50) or 12.50-
 _WRITTEN_WITH: dict[Mark, str] = {
     ".": r"[-+]?(([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]+)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,2})?",
     ",": r"[-+]?(([1-9][0-9]{0,2}(\.[0-9]{3})+|[0-9]+)(,[0-9]*)?|,[0-9]+)([eE][-+]?[0-9]{1,2})?",
@@ -69,6 +70,7 @@ def parse_number(text: str, mark: Mark = ".") -> float | None:
 def number_sql(cell: str, mark: Mark, *, whole: bool) -> str:
     """`parse_number` in SQL, giving NULL where it raises."""
     bare = f"replace(regexp_replace({cell}, {quote_value(_DECORATION)}, '', 'g'), '−', '-')"
+    bare = rf"regexp_replace({bare}, '{_NEGATIVE}', '-\1\2')"
     plain = f"replace(replace({bare}, '{_GROUPING[mark]}', ''), '{mark}', '.')"
     number = f"case when regexp_full_match({bare}, '{_WRITTEN_WITH[mark]}') then {plain} end"
     if whole:  # a bare cast would round 0.45 to 0
@@ -78,4 +80,4 @@ def number_sql(cell: str, mark: Mark, *, whole: bool) -> str:
 
 
 def _bare(text: str) -> str:
-    return re.sub(_DECORATION, "", text.strip()).replace("−", "-")
+    return re.sub(_NEGATIVE, r"-\1\2", re.sub(_DECORATION, "", text.strip()).replace("−", "-"))

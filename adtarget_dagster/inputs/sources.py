@@ -53,10 +53,11 @@ class Source:
         if not self.may_be_padded:
             return cell
         # A tab at the end, ="00123" and '00123 are how exporters keep a spreadsheet from dropping an id's digits.
-        untidy = [f"{cell} < '!'", f"suffix({cell}, ' ')", f"suffix({cell}, '\t')", f"""prefix({cell}, '="')"""]
-        untidy += [f"prefix({cell}, chr(39))", *(f"contains({cell}, '{space}')" for space in files.NO_BREAK_SPACES)]
+        untidy = [f"{cell} < '!'", f"suffix({cell}, ' ')", f"suffix({cell}, '\t')", f"suffix({cell}, chr(0))"]
+        untidy += [f"prefix({cell}, {quote_value(guard)})" for guard in ('="', "'")]
+        untidy += [f"contains({cell}, '{space}')" for space in files.NO_BREAK_SPACES]
         spaced = f"regexp_replace({cell}, '[{files.NO_BREAK_SPACES}]', ' ', 'g')"
-        tidied = rf"regexp_replace(trim(trim({spaced}, ' ' || chr(9))), {quote_value(_GUARDED)}, '\1\2')"
+        tidied = rf"regexp_replace(trim(trim({spaced}, ' ' || chr(9) || chr(0))), {quote_value(_GUARDED)}, '\1\2')"
         return f"case when {' or '.join(untidy)} then nullif({tidied}, '') else {cell} end"
 
 

@@ -106,7 +106,7 @@ def _keep_data(
     outcome = triage(path, _flagged_rows(db, line), staged - skipped, source, options)
     cleared = f"select unnest(cast('{outcome.kept_lines}' as bigint[]))"
     db.execute(f"delete from {_STAGED} where _adtarget_cells is not null and {line} not in ({cleared})")
-    erased_lines = outcome.erased_lines + _delete_erased(db, fields, line, options)
+    erased_lines = outcome.erased_lines + _delete_erased(db, source, fields, line, options)
     kept = _number(db, f"select count(*) from {_STAGED}")
     for column in _BOOKKEEPING:
         db.execute(f"alter table {_STAGED} drop column {column}")
@@ -131,12 +131,15 @@ def _flagged_rows(db: DuckDBPyConnection, line: str, condition: str = "true") ->
         yield from (FlaggedRow(number, problem, cells.split("\x1f")) for number, problem, cells in batch)
 
 
-def _delete_erased(db: DuckDBPyConnection, fields: Sequence[Field], line: str, options: ReadOptions) -> list[int]:
+def _delete_erased(
+    db: DuckDBPyConnection, source: Source, fields: Sequence[Field], line: str, options: ReadOptions
+) -> list[int]:
     people = [f"cast({quote_name(field.name)} as varchar)" for field in fields if field.person]
     if not (options.erased and people):
         return []
     # An id may have been erased as a file shows it, with a spreadsheet's apostrophe in front.
-    tests = " or ".join(options.erased.holds(id_) for person in people for id_ in (person, f"chr(39) || {person}"))
+    people += [f"chr(39) || {person}" for person in people if source.may_be_padded]
+    tests = " or ".join(map(options.erased.holds, people))
     return [number for (number,) in db.execute(f"delete from {_STAGED} where {tests} returning {line}").fetchall()]
 
 

@@ -35,7 +35,7 @@ def erase_from_files(paths: Sequence[Path], remote: RemoteInput, settings: Setti
         for path in filter(lambda each: each.stat().st_size, paths):
             if graphs.is_graph_file(path):
                 graphs.remove_nodes(path, erased.__contains__)
-            elif lines := _erased_lines(db, path, fields, options, erased, is_opt_outs=remote.key == "suppress"):
+            elif lines := _erased_lines(db, path, fields, options, erased, remote.key):
                 with replacing(path) as draft:
                     _write_without(db, path, set(lines), draft, fields, options)
                     draft.chmod(0o600)
@@ -47,7 +47,7 @@ def _erased_lines(
     fields: Sequence[Field],
     options: ReadOptions,
     erased: ErasedUsers,
-    is_opt_outs: bool,
+    key: str,
 ) -> list[int]:
     if not fields:  # such as a survey, which may have asked for an address
         rows = iter_records(path, options.encoding)
@@ -57,10 +57,10 @@ def _erased_lines(
     line = line_column(fields)
     ids = [quote_name(field.name) for field in fields if field.person]
     others = [name for name in map(quote_name, db.table(_ROWS).columns) if name not in (*ids, quote_name(line))]
-    found = query(
-        "remote/erased_lines", rows=_ROWS, line=line, ids=ids, others=others, erased=erased, is_opt_outs=is_opt_outs
+    found = query("remote/erased_lines", rows=_ROWS, line=line, ids=ids, others=others, erased=erased, key=key)
+    return [number for (number,) in db.execute(found.text).fetchall()] + (
+        [] if key == "suppress" else [*report.erased_lines]
     )
-    return [number for (number,) in db.execute(found.text).fetchall()] + ([] if is_opt_outs else [*report.erased_lines])
 
 
 def _write_without(

@@ -17,7 +17,7 @@ LOGS = ("logs", "click_logs")
 
 def _with_user(fields: Sequence[Field]) -> list[Field]:
     """Some tables read erased users' rows, and drop them later."""
-    return [replace(field, person=field.name == "user_id") for field in fields]
+    return [replace(field, person=field.name in ("user_id", "customer")) for field in fields]
 
 
 # For each key, the section that says how its files are read, and the fields that its table reads.
@@ -41,8 +41,9 @@ FIELDS: dict[str, tuple[str, Sequence[Field]]] = {
 
 def fields_of(key: str, path: Path, settings: Settings) -> tuple[FileSection, Sequence[Field]] | None:
     """None for an input that holds no people, such as a taxonomy."""
-    if settings.clicks and key == "logs" and settings.clicks.user:
-        return settings.clicks, [Field(settings.clicks.time), Field(settings.clicks.user, required=False, person=True)]
+    if (clicks := settings.clicks) and key in LOGS and clicks.user:
+        names = dict.fromkeys([clicks.user, clicks.time, *clicks.key])
+        return clicks, [Field(name, required=False, person=name == clicks.user) for name in names]
     if key not in FIELDS:
         return None
     section, fields = FIELDS[key]

@@ -48,6 +48,8 @@ class DuckDBEngine:
 
     def __init__(self, db: "DuckDBPyConnection") -> None:
         self.db = db
+        # Left alone, DuckDB takes a DataFrame column's type from 1,000 of its rows, and then fails or rounds.
+        db.execute(f"set pandas_analyze_sample = {2**31 - 1}")
 
     def attach(self, name: str, files: Sequence[Path], schema: Schema) -> None:
         self.db.execute(f"create or replace temp view {quote_name(name)} as {select_files(files, schema)}")

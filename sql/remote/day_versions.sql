@@ -15,7 +15,7 @@ select
     {% else %}
         null as row_checksum,
     {% endif %}
-    ({{ day }}) as adtarget_day
+    {{ day }} as adtarget_day  -- noqa: LT02
 from (
     {{ rows }}
 ) as user_rows  -- noqa: AL05

@@ -1,8 +1,9 @@
--- One row per line of a fetched file that belongs to an erased user: by an id, or by an address where it has no id.
--- Reads `rows`, whose columns are `line`, the `ids` of people, and the `others`.
+-- One row per line of a fetched file that belongs to an erased user, by an id or an e-mail address.
+-- Reads `rows`, whose columns are `line`, the `ids` of people, and the `others`. `key` is the input's.
 with judged as (
     select
         {{ line | name }} as line,
+        {{ "order_id" if key == "lines" else "null" }} as order_id,
         false
         {% for id in ids %}
             or {{ erased.holds(id) }} or {{ erased.holds("regexp_replace(" ~ id ~ ", '[.]0+$', '')") }}
@@ -11,7 +12,7 @@ with judged as (
         list_filter(
             cast([{{ others | join(", ") }}] as varchar[]),
             lambda cell: contains(cell, '@')
-            {% if is_opt_outs %}
+            {% if key == "suppress" %}
                 or (regexp_matches(cell, '([0-9][-(). ]*){7}') and not regexp_matches(cell, '^[0-9]{4}-..-'))
             {% endif %}
         ) as details
@@ -23,13 +24,24 @@ counted as (
         *,
         len(list_filter(details, lambda cell: contains(cell, '@') and {{ erased.holds("lower(cell)") }})) as addresses
     from judged
+),
+
+theirs as (
+    select
+        line,
+        order_id
+    from counted
+    where
+        (has_erased_id or addresses > 0)
+        -- A row that may hold somebody else's refusal stays: it has another id or, among opt-outs, another detail.
+        {% if key in ("contacts", "suppress") %} and (has_erased_id or not has_id) {% endif %}
+        {% if key == "suppress" %} and addresses = len(details) {% endif %}
 )
 
-select line
-from counted
-where
-    (has_erased_id or (addresses > 0 and not has_id))
-    {% if is_opt_outs %}
-        -- An opt-out that also gives another address or a number may bar somebody else, so it stays.
-        and addresses = len(details)
-    {% endif %}
+select line from theirs
+union distinct
+-- Some shops name the customer only on an order's first line.
+select judged.line
+from judged
+inner join theirs on judged.order_id = theirs.order_id
+where not judged.has_id and len(judged.details) = 0

@@ -360,3 +360,8 @@ def test_a_stray_byte_spoils_only_its_row_and_two_encodings_are_refused(read):
 def test_ad_managers_carets_and_times(read):
     rows, _ = read("Time^Teléfono\n2026-03-01-10:15:00^a,b\n", [Field("time", "time"), Field("telefono")])
     assert values(rows) == [(datetime(2026, 3, 1, 10, 15), "a,b")]
+
+
+def test_accountants_negatives_and_fixed_width_padding(read):
+    rows, _ = read('id,spend\na\0\0,"($1,234.50)"\nb,12.5-\n', [Field("id"), Field("spend", "number")])
+    assert values(rows) == [("a", -1234.5), ("b", -12.5)]

@@ -64,3 +64,9 @@ def test_their_links_go(project, erase, name):
     erase(path, "edges")
     assert "17" not in path.read_text()
     assert edge_table(path, project.folder).read_text().replace('"', "").replace(",", " ").endswith("a b\n")
+
+
+def test_an_orders_other_lines_go_with_its_first(project, erase):
+    header, other = "order_id,email,time,item\n", "2,two@example.com,2026-03-01,tea\n2,,,cup\n"
+    erase(path := project.write("o.csv", header + "1,gone@example.com,2026-03-01,tea\n1,,,pot\n" + other), "lines")
+    assert path.read_text() == header + "\n\n" + other
