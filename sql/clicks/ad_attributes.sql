@@ -1,4 +1,4 @@
--- One row: each other field's value, if the ad was only ever shown with one.
+-- One row: each other field's value, if the ad was only ever shown with one. Reads the impressions in `history`.
 select
     {% for column in columns %}
         case when min({{ column }}) = max({{ column }}) then min({{ column }}) end as {{ column }}

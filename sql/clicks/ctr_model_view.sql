@@ -1,4 +1,4 @@
--- One row per model. The pinned day's serves, or else the latest.
+-- One row per model. The pinned day's serves, or else the latest. Reads stored.
 select
     {% for column in columns %}
         {{ column.name }},

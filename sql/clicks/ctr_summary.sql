@@ -1,4 +1,4 @@
--- One row per model: its mean figures over the tested days.
+-- One row per model: its mean figures over the tested days. Reads ctr_metrics.
 select
     model,
     count(*) as windows,

@@ -1,4 +1,4 @@
--- One row per day, the latest first.
+-- One row per day, the latest first. Reads cleaned_logs.
 select
     day,
     count(*) as impressions,

@@ -1,4 +1,4 @@
--- One row per field and value. A cell with several values counts toward each.
+-- One row per field and value. A cell with several values counts toward each. Reads cleaned_logs.
 with cells as (
     {% for field in fields %}
         select

@@ -1,4 +1,5 @@
 -- One row per value to plot. A field with many values may identify people, so only an ad's are shown.
+-- Reads stored, which is field_ctr.
 select
     field,
     value,

@@ -1,4 +1,5 @@
 -- One row per impression that down-sampling keeps, in time order, or else per impression that it drops.
+-- Reads cleaned_logs and, for `pairs`, statistical_features.
 select
     {% for column in pairs %}
         features.{{ column }},

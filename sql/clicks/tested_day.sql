@@ -1,4 +1,5 @@
 -- One row per impression of the tested day. Which are judged does not depend on that day's labels.
+-- Reads impressions and abnormal_users.
 with shuffled as (
     select
         {% for column in columns %}

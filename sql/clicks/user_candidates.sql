@@ -1,4 +1,5 @@
 -- One row per wanted user whom the logs know: the user's latest fields, beside the ad's.
+-- Reads `users` and the impressions in `history`.
 select
     {% for column in traits %}
         logs.{{ column }},

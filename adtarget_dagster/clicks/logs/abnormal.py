@@ -1,4 +1,4 @@
-"""Users who click as no person does. Many clicks make a user a heavy clicker, but only their rate or pace convicts."""
+"""Users who click as no person does. Heavy clickers are examined, and their rate or pace decides."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -46,7 +46,7 @@ def pair_counts(
 
 
 def shared_pairs(layout: LogLayout) -> list[Pair]:
-    """The pairs without the user's id. Many rows share their values, so a day's tally is far smaller than the day."""
+    """The pairs without the user's id. Many rows share their values, so a day's counts are far smaller than the day."""
     return [pair for pair in layout.pairs if pair.first != layout.user]
 
 

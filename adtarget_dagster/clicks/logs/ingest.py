@@ -87,8 +87,8 @@ def ingest(
 
 def link_day(build: Build) -> int:
     """Store the shards that log_files lists for the day."""
-    listed = f"from log_files where day = {quote_value(build.day)} and status <> '{DUPLICATE}'"
-    names = [name for (name,) in build.db.execute(f"select piece {listed} order by piece").fetchall()]
+    counted = f"select piece from log_files where day = {quote_value(build.day)} and status <> '{DUPLICATE}'"
+    names = sorted(name for (name,) in build.db.execute(counted).fetchall())
     store = ShardStore(build.project)
     if not all(map(store.is_intact, names)):
         raise UserError(f"The stored logs of {build.day} are missing or damaged. Run `adtarget run --force log_files`.")

@@ -34,12 +34,10 @@ def read_unlabelled(
     db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, *, into: str
 ) -> ReadReport:
     """Make the table `into`, in the stored schema without `clicked`. A row's impression_key is its line."""
-    reading = _read(db, path, layout, options, "unlabelled_rows", labelled=False)
-    db.execute(f"""
-        create or replace temp table {quote_name(into)} as select * rename line as impression_key from unlabelled_rows;
-        drop view unlabelled_rows; drop table {_RAW}
-    """)
-    return reading
+    report = _read(db, path, layout, options, "unlabelled_rows", labelled=False)
+    db.execute(f"create temp table {quote_name(into)} as select * rename line as impression_key from unlabelled_rows")
+    db.execute(f"drop view unlabelled_rows; drop table {_RAW}")
+    return report
 
 
 def read_stored(

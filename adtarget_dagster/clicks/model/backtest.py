@@ -39,8 +39,8 @@ class Backtest:
         same_hashes = not build.compute.spark_master
         self._tallies = "pair_tallies" if build.has("pair_tallies") and same_hashes else None
         self._pairs = [pair.column for pair in self._layout.pairs]
-        crowding = max(1, -(-len(self._pairs) // _PAIRS_THAT_FIT))
-        room, judged = min(MAX_BASELINE_ROWS // crowding, options.max_rows), MAX_JUDGED_ROWS // crowding
+        shrinkage = max(1, -(-len(self._pairs) // _PAIRS_THAT_FIT))
+        room, judged = min(MAX_BASELINE_ROWS // shrinkage, options.max_rows), MAX_JUDGED_ROWS // shrinkage
         self.week = read_window(engine, self._fields, day - timedelta(1), max_rows=room, seed=seed, pairs=self._pairs)
         columns, unlabelled = self._layout.schema, ["shown_at", *(field.column for field in self._fields)]
         tested = query("clicks/tested_day", columns=columns, unlabelled=unlabelled, max_rows=judged, seed=seed)

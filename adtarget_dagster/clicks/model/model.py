@@ -25,7 +25,7 @@ _BATCH_ROWS = 50_000
 
 @dataclass(frozen=True)
 class Exposures:
-    """The history of each subject, and the small regression that rates a row's surroundings."""
+    """The history of users and ads, and the small regression that gives the effect of a row's other fields."""
 
     surroundings_model: Linear = field(default_factory=lambda: Linear(0.0))
     histories: dict[str, ExposureHistory] = field(default_factory=dict)
@@ -94,7 +94,7 @@ class CtrModel:
         return "boosted" if self.trees else "linear" if self.linear.terms else "mean"
 
     def predict(self, impressions: pa.Table, wanted: np.ndarray | None = None, threads: int = 1) -> np.ndarray:
-        """Each impression's chance of a click, or only that of those where `wanted` is true.
+        """Each impression's probability of a click, or only that of those where `wanted` is true.
 
         Each day of the table is taken as the one after the model's last, and its rows count as exposures.
         """
@@ -108,7 +108,7 @@ class CtrModel:
         return probabilities[wanted]
 
     def predict_what_if(self, candidates: pa.Table) -> np.ndarray:
-        """The chance of a click on each row by itself, at average exposure. Any column may be left out."""
+        """The probability of a click on each row by itself, at average exposure. Any column may be left out."""
         probabilities = np.empty(candidates.num_rows)
         for start in range(0, len(probabilities), _BATCH_ROWS):
             rows = Rows(candidates.slice(start, _BATCH_ROWS), self.fields)

@@ -23,9 +23,9 @@ from adtarget_dagster.inputs.files import format_of
 from adtarget_dagster.inputs.sources import parquet_sql, sources
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.compute import Compute
-from adtarget_dagster.warehouse.engine import connect, duckdb_config
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
 from adtarget_dagster.warehouse.files import replacing
-from adtarget_dagster.warehouse.sql import quote_name, quote_value
+from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
 
 MAX_ROWS = 20_000_000
 
@@ -128,25 +128,23 @@ class ClickScorer:
         """Make the table `original`, with each row's line and its cells as they are, and return the header."""
         if format_of(path) == "parquet":
             header = db.sql(f"from {parquet_sql(path)}").columns
-            cells = ", ".join(f"{quote_name(name)} as c{number}" for number, name in enumerate(header))
-            db.execute(f"create temp table cells as select {cells} from {parquet_sql(path)}")
+            renamed = ", ".join(f"{quote_name(name)} as c{number}" for number, name in enumerate(header))
+            db.execute(f"create temp table cells as select {renamed} from {parquet_sql(path)}")
             db.execute("create temp view original as select *, row_number() over () as line from cells")
             return header
         fields = [Field(self.layout.time.header), *(Field(each.header, required=False) for each in self.layout.texts)]
         with closing(sources(db, path, fields, self.options)) as ways:
             for source in ways:
                 header = source.layout.header
-                cells = ", ".join(f"c{number}" for number in range(len(header)))
+                cells = [f"c{number}" for number in range(len(header))]
+                rows = query("clicks/original_cells", cells=cells, line=source.line, span=source.span, rows=source.rows)
                 with suppress(duckdb.InvalidInputException):  # the next way is more lenient
-                    db.execute(f"""
-                        create or replace temp table cells as
-                        select {cells}, cast({source.line or "null"} as bigint) as number, {source.span} as span
-                        from {source.rows}
-                    """)
+                    DuckDBEngine(db).stage("cells", rows)
                     if db.execute("select coalesce(sum(span), 0) from cells").fetchall() == [(source.expected,)]:
                         break
         line = f"coalesce(number, rowid - (select min(rowid) from cells) + {source.layout.first_line})"
-        db.execute(f"create temp view original as select *, {line} as line from cells where concat({cells}) <> ''")
+        is_filled = f"concat({', '.join(cells)}) <> ''"
+        db.execute(f"create temp view original as select *, {line} as line from cells where {is_filled}")
         return list(header)
 
     def _refuse_scored(self, name: str, header: list[str]) -> None:

@@ -1,4 +1,4 @@
-"""Which candidate serves."""
+"""Choosing among the candidate models by their log loss on held-out rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
--- One row per impression of the day, but for those of its abnormal users.
+-- One row per impression of the day, but for those of its abnormal users. Reads impressions and abnormal_users.
 select {{ columns | join(", ") }}
 from impressions
 -- A filter, unlike an anti-join, keeps the rows in order, so that equal inputs give equal files.

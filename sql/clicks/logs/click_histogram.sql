@@ -1,4 +1,4 @@
--- One row per number of clicks: how many users have it. This is the paper's power-law curve.
+-- One row per number of clicks: how many users have it. This is the paper's power-law curve. Reads user_clicks.
 select
     clicks,
     count(*) as users

@@ -1,4 +1,5 @@
 -- One row per impression, with its fields as integer keys, which group and join far faster than text.
+-- Reads `source`, and `users_of` if given.
 {% import "clicks/logs/keys.jinja" as keys %}
 select
     {% for field in fields %}

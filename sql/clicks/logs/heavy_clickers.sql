@@ -1,4 +1,4 @@
--- One row per user with more clicks than the cut.
+-- One row per user with more clicks than the cut. Reads impressions and user_clicks.
 select
     user_id,
     count(*) as impressions,

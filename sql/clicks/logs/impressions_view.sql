@@ -1,4 +1,4 @@
--- One row per impression, with the configured columns under their own names.
+-- One row per impression, with the configured columns under their own names. Reads stored.
 select
     day,
     {% include "clicks/logs/impression_id.jinja" %} as impression_id,

@@ -1,4 +1,5 @@
 -- One row per impression: the columns that it has so far, and the packed history of some more pairs.
+-- Reads `source`, row_keys (from field_keys.sql), and the table that `tallies_of` names for each pair.
 {% import "clicks/logs/keys.jinja" as keys %}
 select
     {% for column in carried %}

@@ -1,4 +1,5 @@
 -- One row per pair of fields and combination of their values: its packed clicks and impressions.
+-- Reads history_keys and, if `only_wanted`, row_keys. Both come from field_keys.sql.
 {% import "clicks/logs/keys.jinja" as keys %}
 {% for number, pair in pairs %}
     select

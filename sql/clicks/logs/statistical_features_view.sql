@@ -1,4 +1,5 @@
 -- One row per impression. Labels are 0 or 1, so a pair's clicks and impressions give their mean and deviation.
+-- Reads stored.
 select
     day,
     {% include "clicks/logs/impression_id.jinja" %} as impression_id{{ "," if pairs }}

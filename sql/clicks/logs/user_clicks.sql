@@ -1,4 +1,4 @@
--- One row per known user who clicked in the window.
+-- One row per known user who clicked in the window. Reads impressions.
 select
     user_id,
     count(*) as clicks

@@ -1,4 +1,4 @@
--- One row for each model, the best first.
+-- One row for each model, the best first. Reads ctr_summary.
 select
     model,
     auc,
