@@ -42,7 +42,8 @@ FIELDS: dict[str, tuple[str, Sequence[Field]]] = {
 def fields_of(key: str, path: Path, settings: Settings) -> tuple[FileSection, Sequence[Field]] | None:
     """None for an input that holds no people, such as a taxonomy."""
     if (clicks := settings.clicks) and key in LOGS and clicks.user:
-        names = dict.fromkeys([clicks.user, clicks.time, *clicks.key])
+        keys = [clicks.key] if isinstance(clicks.key, str) else clicks.key or []
+        names = dict.fromkeys([clicks.user, clicks.time, *keys])
         return clicks, [Field(name, required=False, person=name == clicks.user) for name in names]
     if key not in FIELDS:
         return None

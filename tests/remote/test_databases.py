@@ -172,3 +172,9 @@ def test_a_wrong_setting_is_explained_and_not_repeated(project, value, message):
     with pytest.raises(UserError, match=message) as raised:
         project.plan()
     assert "hunter2" not in str(raised.value)
+
+
+def test_postgres_is_read_in_a_read_only_transaction(project, fetch, postgres):
+    postgres.executescript("create sequence counter")
+    project.configure(FOLLOWS.replace("* from follows", "nextval('counter')"))
+    assert "read-only transaction" in fetch()

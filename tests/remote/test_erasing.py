@@ -70,3 +70,18 @@ def test_an_orders_other_lines_go_with_its_first(project, erase):
     header, other = "order_id,email,time,item\n", "2,two@example.com,2026-03-01,tea\n2,,,cup\n"
     erase(path := project.write("o.csv", header + "1,gone@example.com,2026-03-01,tea\n1,,,pot\n" + other), "lines")
     assert path.read_text() == header + "\n\n" + other
+
+
+@pytest.mark.parametrize(
+    ("key", "before", "after"),
+    [
+        ("logs", "timestamp,who,ad\n1,17.0,a\n2,b,17\n", "timestamp,who,ad\n\n2,b,17\n"),
+        ("click_logs", "id\n17\n", None),
+    ],
+)
+def test_in_logs_only_the_user_column_counts(project, key, before, after):
+    project.configure('[clicks]\nlogs = "a.csv"\nclick_logs = "b.csv"\nuser = "who"\nkey = "id"')
+    plan, path = project.plan(), project.write("log.csv", before)
+    plan.project.erased.add(["17"])
+    erase_from_files([path], RemoteInput(key, "", path, path, True), plan.settings, plan.project.erased)
+    assert path.read_text() == (after or before)
