@@ -15,9 +15,9 @@ from adtarget_dagster.warehouse.views import publish
 def prune_and_publish(plan: Plan) -> None:
     """Drop what is no longer wanted, delete outdated exports, and publish the rest."""
     project = plan.project
-    stored = project.warehouse.manifests()
-    for partition in _unwanted(plan, set(stored)):
-        remove_files(project, stored[partition].files)
+    for partition in _unwanted(plan, project.warehouse.committed()):
+        if manifest := project.warehouse.manifest(partition):
+            remove_files(project, manifest.files)
         project.warehouse.drop(partition)
     _delete_stale_files(plan)
     republish(plan)

@@ -46,6 +46,10 @@ class Warehouse:
         """The current manifest of each stored partition, by table and then by day."""
         return {partition: manifest for partition in self._partitions(table) if (manifest := self.manifest(partition))}
 
+    def committed(self) -> set[Partition]:
+        """The partitions that have a manifest, found without reading any."""
+        return {partition for partition in self._partitions() if (self._home(partition) / _CURRENT).exists()}
+
     def folder(self, partition: Partition, manifest: Manifest) -> Path:
         return self._home(partition) / manifest.version
 
@@ -94,8 +98,10 @@ class Warehouse:
                 self._remove_old_versions(partition, 0)
 
     def _remove_old_versions(self, partition: Partition, grace: float) -> None:
-        current = self.manifest(partition)
         old = [path for path in self._home(partition).iterdir() if path.is_dir()]
+        if grace and len(old) == 1 and (self._home(partition) / _CURRENT).exists():
+            return  # the usual case, which need not read the manifest
+        current = self.manifest(partition)
         old = [path for path in old if not current or path != self.folder(partition, current)]
         retired = {path: (path / _RETIRED).stat().st_mtime_ns for path in old if (path / _RETIRED).exists()}
         latest = max(retired, key=retired.__getitem__, default=None)
