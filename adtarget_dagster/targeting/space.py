@@ -50,7 +50,7 @@ class ProfileSpace:
         idf = np.log((users + 1) / np.maximum(spread, 1)).astype(np.float32)
         damped = sp.csr_array((1 + np.log(counts.data, dtype=np.float32), counts.indices, counts.indptr), counts.shape)
         weights = damped @ sp.diags_array(idf)
-        weights.data /= np.repeat(np.sqrt(weights.power(2).sum(axis=1)), np.diff(weights.indptr))
+        weights.data *= np.repeat(np.sqrt(weights.power(2).sum(axis=1)).clip(1e-9) ** -1, np.diff(weights.indptr))
 
         topic_terms = np.sort(top(spread, min(TOPIC_TERMS, int((spread > 1).sum()))))
         topics = _learn_topics(weights, topic_terms, np.random.default_rng(seed))
@@ -155,5 +155,6 @@ def _friends_shares(friends: sp.csr_array, most: float) -> sp.csr_array:
     """More friends are better evidence, up to `most` in all. A friend to everyone says less about each."""
     degrees = np.diff(friends.indptr)
     voices = friends @ sp.diags_array(np.maximum(degrees, 1) ** -0.5)
-    voices.data *= np.repeat(most * degrees / (degrees + 1) / np.maximum(voices.sum(axis=1), 1e-9), degrees)
-    return voices.astype(np.float32)
+    scales = (most * degrees / (degrees + 1) / np.maximum(voices.sum(axis=1), 1e-9)).astype(np.float32)
+    voices.data = voices.data.astype(np.float32) * np.repeat(scales, degrees)
+    return voices
