@@ -71,9 +71,10 @@ def barred_leavers(db: DuckDBPyConnection, project: Project, minimum_age: int) -
 
 
 def attach_people(db: DuckDBPyConnection, project: Project) -> None:
-    """Make `contacts`, `identities` and `persons` from what is stored."""
+    """Make `contacts`, `identities`, `erased_links` and `persons` from what is stored."""
     _attach_stored(db, project, "contacts", schemas.CONTACTS)
     _attach_stored(db, project, "identities", schemas.IDENTITIES)
+    _attach_stored(db, project, "erased_links", schemas.ERASED_LINKS)
     db.execute(f"create or replace temp view persons as {group_persons(db)}")
 
 

@@ -57,23 +57,27 @@ _FILLER = word_pattern("""
 _BY_PHONE = word_pattern("sms mms text texts whatsapp whats_app phone call* mobile telefon* telemarketing")
 _OTHER_PURPOSE = word_pattern("push post postal direct_mail fax transactional")
 _ABOUT_ADS = word_pattern("ad ads advert* personali* target* retarget* remarketing sharing sale profiling")
-_ABOUT_THE_RECORD = word_pattern("""
-    ip source method form version id ids url link token hash key code level rate text_version updated changed
-    modified by page language type details
-""")
+# A question such as "Can we contact you?" has one word of each.
+_PERMITS = word_pattern("can may allow* ok okay happy agree* accept* want* wish* receive receives permit* send")
+_TO_MARKET = word_pattern(
+    "contact email* mail marketing newsletter* offers promo* ads advert* track* share sharing sell"
+)
+_TECHNICAL = word_pattern("version id ids url link token hash key rate page language")
+_HOW_IT_WAS_GIVEN = word_pattern("ip source method form code updated changed modified by type details in_level")
 _WHEN = word_pattern("time timestamp date at on datum fecha since")
 _NOT_A_PERSONS_AGE = word_pattern("""
     account domain company business lead record cookie deal ticket order days day months hours vehicle building home
     verified verification
 """)
 _NOT_A_BIRTH_DATE = word_pattern("""
-    place country city state town name month email* coupon discount reward* offer sent *ort *land lieu lugar *place
-    *month *countryofbirth*
+    place country city state town name email* coupon discount reward* offer sent *ort *land lieu lugar *place
+    *countryofbirth*
 """)
+_DAY_OR_MONTH = re.compile(r"( day|month)( c)?$|^(day|month) of")
 _A_QUANTITY = word_pattern("""
     id no nr num* count* code total* sum avg average orders spent spend* amount value price revenue ltv clv aov score*
     rating rank points percent* pct rate size weight height days weeks months minutes visits views sessions opens
-    clicks sent qty quantity items zip store region level tier discount balance employees likelihood probability
+    clicks sent qty quantity items zip store region level tier discount balance employees likelihood probability usage
     since created joined join signup sign_up registered anniversary hire* founded first last start* date_added tenure
 """)
 _SOMEONE_ELSES = word_pattern("""
@@ -193,9 +197,10 @@ def _consent_role(column: FileColumn) -> Role | None:
     says_out = _OPT_OUT.search(squeezed) or _OPT_OUT_WORDS.search(label)
     says_in = _CONSENT.search(squeezed)
     may_say_in = _SUBSCRIPTION.search(label) and not _FILLER.sub("", _SUBSCRIPTION.sub("", label)).strip()
-    if not (says_out or says_in or may_say_in):
+    asks = _PERMITS.search(label) and _TO_MARKET.search(label) and _holds_answers(column)
+    if not (says_out or says_in or may_say_in or asks) or _TECHNICAL.search(label):
         return None
-    if _ABOUT_THE_RECORD.search(label) and not _holds_answers(column):
+    if not says_out and _HOW_IT_WAS_GIVEN.search(label) and not _holds_answers(column):
         return None
     answers = column.answers
     if re.search(r"opt in (opt )?out|opt out (opt )?in", label):  # a yes may mean either
@@ -217,7 +222,7 @@ def _consent_role(column: FileColumn) -> Role | None:
 
 
 def _holds_answers(column: FileColumn) -> bool:
-    return column.share(lambda cell: not cell.isdigit() and answer_of(cell) in ("yes", "no")) > 0.5
+    return column.share(lambda cell: answer_of(cell) in ("yes", "no", "refused")) > 0.9
 
 
 def _age_role(column: FileColumn, today: date) -> Role | None:
@@ -227,33 +232,38 @@ def _age_role(column: FileColumn, today: date) -> Role | None:
     if not is_headed_age(column):
         return None
     if ABOUT_OTHERS.search(label) or _SOMEONE_ELSES.search(label):
-        return "ignore"
+        return _age_role_by_cells(column, today) or "ignore"
     if not _is_headed_birth(label):
         if _NOT_A_PERSONS_AGE.search(label):
             return "attribute"
         return "unreadable" if column.share(lambda cell: read_age(cell).unclear) > 0.5 else "age"
-    is_day_of_month = label.endswith(" day") and column.share(lambda cell: len(cell) <= 2) == 1
-    if _NOT_A_BIRTH_DATE.search(label) or is_day_of_month:
+    is_part = _DAY_OR_MONTH.search(label) and column.share(lambda cell: len(cell) <= 2 or cell.isalpha()) == 1
+    if is_part or _NOT_A_BIRTH_DATE.search(label):
         return "ignore"
     return "unreadable" if column.share(lambda cell: age_from_birth(cell, today).unclear) > 0.5 else "birth_date"
 
 
 def _role_by_cells(column: FileColumn, today: date) -> Role:
-    if column.share(lambda cell: answer_of(cell) in SUBSCRIPTION_ANSWERS) > 0.5 and column.answers["subscribed"]:
+    # Shopify's opt-in level says how a subscriber agreed, and is blank or unknown for many who did.
+    if column.share(lambda cell: answer_of(cell) in SUBSCRIPTION_ANSWERS) > 0.5 and "level" not in column.label:
         answers = column.answers
-        if sum(answers[answer] for answer in SUBSCRIPTION_ANSWERS) > answers.total() / 2:
+        if answers["subscribed"] and sum(answers[answer] for answer in SUBSCRIPTION_ANSWERS) > answers.total() / 2:
             return "phone_consent" if _BY_PHONE.search(column.label) else "consent"
     if column.has_refusal():
         return "status"
     if _A_QUANTITY.search(column.label) or ABOUT_OTHERS.search(column.label):
         return "attribute"
+    return _age_role_by_cells(column, today) or "attribute"
+
+
+def _age_role_by_cells(column: FileColumn, today: date) -> Role | None:
     if column.share(_is_like_an_age) > 0.9 and _are_customers_ages(column.cells, lambda cell: read_age(cell).lowest):
         return "age"
     if column.share(_is_like_a_date) > 0.9 and _are_customers_ages(
         column.cells, lambda cell: None if cell.startswith("1970-01-01") else age_from_birth(cell, today).lowest
     ):
         return "birth_date"
-    return "attribute"
+    return None
 
 
 def _is_like_an_age(cell: str) -> bool:

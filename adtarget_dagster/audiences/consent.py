@@ -8,7 +8,7 @@ from adtarget_dagster.inputs.numbers import BLANKS
 from adtarget_dagster.language.folding import fold
 
 Answer = Literal["blank", "yes", "no", "subscribed", "not_subscribed", "refused", "date", "unknown"]
-SUBSCRIPTION_ANSWERS = ("subscribed", "not_subscribed", "refused")
+SUBSCRIPTION_ANSWERS: tuple[Answer, ...] = ("subscribed", "not_subscribed", "refused")
 
 _PHRASES = (
     r"un.?subscribed|opted.?out|do.?not.?(contact|e?.?mail|sell|share|market|call|target|track|solicit)"
@@ -30,10 +30,10 @@ _ANSWERS: dict[Answer, str] = {
     "blank": "|".join(map(re.escape, (*BLANKS, "[]", "{}"))) + r"|0000 00 00.*|0001 01 01.*|not set",
     "yes": "|".join(re.escape(fold(word)) for word in YES)
     + "|x|✓|✔|on|ok|checked|j|sim|tak|да|evet|granted|given|agreed?|accepted|allowed|consented|confirmed|active"
-    + "|enabled|i agree.*|i consent.*|yes,? .*",
+    + "|enabled|subscriber|valid|verified|i agree.*|i consent.*|yes,? .*",
     "no": "|".join(re.escape(fold(word)) for word in NO)
     + "|off|unchecked|nee|nej|nei|nie|nao|нет|not (suppressed|unsubscribed|opted out)",
-    "subscribed": r"subscribed|subscriber|(single |double |confirmed )?opt(ed)? ?in|marketing contact|angemeldet"
+    "subscribed": r"subscribed|(single |double |confirmed )?opt(ed)? ?in|marketing contact|angemeldet"
     r"|abonniert|abonne|inscrit|suscrit[oa]|iscritt[oa]",
     "not_subscribed": rf"{_NOT_SUBSCRIBED}|pending|unconfirmed|transactional|archived|not given|inactive|invalid",
     "date": r"\d{4} \d\d \d\d.*|\d\d?[/. ]\d\d?[/. ]\d{2,4}\b.*",

@@ -8,6 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences import fields, schemas
 from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.engine import DuckDBEngine, select_rows
 from adtarget_dagster.warehouse.sql import Query, query
@@ -25,6 +26,16 @@ def build_identities(build: Build, path: Path, file_format: FileSection) -> Outc
         summary=f"{people:,} people have {aliases:,} aliases, of which {shared:,} are shared and join nothing.",
         figures={"people": people, "aliases": aliases, "shared": shared},
     )
+
+
+def build_erased_links(build: Build, path: Path, file_format: FileSection) -> Outcome:
+    if not build.project.erased:
+        build.store_rows([])
+        return Outcome(summary="Nobody has been erased.")
+    with_erased = build.read_options(file_format, erased=None, max_set_aside=1)
+    read_table(build.db, path, fields.IDENTITIES, into="links", options=with_erased)
+    ids = build.store(query("audiences/gate/erased_links", is_erased=build.project.erased.holds))
+    return Outcome(summary=f"{ids:,} ids have been linked to an erased person since the erasure.")
 
 
 def resolve_links(db: DuckDBPyConnection) -> Query:
@@ -66,11 +77,7 @@ def build_match_rates(build: Build, sources: Mapping[str, str]) -> Outcome:
 def join_sources(db: DuckDBPyConnection) -> None:
     """Stand empty views in for the tables of people that are absent, and add `owners`: the aliases of one person."""
     present = {name for (name,) in db.execute("show tables").fetchall()}
-    for name, columns in {
-        "contacts": schemas.CONTACTS,
-        "identities": schemas.IDENTITIES,
-        "persons": schemas.PERSONS,
-    }.items():
+    for name, columns in schemas.OPTIONAL.items():
         if name not in present:
             DuckDBEngine(db).attach(name, [], schemas.schema_of(columns))
     db.execute("create or replace temp view owners as select alias, user_id from identities where not shared")

@@ -1,7 +1,6 @@
 """Reading the opt-out files, and remembering everyone whom they have ever named."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -65,11 +64,8 @@ def read_opt_outs(
     try:
         reading = read_table(db, path, OPT_OUTS, into="opt_out_cells", options=strict)
     except UserError as error:
-        problem, reading = error, None
-        with suppress(UserError):
-            reading = read_table(db, path, OPT_OUTS, into="opt_out_cells", options=replace(strict, max_set_aside=1))
-        if reading is None:
-            raise
+        problem = error
+        reading = read_table(db, path, OPT_OUTS, into="opt_out_cells", options=replace(strict, max_set_aside=1))
     roles = {column.name: detail_role(column) for column in other_columns(db, "opt_out_cells", reading)}
     mark_cells(
         db, region, salt, [DetailColumn(name, role) for name, role in roles.items() if role and role != "ignore"]

@@ -18,6 +18,7 @@ CONTACTS = [
     *(Column(name, "BOOLEAN") for name in ("reachable", "placeholder", "erased")),
     Column("attributes", "MAP(VARCHAR, VARCHAR)"),
 ]
+ERASED_LINKS = [Column("user_id", "VARCHAR")]
 PERSONS = [Column("user_id", "VARCHAR"), Column("person", "VARCHAR", "The least of the ids that are one person.")]
 OPT_OUTS = [
     Column("entry", "BIGINT", "The same for all that one row of an opt-out file named."),
@@ -25,6 +26,7 @@ OPT_OUTS = [
     Column("exact_mark", "BIGINT", "If `mark` is that of an id however typed, that of the id as it was typed."),
     Column("salt", "VARCHAR"),
 ]
+OPTIONAL = {"contacts": CONTACTS, "identities": IDENTITIES, "erased_links": ERASED_LINKS, "persons": PERSONS}
 
 
 def schema_of(columns: list[Column]) -> dict[str, str]:

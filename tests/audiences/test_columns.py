@@ -54,7 +54,8 @@ EXPORTS = {
         },
     ),
     "HubSpot": (
-        "Record ID=#|Email=@|Lead Status=Open|Marketing contact status=Marketing contact|Marketing emails opened=0"
+        "Record ID=#|Email=@|Lead Status=Open|Lifecycle Stage=Subscriber"
+        "|Marketing contact status=Marketing contact|Marketing emails opened=0"
         "|Marketing contact until next update=false|Marketing email confirmation status=|Unsubscribed from all email="
         "|Opted out of email: Marketing Information=|Legal basis for processing contact's data=Not applicable"
         "|Last marketing email name=Spring|Date of birth=|Create Date=2024-02-01 10:00|Contact owner=rep@example.org",
@@ -63,7 +64,7 @@ EXPORTS = {
             "Unsubscribed from all email=true": "opted_out",
             "Opted out of email: Marketing Information=true": "opted_out",
             f"Date of birth={CHILD}": "minor",
-            "Lead Status=Unqualified": "",
+            "Lifecycle Stage=Customer": "",
         },
     ),
     "Salesforce": (
@@ -78,7 +79,8 @@ EXPORTS = {
     ),
     "every column": (
         "user_id=#|email=@|unsubscribed=no|do_not_sell=no|marketing_consent=yes|ad_consent=yes|birth_year=1990"
-        "|Status=subscribed|Stage=lead|Alter=30|Is minor=no|Q7=1985-02-03|Q8=41",
+        "|Status=subscribed|Stage=lead|Alter=30|Is minor=no|Q7=1985-02-03|Q8=41|May we contact you?=yes"
+        "|consent_given_by_user=1|Opt out type=|Birth month=3|Birthday (day/month/year)=03/04/1990",
         {
             "do_not_sell=yes": "opted_out",
             "ad_consent=no": "no_consent",
@@ -90,6 +92,10 @@ EXPORTS = {
             "Alter=14": "minor",
             "Is minor=yes": "minor",
             f"Q7={CHILD}": "minor",
+            "May we contact you?=no": "no_consent",
+            "consent_given_by_user=0": "no_consent",
+            "Opt out type=all": "opted_out",
+            f"Birthday (day/month/year)=03/04/{CHILD[:4]}": "minor",
             "Q8=13": "minor",
         },
     ),

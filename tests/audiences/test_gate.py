@@ -104,3 +104,14 @@ def test_a_customer_databases_own_columns_bar_people(project):
     project.build("eligibility")
     reasons = project.query("select coalesce(barred_because, '') as why from eligibility order by user_id").why
     assert reasons.tolist() == ["", "minor", "opted_out", "opted_out"]
+
+
+def test_an_id_that_is_linked_to_an_erased_one_later_is_barred_but_a_shared_device_bars_nobody(project):
+    contacts = "".join(f"{name},{name}@example.com,,,yes\n" for name in ("crm", "new", "other"))
+    lay_out(project, contacts, identities="crm,gone\nleft,new\nleft,tablet\nother,tablet\n")
+    project.plan().project.erased.add(["gone", "left"])
+    project.build("eligibility")
+    assert project.query("select user_id from eligibility where barred_because = 'erased'").user_id.tolist() == [
+        "crm",
+        "new",
+    ]

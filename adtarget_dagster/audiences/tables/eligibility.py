@@ -52,6 +52,20 @@ def identities(build: Build, path: Path, file_format: FileSection) -> Outcome:
 
 @table(
     group=GROUP,
+    when=lambda s: audience_of(s).identities,
+    settings=lambda s: (required(audience_of(s).identities), audience_of(s).format),
+    columns=schemas.ERASED_LINKS,
+    internal=True,
+)
+def erased_links(build: Build, path: Path, file_format: FileSection) -> Outcome:
+    """The ids that were linked to an erased person later. They are barred but not erased, as a link may be wrong."""
+    from adtarget_dagster.audiences.identities import build_erased_links
+
+    return build_erased_links(build, path, file_format)
+
+
+@table(
+    group=GROUP,
     when=lambda s: audience_of(s).contacts,
     settings=lambda s: (required(audience_of(s).contacts), audience_of(s).contact_format, _ages_as_of(s)),
     columns=schemas.CONTACTS,
@@ -102,7 +116,7 @@ def opt_outs(build: Build, paths: list[Path], file_format: FileSection, region: 
 @table(
     group=GROUP,
     when=_has_gate,
-    inputs=[*_PEOPLE, "contacts", "identities", "persons", "opt_outs", "abnormal_users"],
+    inputs=[*_PEOPLE, "contacts", "identities", "erased_links", "persons", "opt_outs", "abnormal_users"],
     settings=lambda s: (audience_of(s).minimum_age,),
     columns=[
         Column("user_id", "VARCHAR", "A person in the profiles, the follows or the contacts."),

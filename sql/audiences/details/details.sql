@@ -7,9 +7,8 @@ with addresses as (
     select
         *,
         split_part(text, '@', 2) as domain,
-        case when domain in ({{ gmail | value }})
-                then replace(split_part(split_part(text, '@', 1), '+', 1), '.', '')
-        end as gmail_name,
+        if(domain in ({{ gmail | value }}), replace(split_part(split_part(text, '@', 1), '+', 1), '.', ''), null)
+            as gmail_name,
         if(domain = '', text, sha256(text)) as plain,
         coalesce(sha256(gmail_name || '@' || domain), plain) as google,
         {{ key_of("coalesce(sha256(gmail_name || '@gmail.com'), plain)") }} as key

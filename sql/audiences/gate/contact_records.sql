@@ -18,7 +18,8 @@ select
     greatest({{ across("age_to") }} cast(null as smallint)) as age_to,
     greatest({{ across("unclear_age") }} false) as unclear_age,
     greatest({{ across("opted_out") }} false) as opted_out,
-    greatest({{ across("allows_phone") }} {{ ("phone_consent" not in roles) | value }}) as allows_phone,
+    greatest({{ across("allows_phone") }} {{ ("phone_consent" not in roles) | value }})
+        as allows_phone,
     greatest({{ across("consents") }} {{ ("consent" not in roles) | value }})
     and not greatest({{ across("declines") }} false) as consent,
     cast([

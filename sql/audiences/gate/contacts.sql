@@ -40,6 +40,17 @@ unreadable_keys as (
     where may_be_id
 ),
 
+suspect_lines as (
+    select held.line
+    from (
+        select
+            line,
+            unnest(keys) as key
+        from contact_details
+    ) as held
+    inner join unreadable_keys on held.key = unreadable_keys.key
+),
+
 {% for kind in ("email", "phone", "handle") %}
     {{ kind }}s as not materialized (
         select * from details
@@ -64,7 +75,7 @@ guests as (
 
 records as (
     select
-        records.* exclude (user_id),
+        records.*,
         records.user_id is null as is_guest,
         {% if has_ids %}
             coalesce(records.user_id, guests.user_id) as contact_id,
@@ -92,8 +103,8 @@ slots as (
         list_concat(emails.keys, phones.keys, handles.keys) as keys,
         not least(emails.is_real, phones.is_real, handles.is_real) as placeholder
     from emails
-    full join phones using (line, slot)
-    full join handles using (line, slot)
+    full join phones using (line, slot) -- noqa: ST07
+    full join handles using (line, slot) -- noqa: ST07
 )
 
 select
@@ -115,10 +126,8 @@ select
     records.consent,
     records.opted_out,
     {% if has_unreadable_rows %}
-        exists (
-            select 1 from unnest(list_append(slots.keys, {{ id_key("records.contact_id") }})) as own (key)
-            inner join unreadable_keys on own.key = unreadable_keys.key
-        ) as in_unreadable_row,
+        records.line in (select suspect_lines.line from suspect_lines)
+        or {{ id_key("records.contact_id") }} in (select unreadable_keys.key from unreadable_keys) as in_unreadable_row,
     {% else %}
         false as in_unreadable_row,
     {% endif %}

@@ -1,5 +1,5 @@
 -- One row for each person, with the first reason that bars them. A fault is a reason's place in their order.
--- Reads known_ids, all_ids, contacts, persons, opt_out_matches and, if there are logs, abnormal_users.
+-- Reads known_ids, all_ids, contacts, persons, erased_links, opt_out_matches and, if there are logs, abnormal_users.
 with people as (
     select
         known_ids.user_id,
@@ -32,6 +32,12 @@ own_faults as (
         user_id,
         {{ fault.opted_out }} as fault
     from opt_out_matches
+    union all
+    select
+        user_id,
+        {{ fault.erased }} as fault
+    from all_ids
+    where id in (select erased_links.user_id from erased_links)
 ),
 
 -- A platform sees only the hash, so a duplicate record must not upload what its twin may not.

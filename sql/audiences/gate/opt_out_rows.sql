@@ -1,6 +1,6 @@
 -- One row for each row of an opt-out file, with the country of its numbers. Reads opt_out_cells and countries.
 select
-    cells.*,
+    cells.*, -- noqa: AM04
     coalesce(countries.code, cast({{ region | value }} as varchar)) as region,
     if(contains(cells.user_id, '@') or strlen(cells.user_id) = 64, cells.user_id, null) as address_as_id,
     if(prefix(ltrim(cells.user_id, ''''), '+'), cells.user_id, null) as number_as_id,
