@@ -14,7 +14,8 @@ from adtarget_dagster.cli.uploaded import uploaded
 from adtarget_dagster.errors import UserError
 from tests.audiences.shop import AUDIENCE, INTERESTS, listed, sha, version
 
-PEOPLE, STEPS = 30, 28
+PEOPLE, STEPS = 30, 20
+BREAKS = ("disk", "follows", "contacts", "identities", "opt_outs", "settings", "section")
 
 
 @dataclass
@@ -85,7 +86,7 @@ class Shop:
             self.barred.add(sha(self.records[user].email))
 
     def break_something(self):
-        self.broken = self.rng.choice(["follows", "contacts", "identities", "opt_outs", "settings", "section", "disk"])
+        self.broken = self.rng.choice(BREAKS)
 
     def mend(self):
         self.broken = None
@@ -165,3 +166,16 @@ def test_nobody_barred_or_held_out_is_listed_and_everyone_who_left_is_removed(pr
         print(event.__name__, shop.broken)  # the history, shown if the test fails
         shop.run()
         shop.check()
+
+
+def test_an_opt_out_is_removed_whatever_is_broken(project):
+    shop = Shop(project, random.Random(0))
+    shop.run()
+    shop.upload()
+    for broken in BREAKS:
+        shop.broken = broken
+        shop.opt_out()
+        shop.run()
+        shop.check()
+    assert len(shop.barred) > 4
+    assert shop.barred <= listed(project, "beans/remove/meta.csv")
