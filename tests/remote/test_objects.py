@@ -7,7 +7,7 @@ pytestmark = pytest.mark.servers
 
 def put(s3, name, day=1, rows=1):
     (s3.bucket / name).parent.mkdir(parents=True, exist_ok=True)
-    (s3.bucket / name).write_text("timestamp,click\n" + f"2026-03-0{day} 10:00:00,1\n" * rows)
+    (s3.bucket / name).write_text("timestamp,click\n" + f"2026-03-0{day} 10:00:00,0\n" * rows)
 
 
 @pytest.mark.parametrize("url", ["s3://bucket/logs", "s3://bucket/logs/", "s3://bucket/logs/**/*.csv"])
