@@ -52,6 +52,7 @@ def build_contacts(build: Build, path: Path, how: ContactFormat, today: date) ->
     build.progress(f"reading {path.name}")
     rows, reading, columns = read_contacts(build.db, path, how, build.read_options(how), today)
     gates.require_readable_gates(path, columns)
+    build.engine.drop("contact_cells")
     # An unreadable row's text would be someone's details.
     build.set_aside(build.project.name_of(path), [row._replace(text="") for row in reading.set_aside])
     build.store(rows)

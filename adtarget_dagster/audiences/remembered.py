@@ -12,7 +12,7 @@ from adtarget_dagster.warehouse.sql import query, quote_value
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_SCHEMA = {"entry": "BIGINT", "mark": "BIGINT", "exact_mark": "BIGINT", "source": "VARCHAR"}
+_SCHEMA = {"entry": "BIGINT", "hint": "BIGINT", "mark": "BIGINT", "exact_mark": "BIGINT", "source": "VARCHAR"}
 
 
 def outside_changes(project: Project) -> int | None:
@@ -47,7 +47,7 @@ class RememberedOptOuts:
     @property
     def rows(self) -> str:
         """SQL for the table `opt_outs`."""
-        return f"select entry, mark, exact_mark, {quote_value(self.salt)} as salt from remembered order by all"
+        return f"select entry, hint, mark, exact_mark, {quote_value(self.salt)} as salt from remembered order by all"
 
     def add(self, source: str) -> None:
         """Take in the table `opt_out_marks`, which came from a file with this digest."""

@@ -22,6 +22,7 @@ ERASED_LINKS = [Column("user_id", "VARCHAR")]
 PERSONS = [Column("user_id", "VARCHAR"), Column("person", "VARCHAR", "The least of the ids that are one person.")]
 OPT_OUTS = [
     Column("entry", "BIGINT", "The same for all that one row of an opt-out file named."),
+    Column("hint", "INTEGER", "22 bits of the key, by which most contacts are ruled out cheaply."),
     Column("mark", "BIGINT", "A salted key."),
     Column("exact_mark", "BIGINT", "If `mark` is that of an id however typed, that of the id as it was typed."),
     Column("salt", "VARCHAR"),

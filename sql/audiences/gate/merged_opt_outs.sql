@@ -3,6 +3,7 @@
 with together as (
     select
         entry,
+        hint,
         mark,
         exact_mark,
         source
@@ -10,6 +11,7 @@ with together as (
     union all
     select
         entry,
+        hint,
         mark,
         exact_mark,
         {{ source | value }} as source
@@ -18,8 +20,9 @@ with together as (
 
 select
     entry,
+    hint,
     mark,
     exact_mark,
     if(bool_and(source is not null) and min(source) = max(source), min(source), null) as source
 from together
-group by entry, mark, exact_mark
+group by entry, hint, mark, exact_mark

@@ -1,5 +1,5 @@
 -- One row for each line of an opt-out file and each salted key that it names. Reads opt_out_rows and opt_out_details.
-{% from "audiences/keys.jinja" import id_key, loose_id_key, salted %}
+{% from "audiences/keys.jinja" import hint_of, id_key, loose_id_key, salted %}
 with ids as (
     -- Some projects use the address or the handle as the id.
     select
@@ -32,6 +32,7 @@ keys as (
 
 select
     line,
+    {{ hint_of("key") }} as hint,
     {{ salted("key", salt | value) }} as mark,
     {{ salted("exact_key", salt | value) }} as exact_mark,
     bit_xor(coalesce(exact_mark, mark)) over (partition by line) as entry

@@ -1,5 +1,5 @@
 -- One row for each opt-out and each person whom it names. Reads `opt_outs`, contacts and all_ids.
-{% from "audiences/keys.jinja" import id_key, loose_id_key, salted %}
+{% from "audiences/keys.jinja" import hint_of, id_key, loose_id_key, salted %}
 {% set salt = salt | value %}
 with contact_keys as (
     select
@@ -8,23 +8,34 @@ with contact_keys as (
     from contacts
 ),
 
+likely_keys as materialized (
+    select * from contact_keys
+    where {{ hint_of("key") }} in (select hints.hint from {{ opt_outs | name }} as hints)
+),
+
+likely_ids as materialized (
+    select * from all_ids
+    where {{ hint_of(loose_id_key("id")) }} in (select hints.hint from {{ opt_outs | name }} as hints)
+),
+
 by_detail as (
     select
         opt_outs.entry,
-        contact_keys.user_id as id
-    from contact_keys
-    inner join {{ opt_outs | name }} as opt_outs on {{ salted("contact_keys.key", salt) }} = opt_outs.mark
+        likely_keys.user_id as id
+    from likely_keys
+    inner join {{ opt_outs | name }} as opt_outs on {{ salted("likely_keys.key", salt) }} = opt_outs.mark
 ),
 
 by_id as (
     select
         opt_outs.entry,
         opt_outs.mark,
-        all_ids.user_id,
-        all_ids.is_listed,
-        {{ salted(id_key("all_ids.id"), salt) }} = opt_outs.exact_mark as is_exact
-    from all_ids
-    inner join {{ opt_outs | name }} as opt_outs on {{ salted(loose_id_key("all_ids.id"), salt) }} = opt_outs.mark
+        likely_ids.user_id,
+        likely_ids.is_listed,
+        {{ salted(id_key("likely_ids.id"), salt) }} = opt_outs.exact_mark as is_exact
+    from likely_ids
+    inner join {{ opt_outs | name }} as opt_outs
+        on {{ salted(loose_id_key("likely_ids.id"), salt) }} = opt_outs.mark
 )
 
 select
