@@ -8,6 +8,7 @@ from adtarget_dagster.build.publish import republish
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.clicks.serving import open_scorer
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.preview import Preview, try_campaign
 from adtarget_dagster.warehouse import engine
 from adtarget_dagster.warehouse.sql import quote_value
 
@@ -22,6 +23,11 @@ def run(*assets: str, project: Path | str = ".", force: bool = False) -> None:
     With `force`, the assets themselves are rebuilt even if they are not stale.
     """
     runner.run(project, assets, force=force)
+
+
+def preview(campaign: str, *, project: Path | str = ".", **changes: object) -> Preview:
+    """The audience that a campaign would get with these keys changed, as `adtarget preview` shows. Nothing is kept."""
+    return try_campaign(open_plan(project), campaign, changes)
 
 
 def connect(project: Path | str = ".") -> "DuckDBPyConnection":

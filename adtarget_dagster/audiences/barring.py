@@ -36,8 +36,10 @@ def stage_ids(db: DuckDBPyConnection, sources: Sequence[str] = ()) -> None:
     db.execute(f"create or replace temp view all_ids as {query('audiences/gate/all_ids').text}")
 
 
-def match_opt_outs(db: DuckDBPyConnection, opt_outs: str, salt: str, *, into: str) -> None:
-    DuckDBEngine(db).stage(into, query("audiences/gate/opt_out_matches", opt_outs=opt_outs, salt=salt))
+def match_opt_outs(db: DuckDBPyConnection, opt_outs: str, salt: str, *, into: str, has_orders: bool = False) -> None:
+    DuckDBEngine(db).stage(
+        into, query("audiences/gate/opt_out_matches", opt_outs=opt_outs, salt=salt, has_orders=has_orders)
+    )
 
 
 def judge_people(
@@ -45,7 +47,7 @@ def judge_people(
 ) -> Query:
     """Everyone in the contacts and the other sources, with the first of `REASONS` that bars them."""
     stage_ids(db, sources)
-    match_opt_outs(db, "opt_outs", _salt(db), into="opt_out_matches")
+    match_opt_outs(db, "opt_outs", _salt(db), into="opt_out_matches", has_orders="customers" in sources)
     return query(
         "audiences/gate/eligibility",
         fault={reason: place for place, reason in enumerate(REASONS, 1)},

@@ -1,22 +1,24 @@
 """Filling each campaign's k places with eligible people."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.holdout import assign_arms
+from adtarget_dagster.audiences.pool import Pool
+from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build import Build
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.sensitive import Screen
-from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.campaigns import Campaign, choosing_order, chosen_before
 from adtarget_dagster.targeting import Goal
 from adtarget_dagster.warehouse.sql import query
 
 if TYPE_CHECKING:
+    from adtarget_dagster.customers.ranking import Ranker, Ranking
     from adtarget_dagster.targeting.chooser import Chooser
 
 # A setting that draws an audience without a brief, and the query for the names that it may hold.
@@ -49,35 +51,41 @@ def fillable(build: Build, campaigns: Sequence[Campaign], has_contacts: bool) ->
         if needs := [what for what, absent in lacking.items() if absent]:
             raise UserError(f"adtarget.toml: to be drawn as it is, campaign '{campaign.name}' needs {needs[0]}.")
     refused = refused_campaigns(build.db)
-    return [each for each in campaigns if each.name not in refused and (build.has("profiles") or not each.has_brief)]
+    return [
+        each
+        for each in campaigns
+        if each.name not in refused and has_source(each, build.has("profiles"), build.has("customers"))
+    ]
 
 
-def refused_campaigns(db: DuckDBPyConnection) -> dict[str, str]:
-    """The sensitive topic of each campaign that gets no audience."""
-    return dict(db.execute("select campaign, topic from sensitive_topics where kind = 'campaign'").fetchall())
+def has_source(campaign: Campaign, has_network: bool, has_orders: bool) -> bool:
+    return not campaign.has_brief or has_network or (has_orders and campaign.uses_orders(has_network))
 
 
 class Selection:
-    """Chooses from `eligibility`, keeping campaigns that have a priority apart."""
+    """Chooses each campaign's members from the eligible people whom its rules allow."""
 
-    def __init__(self, build: Build, sensitive: Sequence[str], salt: str) -> None:
-        self._build = build
-        self._db, self._has, self._screen, self._salt = build.db, build.has, Screen(sensitive), salt
+    def __init__(
+        self, build: Build, campaigns: Sequence[Campaign], sensitive: Sequence[str], salt: str, horizon: int
+    ) -> None:
+        self._build, self._db, self._campaigns = build, build.db, campaigns
+        self._screen, self._salt, self._horizon = Screen(sensitive), salt, horizon
 
-    def choose(self, campaigns: Sequence[Campaign]) -> pa.Table:
-        """Return the members of all the campaigns: campaign, rank, user_id, holdout, score, reason, variant."""
-        self._db.execute("create or replace temp table taken (user_id varchar)")
-        chosen = {}
-        for campaign in sorted(campaigns, key=lambda each: each.priority or 0):
-            exclusive = campaign.priority is not None
-            pool = query("audiences/pool", exclusive=exclusive, has=self._has)
-            self._db.execute(f"create or replace temp table pool as {pool.text}")
-            members = self._from_brief(campaign) if campaign.has_brief else self._from_group(campaign)
+    def store(self, wanted: Sequence[Campaign]) -> int:
+        """Store the members of these campaigns, and what each one's rules removed."""
+        pool, chosen = Pool(self._build), {}
+        for campaign in (each for each in choosing_order(self._campaigns) if each in wanted):
+            others = [chosen[name]["user_id"] for name in chosen_before(campaign, self._campaigns) if name in chosen]
+            if campaign.uses_orders(self._build.has("profiles")):
+                ranking = self._ranker.rank(campaign)
+                pool.narrow(campaign, others, known=self._ranker.known(ranking))
+                members = self._from_orders(ranking)
+            else:
+                pool.narrow(campaign, others)
+                members = self._from_brief(campaign) if campaign.has_brief else self._from_group(campaign)
             chosen[campaign.name] = self._as_table(campaign, members)
-            if exclusive:
-                self._db.register("newly_taken", chosen[campaign.name])
-                self._db.execute("insert into taken select user_id from newly_taken")
-        return pa.concat_tables([_SCHEMA.empty_table(), *(chosen[campaign.name] for campaign in campaigns)])
+        pool.save_counts()
+        return self._build.store(pa.concat_tables([_SCHEMA.empty_table(), *(chosen[each.name] for each in wanted)]))
 
     @cached_property
     def _chooser(self) -> "Chooser":
@@ -85,15 +93,32 @@ class Selection:
 
         return Chooser(self._db)
 
+    @cached_property
+    def _ranker(self) -> "Ranker":
+        from adtarget_dagster.customers.ranking import Ranker
+
+        return Ranker(self._build, self._horizon)
+
+    def _fill(self, k: int, best: Callable[[int], pa.Table], detail: str) -> list[tuple]:
+        """The id, score and one more column of the k best in the pool. Two records of a person take one place."""
+        asked = k
+        while True:
+            self._db.register("ranked", ranked := best(asked))
+            rows = self._db.execute(query("audiences/best_ranked", detail=detail, k=k).text).fetchall()
+            if len(rows) == k or ranked.num_rows < asked:
+                return rows
+            asked = min(2 * asked * k // max(len(rows), 1), 20 * asked)
+
+    def _from_orders(self, ranking: "Ranking") -> list[Member]:
+        rows = self._fill(ranking.campaign.k, lambda count: self._ranker.best(ranking, count), "user_key")
+        reasons = self._ranker.explain(ranking, [key for _, _, key in rows])
+        return [Member(user, score, reason) for (user, score, _), reason in zip(rows, reasons, strict=True)]
+
     def _from_brief(self, campaign: Campaign) -> list[Member]:
-        asked = campaign.k
-        while True:  # a person with two profiles takes one place, so more may have to be asked for
-            ranked = self._chooser.choose(Goal.of(campaign)._replace(k=asked), eligible="pool")
-            self._db.register("ranked", ranked)
-            members = [Member(*row) for row in self._db.execute(query("audiences/best_profiles").text).fetchall()]
-            if len(members) >= campaign.k or ranked.num_rows < asked:
-                return members[: campaign.k] if campaign.allow_sensitive else self._discreet(members[: campaign.k])
-            asked *= 2
+        goal = Goal.of(campaign)
+        rows = self._fill(goal.k, lambda count: self._chooser.choose(goal._replace(k=count), eligible="pool"), "reason")
+        members = [Member(*row) for row in rows]
+        return members if campaign.allow_sensitive else self._discreet(members)
 
     def _discreet(self, members: list[Member]) -> list[Member]:
         """A reason may quote a sensitive word of a profile."""
@@ -103,7 +128,8 @@ class Selection:
     def _from_group(self, campaign: Campaign) -> list[Member]:
         kind = next(kind for kind in _NAMES if getattr(campaign, kind))
         wanted = self._known_name(campaign, kind)
-        drawn = query(f"audiences/from_{kind}", campaign=campaign, wanted=wanted)
+        from_purchases = kind == "interest" and "weight" in self._db.table("follows").columns
+        drawn = query(f"audiences/from_{kind}", campaign=campaign, wanted=wanted, from_purchases=from_purchases)
         self._db.execute(f"create or replace temp view candidates as {drawn.text}")
         best = self._db.execute(query("audiences/best_candidates", k=campaign.k).text).fetchall()
         return [Member(user, score, reason, wanted if kind == "variant" else None) for user, score, reason in best]
@@ -113,6 +139,8 @@ class Selection:
         parameters = {"campaign": campaign.name} if kind == "variant" else {}
         names = sorted(name for (name,) in self._db.execute(_NAMES[kind], parameters).fetchall())
         alike = [name for name in names if name.lower() == wanted.lower()]
+        last_steps = [name for name in names if name.lower().endswith(f" > {wanted.lower()}")]
+        alike = alike or (last_steps if len(last_steps) == 1 else [])
         if not alike:
             nearest = get_close_matches(wanted, names, n=5, cutoff=0.3) or names[:5]
             raise UserError(

@@ -3,34 +3,48 @@
 from collections.abc import Sequence
 from typing import Any
 
-from adtarget_dagster.audiences.choice import refused_campaigns
-from adtarget_dagster.audiences.sensitive import describe_refusal
+from adtarget_dagster.audiences import RULES
+from adtarget_dagster.audiences.choice import has_source
+from adtarget_dagster.audiences.pool import read_counts
+from adtarget_dagster.audiences.sensitive import describe_refusal, refused_campaigns
 from adtarget_dagster.build import Build
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query
 
-_NO_NETWORK = (
-    "No audience, since a brief is matched against profiles. Add [social], or draw from an interest or variant."
+_NO_SOURCE = (
+    "No audience, since a brief is matched against profiles or, if it is text, against the names of items. "
+    "Add [social] or [orders], or draw from an interest or variant."
 )
+_NO_ITEMS = "No audience, since the brief matches the name of no item that a customer has bought. Name some in `items`."
 
 
 def plan_campaigns(build: Build, campaigns: Sequence[Campaign], has_network: bool) -> list[dict[str, Any]]:
     """Sum up `audiences`, with a row even for a campaign that has no members."""
     columns = build.db.table("audiences").columns
-    totals = build.engine.fetch(query("audiences/campaign_totals", columns=columns)).to_pylist()
-    by_name, refused = {row["campaign"]: row for row in totals}, refused_campaigns(build.db)
+    has_orders, refused, counts = build.has("customers"), refused_campaigns(build.db), read_counts(build)
+    from_orders = [each for each in campaigns if has_orders and each.uses_orders(has_network)]
+    about_items = [each.name for each in from_orders if each.is_about_items]
+    totals = query("audiences/campaign_totals", columns=columns, has=build.has, about_items=about_items)
+    by_name = {row["campaign"]: row for row in build.engine.fetch(totals).to_pylist()}
+    items = dict(build.engine.fetch_rows(query("audiences/item_counts"))) if about_items else {}
     empty: dict[str, Any] = dict.fromkeys(build.schema) | {"members": 0, "held_out": 0, "members_scored": 0}
     plans = []
     for campaign in campaigns:
-        row = empty | by_name.get(campaign.name, {})
+        row = empty | by_name.get(campaign.name, {}) | counts.get(campaign.name, {})
+        row["left_out"] = ", ".join(f"{row[rule]:,} {why}" for rule, why in RULES.items() if row[rule]) or None
         if campaign.name in refused:
             note: str | None = describe_refusal(refused[campaign.name])
-        elif campaign.has_brief and not has_network:
-            note = _NO_NETWORK
+        elif not has_source(campaign, has_network, has_orders):
+            note = _NO_SOURCE
+        elif campaign.name in about_items and campaign.name not in items:
+            note = _NO_ITEMS
         else:
-            note = _shortfall(campaign, campaigns, row["members"])
-        plans.append(row | {"campaign": campaign.name, "drawn_from": _source(campaign), "k": campaign.k, "note": note})
+            note = _shortfall(campaign, row)
+        source = (
+            _source_in_orders(campaign, items.get(campaign.name, 0)) if campaign in from_orders else _source(campaign)
+        )
+        plans.append(row | {"campaign": campaign.name, "drawn_from": source, "k": campaign.k, "note": note})
     return plans
 
 
@@ -42,8 +56,10 @@ def describe_plan(plan: dict[str, Any]) -> str:
     ]
     if plan["held_out"]:
         facts.append(f"{plan['held_out']:,} of them held out")
+    if plan["expected_buyers"] is not None:
+        facts.append(f"about {plan['expected_buyers']:,.0f} likely to buy even without ads")
     if plan["predicted_ctr"] is not None:
-        facts.append(f"predicted CTR {plan['predicted_ctr']:.1%}")
+        facts.append(f"predicted CTR {plan['predicted_ctr']:.2%}")
     if plan["ecpm"] is not None:
         facts.append(f"eCPM {plan['ecpm']:,.2f}")
     return f"{plan['campaign']}: {', '.join(facts)}."
@@ -59,11 +75,22 @@ def _source(campaign: Campaign) -> str:
     return "look-alikes of known customers" if campaign.seed_users else "profiles that match the brief"
 
 
-def _shortfall(campaign: Campaign, campaigns: Sequence[Campaign], members: int) -> str | None:
-    if members >= campaign.k:
+def _source_in_orders(campaign: Campaign, items: int) -> str:
+    if not campaign.is_about_items:
+        return "customers who buy as the seed users do" if campaign.seed_users else "the most valuable customers"
+    if campaign.items and len(campaign.items) <= 3:
+        what = ", ".join(campaign.items)
+    else:
+        what = counted(items, "item") if campaign.items else f"the brief's {counted(items, 'item')}"
+    return f"the likeliest {'first-time buyers' if campaign.prospects else 'buyers'} of {what}"
+
+
+def _shortfall(campaign: Campaign, plan: dict[str, Any]) -> str | None:
+    if plan["members"] >= campaign.k:
         return None
-    exclusive = sorted((each for each in campaigns if each.priority is not None), key=lambda each: each.priority or 0)
-    rivals = ", once campaigns of higher priority have chosen" if campaign in exclusive[1:] else ""
-    if not members:
-        return f"Nobody eligible fits{rivals}."
-    return f"Only {counted(members, 'person', 'people')} could be chosen{rivals}."
+    found = (
+        f"Only {counted(plan['members'], 'person', 'people')} could be chosen"
+        if plan["members"]
+        else "Nobody eligible fits"
+    )
+    return f"{found}. Its rules left out {plan['left_out']}." if plan["left_out"] else f"{found}."

@@ -7,7 +7,9 @@ from typing import NamedTuple
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.audiences.conditions import terms_of
 from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.inputs.files import read_text
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query
@@ -34,7 +36,9 @@ def build_sensitive_topics(
     if build.has("ad_variants"):
         found += screen_variants(build.db)
     briefs = dict(build.db.execute("select campaign, text from briefs").fetchall()) if build.has("briefs") else {}
-    refused = list(screen_campaigns(campaigns, briefs, screen, found))
+    briefs |= {each.name: read_text(each.file) for each in campaigns if each.file and each.name not in briefs}
+    of_items = dict(build.engine.fetch_rows(query("audiences/sensitive_items"))) if build.has("campaign_items") else {}
+    refused = list(screen_campaigns(campaigns, briefs, screen, found, of_items))
     build.store_rows(refused + found)
     detail = " ".join(f"{each.name}: {describe_refusal(each.topic)}" for each in refused)
     return Outcome(
@@ -72,15 +76,21 @@ def screen_variants(db: DuckDBPyConnection) -> list[Finding]:
 
 
 def screen_campaigns(
-    campaigns: Iterable[Campaign], briefs: Mapping[str, str], screen: Screen, findings: Iterable[Finding]
+    campaigns: Iterable[Campaign],
+    briefs: Mapping[str, str],
+    screen: Screen,
+    findings: Iterable[Finding],
+    of_items: Mapping[str, str],
 ) -> Iterator[Finding]:
-    """Campaigns whose brief, name, product or source is sensitive, unless they are expressly allowed."""
+    """Campaigns whose brief, name, product, rule or source is sensitive, unless they are expressly allowed."""
     topics = {(found.kind, found.campaign, found.name.lower()): found.topic for found in findings}
     for campaign in campaigns:
         signs = [
             screen.topic_of(briefs.get(campaign.name) or campaign.text),
             screen.topic_of(campaign.name),
             screen.topic_of(campaign.product),
+            of_items.get(campaign.name),
+            *map(screen.topic_of, [*(campaign.items or []), *terms_of(campaign)]),
             topics.get(("interest", None, (campaign.interest or "").lower())),
             topics.get(("community", None, (campaign.community or "").lower())),
             topics.get(("variant", campaign.name, (campaign.variant or "").lower())),
@@ -97,6 +107,11 @@ def describe_findings(findings: Sequence[Finding]) -> str:
     kinds = ", ".join(f"{count:,} {kind if count == 1 else _PLURALS[kind]}" for kind, count in counts.items())
     topics = ", ".join(sorted({found.topic.partition(" (")[0] for found in findings}))
     return f"Left out of the audiences as sensitive ({topics}): {kinds}. The table sensitive_topics lists them."
+
+
+def refused_campaigns(db: DuckDBPyConnection) -> dict[str, str]:
+    """The sensitive topic of each campaign that gets no audience."""
+    return dict(db.execute("select campaign, topic from sensitive_topics where kind = 'campaign'").fetchall())
 
 
 def describe_refusal(topic: str) -> str:

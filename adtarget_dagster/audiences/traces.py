@@ -57,6 +57,7 @@ class _Search:
     def run(self, given: Sequence[str]) -> Traces:
         found = self._found
         self._link_ids()
+        self._add_buyers()
         owners = {each: self._owners_of_address(each) for each in given}
         self._db.execute(
             "create temp table named as select unnest($1) as id", [[*given, *set().union(*owners.values())]]
@@ -77,6 +78,12 @@ class _Search:
         self._db.execute("insert into links by name from known_identities")
         self._db.execute(f"create temp table identities as {resolve_links(self._db).text}")
         join_sources(self._db)
+
+    def _add_buyers(self) -> None:
+        """The orders may know a person by an address that the contacts do not have."""
+        if lines := self._stored("order_lines"):
+            addresses = query("audiences/buyer_addresses", lines=lines)
+            self._db.execute(f"insert into known_contacts by name {addresses.text}")
 
     def _owners_of_address(self, text: str) -> set[str]:
         keys = [email.key for email in read_emails(text)]

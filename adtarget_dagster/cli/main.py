@@ -11,6 +11,7 @@ import typer
 from adtarget_dagster.cli.drop_archive import drop_archive
 from adtarget_dagster.cli.forget import forget
 from adtarget_dagster.cli.init import init
+from adtarget_dagster.cli.preview import preview
 from adtarget_dagster.cli.readmit import readmit
 from adtarget_dagster.cli.run import demo, run
 from adtarget_dagster.cli.score import score
@@ -48,7 +49,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for command in (demo, init, run, ui, score, sql, uploaded, forget, readmit, drop_archive):
+for command in (demo, init, run, preview, ui, score, sql, uploaded, forget, readmit, drop_archive):
     app.command()(_guarded(command))
 
 

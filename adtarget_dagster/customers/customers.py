@@ -8,13 +8,11 @@ import pandas as pd
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.forecasts import by_bg_nbd, by_model, can_learn
 from adtarget_dagster.customers.history import History
-from adtarget_dagster.customers.metrics import captured, clearly_more, levelled_log_losses
+from adtarget_dagster.customers.metrics import BG_NBD, MODEL, captured, clearly_more, levelled_log_losses
 from adtarget_dagster.customers.money import money
 from adtarget_dagster.customers.windows import read_as_of, read_cutoffs, read_windows
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.warehouse.sql import query
-
-MODEL, BG_NBD = "model", "BG/NBD"
 
 _BACKTEST_FILE = "backtest.parquet"
 
@@ -78,6 +76,12 @@ def value_rankings(rows: pd.DataFrame) -> dict[str, np.ndarray]:
     return {name: scores.to_numpy(float) for name, scores in (rankings | {"latest order": -rows.idle}).items()}
 
 
+def value_of(rows: pd.DataFrame) -> tuple[str, np.ndarray]:
+    """What the backtest's customers turned out to be worth, and in what."""
+    measure = "spend" if rows.expected_spend.notna().any() else "orders"
+    return measure, rows[f"next_{measure}"].to_numpy(float).clip(0)
+
+
 def served_rows(tested: pd.DataFrame) -> pd.DataFrame:
     """The backtest's rows of the forecaster that serves."""
     return tested[tested.method == (forecaster_of(tested) if (tested.method == MODEL).any() else BG_NBD)]
@@ -88,7 +92,7 @@ def value_ranking_of(tested: pd.DataFrame) -> str:
     if tested.empty:
         return "forecast"
     rows = served_rows(tested)
-    value = (rows.next_spend if rows.expected_spend.notna().any() else rows.next_orders).to_numpy(float)
+    _, value = value_of(rows)
     found = {name: captured(scores, value, 1 + len(rows) // 10) for name, scores in value_rankings(rows).items()}
     best = max(found, key=lambda name: found[name].sum())
     return best if clearly_more(found[best], found["forecast"]) else "forecast"

@@ -56,3 +56,9 @@ SHOPIFY_FIELDS = (
 SHOPIFY_HEADER = "lineitem name"
 WHO = ("user_id", "email", "customer")
 MONEY = ("amount", "price", "total")
+
+LIST_FIELDS = (
+    _optional("user_id", "text", ", ".join([*USER_HEADERS, "contact id, id"])),
+    _optional("email", "text", "email address, customer email"),
+)
+"""Of a campaign's seed users, and of the lists that it leaves out."""

@@ -4,6 +4,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import logit
 
+MODEL, BG_NBD = "model", "BG/NBD"
+
 _CLEAR_Z = 3
 _CLEAR_SHARE = 0.01
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from adtarget_dagster.audiences.fields import CONTACTS, CONVERSIONS, IDENTITIES, OPT_OUTS
-from adtarget_dagster.customers.fields import ORDER_FIELDS
+from adtarget_dagster.customers.fields import LIST_FIELDS, ORDER_FIELDS
 from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.interests.fields import CATEGORIES, FOLLOWS, ITEM, MEMBERS
 from adtarget_dagster.settings import Settings
@@ -26,6 +26,7 @@ FIELDS: dict[str, tuple[str, Sequence[Field]]] = {
     "profiles": ("social", texts.PROFILE_FIELDS),
     "edges": ("social", texts.EDGE_FIELDS),
     "seed_users": ("social", [texts.USER_FIELD]),
+    "exclude_lists": ("orders", _with_user(LIST_FIELDS)),
     "follows": ("interests", FOLLOWS),
     "categories": ("interests", CATEGORIES),
     "authorities": ("interests", [ITEM]),

@@ -137,3 +137,28 @@ LAST_NAMES = _listed("rivera|chen|okafor|novak|patel|larsen|haddad|kim|moreau|si
 
 # Campaign -> the topic whose fans it should find.
 CAMPAIGNS = {"espresso": "coffee", "gravel": "cycling", "serum": "skincare"}
+
+# What the shop sells: a topic, a category, an item and its price.
+GOODS = [
+    ("coffee", "Coffee beans", "Espresso blend", 16),
+    ("coffee", "Coffee beans", "Single-origin filter roast", 19),
+    ("coffee", "Coffee beans", "Decaf roast", 15),
+    ("coffee", "Coffee gear", "Paper filters", 6),
+    ("coffee", "Coffee gear", "Hand grinder", 79),
+    ("cycling", "Bike parts", "Tubeless tyre", 48),
+    ("cycling", "Bike parts", "Chain oil", 9),
+    ("cycling", "Bike gear", "Water bottle", 11),
+    ("cycling", "Bike gear", "Frame bag", 55),
+    ("skincare", "Face care", "Vitamin C serum", 32),
+    ("skincare", "Face care", "Daily moisturiser", 21),
+    ("skincare", "Face care", "Sunscreen", 17),
+    ("gardening", "Seeds", "Tomato seeds", 4),
+    ("gardening", "Seeds", "Wildflower seeds", 5),
+    ("gardening", "Garden tools", "Pruning shears", 28),
+    ("gaming", "Games", "Card game", 18),
+    ("gaming", "Games", "Dice set", 9),
+    ("gaming", "Games", "Game controller", 59),
+    ("travel", "Travel gear", "Packing cubes", 24),
+    ("travel", "Travel gear", "Travel mug", 22),
+    ("travel", "Travel gear", "Pocket notebook", 7),
+]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from adtarget_dagster.sample import contacts, impressions, market, people, survey
+from adtarget_dagster.sample import contacts, impressions, market, orders, people, survey
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class World:
 def generate(seed: int = 0) -> World:
     """Generate the world. The same seed gives the same one."""
     # A stream for each part, so that changing one leaves the others as they were.
-    base, social, taste, asked, records, sales, logs = np.random.default_rng(seed).spawn(7)
+    base, social, taste, asked, records, sales, logs, shop = np.random.default_rng(seed).spawn(8)
     everyone = people.draw_people(base)
     listed = contacts.draw_contacts(records, everyone)
     opt_outs, opted_out = contacts.draw_opt_outs(records, listed)
@@ -49,6 +49,7 @@ def generate(seed: int = 0) -> World:
     bots = posers.sample(impressions.BOTS, random_state=logs)
     linked = everyone[(records.random(len(everyone)) < 0.9) | everyone.index.isin(bots.index)]
     tables = {
+        "orders": orders.draw_orders(shop, everyone, listed),
         "profiles": people.write_bios(social, everyone),
         "edges": people.make_friends(social, everyone),
         "follows": people.draw_follows(taste, everyone),

@@ -3,16 +3,16 @@
 import tomllib
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, PrivateAttr, ValidationError, field_validator
+from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.settings.automation import Automation
 from adtarget_dagster.settings.base import Section
-from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.campaigns import SOURCES, Campaign, choosing_order
 from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.settings.experiments import AdResults, Budget, Experiment
@@ -71,14 +71,28 @@ class Settings(Section):
         for name, count in Counter(campaign.name.casefold() for campaign in campaigns).items():
             if count > 1:
                 raise ValueError(f"{count} campaigns are named '{name}'. Give each its own name.")
+        choosing_order(campaigns)
         return campaigns
+
+    @model_validator(mode="after")
+    def _orders_are_there_if_needed(self) -> Self:
+        if self.interests and not (self.interests.follows or self.orders):
+            raise ValueError("interests.follows: this key is required, unless there are [orders] to take them from.")
+        for each in [] if self.orders else self.campaigns:
+            if each.items or each.prospects or each.from_orders or each.exclude_buyers_days:
+                raise ValueError(f"campaign '{each.name}' goes by what people bought, so it needs an [orders] section.")
+            if each.uses_orders(has_network=True):
+                raise ValueError(
+                    f"give campaign '{each.name}' one of {', '.join(SOURCES)}, or add an [orders] section."
+                )
+        return self
 
 
 def load_settings(folder: Path, path: Path | None = None) -> Settings:
     """Read the project's adtarget.toml, or a copy of it, with its paths made absolute."""
     path = path or folder / SETTINGS_FILE
     try:
-        return Settings.model_validate(tomllib.loads(path.read_text("utf-8-sig")), context={"folder": folder})
+        return validate_settings(tomllib.loads(path.read_text("utf-8-sig")), folder)
     except (FileNotFoundError, NotADirectoryError):
         raise UserError(
             f"There is no {SETTINGS_FILE} in {folder}. Write one with `adtarget init`, "
@@ -88,6 +102,11 @@ def load_settings(folder: Path, path: Path | None = None) -> Settings:
         raise UserError(f"{SETTINGS_FILE} is not UTF-8. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{SETTINGS_FILE} is not valid TOML: {error}.") from None
+
+
+def validate_settings(given: dict[str, object], folder: Path) -> Settings:
+    try:
+        return Settings.model_validate(given, context={"folder": folder})
     except ValidationError as error:
         raise UserError("\n".join(_explain(fault["loc"], fault["msg"]) for fault in error.errors())) from None
 

@@ -1,22 +1,31 @@
 """[[campaigns]]: what is advertised, and to how many."""
 
 import re
-from typing import Literal, Self
+from collections.abc import Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
-from adtarget_dagster.settings.base import InputFile, Section
+from adtarget_dagster.settings.base import InputFile, InputFiles, Section
 
 _BRIEFS = ("text", "file", "url", "seed_users")
-_SOURCES = (*_BRIEFS, "community", "interest", "variant")
+_GROUPS = ("community", "interest", "variant")
+SOURCES = ("items", *_BRIEFS, *_GROUPS)
+
+Names = Annotated[list[str], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
 
 
 class Campaign(Section):
-    """One campaign. Its people come from exactly one of text, file, url, seed_users, community, interest, variant."""
+    """One campaign. Its people come from one of items, text, file, url, seed_users, community, interest, variant.
+
+    With none of those, they are the most valuable customers.
+    """
 
     model_config = ConfigDict(coerce_numbers_to_str=True)  # ids are often typed without quotes
 
     name: str = Field(min_length=1, max_length=80, description="Names the campaign's rows and its folder of exports.")
+    items: Names | None = Field(default=None, description="Items or categories, whose likeliest buyers are chosen.")
     text: str | None = Field(default=None, description="The brief: what the brand is about.")
     file: InputFile | None = Field(default=None, description="A text file that holds the brief.")
     url: str | None = Field(default=None, description="The brand's site, read as the brief.")
@@ -26,6 +35,21 @@ class Campaign(Section):
     community: str | None = Field(default=None, description="Draw the audience from this community.")
     interest: str | None = Field(default=None, description="Draw the audience from people with this interest.")
     variant: str | None = Field(default=None, description="Draw the audience from this ad variant's survey rule.")
+    from_orders: bool = Field(
+        default=False, description="Match the brief or seed users to purchases, although the project has profiles."
+    )
+    prospects: bool = Field(default=False, description="Choose only customers who never bought the campaign's items.")
+    where: str | None = Field(
+        default=None, max_length=10_000, description="A SQL condition on the table `people`: `orders >= 2`."
+    )
+    exclude_buyers_days: int | None = Field(
+        default=None,
+        ge=0,
+        le=36_500,
+        description="Leave out everyone who ordered anything in so many days before `as_of`.",
+    )
+    exclude_campaigns: Names = Field(default=[], description="Leave out these campaigns' members.")
+    exclude_lists: InputFiles = Field(default=(), description="Leave out the people in these files: user_id or email.")
     k: int = Field(default=1000, ge=1, description="How many people to choose.")
     objective: Literal["relevance", "reach", "utility"] = Field(default="relevance", description="How to choose them.")
     alpha: float = Field(default=0.5, ge=0, le=1, description="Utility's weight on a user's own affinity.")
@@ -41,8 +65,17 @@ class Campaign(Section):
 
     @property
     def has_brief(self) -> bool:
-        """Are its people chosen from the social network?"""
         return any(getattr(self, key) is not None for key in _BRIEFS)
+
+    @property
+    def is_about_items(self) -> bool:
+        return bool(self.items or self.text or self.file)
+
+    def uses_orders(self, has_network: bool) -> bool:
+        """Are its people ranked by their orders? A brief or seed users go to the profiles where there are any."""
+        if self.url or any(getattr(self, key) for key in _GROUPS):
+            return False
+        return not (self.has_brief and has_network) or self.from_orders or self.prospects
 
     @field_validator("name")
     @classmethod
@@ -53,12 +86,35 @@ class Campaign(Section):
 
     @model_validator(mode="after")
     def _has_one_source(self) -> Self:
-        given = [key for key in _SOURCES if getattr(self, key) is not None]
-        if len(given) != 1:
-            found = " and ".join(given) or "none"
-            raise ValueError(f"give exactly one of {', '.join(_SOURCES)}; '{self.name}' has {found}.")
-        if not str(source := getattr(self, given[0])).strip() or source == []:
-            raise ValueError(f"'{self.name}' has an empty `{given[0]}`. Say whom the campaign is for.")
+        given = [key for key in SOURCES if getattr(self, key) is not None]
+        if len(given) > 1:
+            raise ValueError(f"give only one of {', '.join(SOURCES)}; '{self.name}' has {' and '.join(given)}.")
+        for key in given:
+            if not str(source := getattr(self, key)).strip() or source == []:
+                raise ValueError(f"'{self.name}' has an empty `{key}`. Say whom the campaign is for.")
+        if self.prospects and not self.is_about_items:
+            raise ValueError("`prospects` are those who never bought something, so it needs items, text or file.")
+        if self.from_orders and not self.uses_orders(has_network=False):
+            raise ValueError(f"`from_orders` does not work with `{given[0]}`.")
         if self.min_affinity is not None and self.objective != "utility":
             raise ValueError('`min_affinity` works only with objective = "utility".')
         return self
+
+
+def chosen_before(campaign: Campaign, campaigns: Sequence[Campaign]) -> list[str]:
+    """The campaigns whose members it may not have: those that it names, and those of higher priority."""
+    exclusive = [each for each in campaigns if each.priority is not None]
+    names = [each.name for each in sorted(exclusive, key=lambda each: each.priority or 0)]
+    return [*campaign.exclude_campaigns, *(names[: names.index(campaign.name)] if campaign.name in names else [])]
+
+
+def choosing_order(campaigns: Sequence[Campaign]) -> list[Campaign]:
+    by_name = {each.name: each for each in campaigns}
+    order = TopologicalSorter({each.name: chosen_before(each, campaigns) for each in campaigns}).static_order()
+    try:
+        return [by_name[name] for name in order]
+    except KeyError as error:
+        raise ValueError(f"exclude_campaigns names {error}, which is no campaign.") from None
+    except CycleError as error:
+        circle = " and ".join(sorted(set(error.args[1])))
+        raise ValueError(f"{circle} each wait for the other's members. Change exclude_campaigns or priority.") from None

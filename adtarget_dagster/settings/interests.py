@@ -21,7 +21,11 @@ class Mining(Section):
 
 
 class _Sources(FileSection):
-    follows: InputFile = Field(description="Columns: user_id, item. A blank item lists a user who follows nothing.")
+    follows: InputFile | None = Field(
+        default=None,
+        description="Columns: user_id, item. A blank item lists a user who follows nothing. By default, the items "
+        "bought in [orders].",
+    )
     categories: InputFile | None = Field(
         default=None, description="Columns: item, category (a name, an `A > B > C` path or the taxonomy's id)."
     )

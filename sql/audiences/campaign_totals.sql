@@ -1,4 +1,5 @@
--- One row for each campaign that has members. Reads audiences, which has `columns`, and follows and ad_variants.
+-- One row for each campaign that has members. Reads audiences, which has `columns`, and any follows, ad_variants
+-- and customers.
 {% macro commonest(column) %}
     select campaign, list(name order by members desc, name asc) as names
     from (
@@ -19,8 +20,16 @@ with totals as (
             round(avg(ecpm), 6) as ecpm,
             count(predicted_ctr) as members_scored,
         {% endif %}
+        {% if has("customers") %}
+            {% set about_items = "campaign in (" ~ ([""] + about_items) | value ~ ")" %}
+            round(sum(if({{ about_items }}, score, p_purchase)), 2) as expected_buyers,
+            round(sum(if({{ about_items }}, null, expected_spend)), 2) as expected_spend,
+        {% endif %}
         round(avg(score), 9) as mean_score
     from audiences
+    {% if has("customers") %}
+        left join customers on audiences.user_id = customers.user_id
+    {% endif %}
     group by campaign
 )
 

@@ -13,6 +13,11 @@ items as (
 
 counts as (
     select
+        {% if from_purchases %}
+            sum(follows.times) filter (where items.item is not null) as times,
+            min(follows.days_ago) filter (where items.item is not null) as days_ago,
+            sum(follows.weight) filter (where items.item is not null) as weight,
+        {% endif %}
         follows.user_id,
         count(follows.item) as followed,
         count(items.item) as under_interest
@@ -23,8 +28,16 @@ counts as (
 
 select
     user_id,
-    -- Two more follows in the divisor rank 5 of 6 above 1 of 1.
-    under_interest / (followed + 2) as score,
-    format('{} of {} follows are about {}', under_interest, followed, {{ wanted | value }}) as reason
+    {% if from_purchases %}
+        round(weight, 6) as score,
+        format(
+            'Bought {} {}, last {} day{} ago', {{ wanted | value }}, if(times = 1, 'once', times || ' times'),
+            days_ago, if(days_ago = 1, '', 's')
+        ) as reason
+    {% else %}
+        -- A usual user's follows are added to the divisor, so a share counts for little until it rests on many.
+        under_interest / (followed + (select greatest(2, avg(everyone.followed)) from counts as everyone)) as score,
+        format('{} of {} follows are about {}', under_interest, followed, {{ wanted | value }}) as reason
+    {% endif %}
 from counts
 where under_interest > 0

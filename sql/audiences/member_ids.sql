@@ -1,8 +1,11 @@
--- One row for each id of each member, of one campaign or of all. Reads members and identities.
+-- One row for each id of each member, of one campaign or of all.
+-- Reads members, or the table `people`, and identities.
 with people as (
     select distinct user_id
-    from members
-    where campaign = coalesce({{ only | default(none) | value }}, campaign)
+    from {{ people | default("members") | name }}
+    {% if only is defined %}
+        where campaign = {{ only | value }}
+    {% endif %}
 )
 
 select

@@ -1,12 +1,6 @@
 -- One row for each customer, item and day before as_of on which they bought it. Reads order_lines, items and
--- customer_windows. A user_key is the customer's place in the order of their ids.
-with keys as (
-    select
-        user_id,
-        row_number() over (order by user_id) - 1 as user_key
-    from customer_windows
-    where days_back = 0
-)
+-- customer_windows.
+with keys as ({% with days_back = 0 %}{% include "customers/user_keys.sql" %}{% endwith %})
 
 select
     keys.user_key,

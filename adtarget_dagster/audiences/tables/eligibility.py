@@ -16,7 +16,7 @@ from adtarget_dagster.settings.campaigns import Campaign
 GROUP = "audiences"
 RECENT_LOGS = Window("cleaned_logs", -13, 0)
 
-_PEOPLE = ("profiles", "follows")  # the tables that name people, beside the contacts
+_PEOPLE = ("profiles", "follows", "customers")  # the tables that name people, beside the contacts
 
 
 def audience_of(settings: Settings) -> Audience:
@@ -25,7 +25,8 @@ def audience_of(settings: Settings) -> Audience:
 
 def wants_audiences(settings: Settings) -> bool:
     """A brief beside nothing but a survey only serves the ad copy."""
-    return any(settings.social or settings.audience or not campaign.has_brief for campaign in settings.campaigns)
+    has_people = settings.social or settings.orders or settings.audience
+    return any(has_people or not campaign.has_brief for campaign in settings.campaigns)
 
 
 def _ages_as_of(settings: Settings) -> date:
@@ -33,8 +34,8 @@ def _ages_as_of(settings: Settings) -> date:
     return datetime.now(ZoneInfo(settings.timezone)).date().replace(day=1)
 
 
-def _has_gate(settings: Settings) -> bool:
-    return bool(settings.audience) or wants_audiences(settings)
+def has_gate(settings: Settings) -> bool:
+    return bool(settings.audience or settings.orders) or wants_audiences(settings)
 
 
 @table(
@@ -100,7 +101,7 @@ def persons(build: Build) -> Outcome:
 
 @table(
     group=GROUP,
-    when=_has_gate,
+    when=has_gate,
     settings=lambda s: (find_files(audience_of(s).suppress), audience_of(s).format, audience_of(s).phone_region),
     state=outside_changes,
     columns=schemas.OPT_OUTS,
@@ -115,11 +116,11 @@ def opt_outs(build: Build, paths: list[Path], file_format: FileSection, region: 
 
 @table(
     group=GROUP,
-    when=_has_gate,
-    inputs=[*_PEOPLE, "contacts", "identities", "erased_links", "persons", "opt_outs", "abnormal_users"],
+    when=has_gate,
+    inputs=[*_PEOPLE, "contacts", "identities", "erased_links", "persons", "order_lines", "opt_outs", "abnormal_users"],
     settings=lambda s: (audience_of(s).minimum_age,),
     columns=[
-        Column("user_id", "VARCHAR", "A person in the profiles, the follows or the contacts."),
+        Column("user_id", "VARCHAR", "A person in the profiles, the follows, the orders or the contacts."),
         Column(
             "barred_because",
             "VARCHAR",
@@ -145,6 +146,7 @@ def _sources(settings: Settings) -> dict[str, str]:
     sources = [
         ("profiles", "profiles", settings.social),
         ("follows", "follows", settings.interests),
+        ("customers", "orders", settings.orders),
         ("contacts", "contacts", audience_of(settings).contacts),
         ("cleaned_logs", "logs", settings.clicks and settings.clicks.user),
     ]
@@ -153,12 +155,12 @@ def _sources(settings: Settings) -> dict[str, str]:
 
 @table(
     group=GROUP,
-    when=lambda s: len(_sources(s)) > 1 and _has_gate(s),
+    when=lambda s: len(_sources(s)) > 1 and has_gate(s),
     inputs=[*_PEOPLE, "contacts", "identities", RECENT_LOGS],
     settings=lambda s: (_sources(s),),
     columns=[
-        Column("source", "VARCHAR", "profiles, follows or contacts."),
-        Column("joined_to", "VARCHAR", "follows, contacts or logs (their last 14 days)."),
+        Column("source", "VARCHAR", "profiles, follows, customers or contacts."),
+        Column("joined_to", "VARCHAR", "follows, orders, contacts or logs (their last 14 days)."),
         Column("ids", "BIGINT", "The people in the source."),
         Column("matched", "BIGINT", "Those found in the other, by their id or an alias."),
         Column("rate", "DOUBLE", "matched / ids."),
@@ -174,8 +176,8 @@ def match_rates(build: Build, sources: dict[str, str]) -> Outcome:
 
 @table(
     group=GROUP,
-    when=wants_audiences,
-    inputs=["briefs", "item_interests", "user_communities", "ad_variants"],
+    when=has_gate,
+    inputs=["briefs", "campaign_items", "item_interests", "user_communities", "ad_variants"],
     settings=lambda s: (audience_of(s).sensitive, s.campaigns, s.interests.anchors if s.interests else {}),
     columns=[
         Column("kind", "VARCHAR", "campaign, interest, community or variant."),

@@ -1,7 +1,10 @@
 """Each campaign's members, and what the four groups know of them."""
 
+from adtarget_dagster.audiences import RULES
 from adtarget_dagster.audiences.tables.eligibility import RECENT_LOGS, audience_of, wants_audiences
+from adtarget_dagster.audiences.tables.people import INTERESTS
 from adtarget_dagster.build import Build, Check, Column, Outcome, required, table
+from adtarget_dagster.customers import RANKER_INPUTS
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.campaigns import Campaign
@@ -18,10 +21,6 @@ _MEMBER = [
     Column("holdout", "BOOLEAN", "Whether they are kept from the ads, and so from the exports."),
     Column("score", "DOUBLE", "How well they fit, on the scale of the campaign's source."),
     Column("reason", "VARCHAR", "Why they were chosen."),
-]
-_INTERESTS = [
-    Column("community", "VARCHAR", "Their likeliest community, unless it is sensitive."),
-    Column("interests", "VARCHAR[]", "Their top three categories, or else items, none of them sensitive."),
 ]
 _VARIANT = Column("variant", "VARCHAR", "The ad variant whose audience they are in.")
 _CLICKS = [
@@ -41,23 +40,28 @@ def _predicts_clicks(settings: Settings) -> bool:
     inputs=[
         *("eligibility", "sensitive_topics", "identities", "contacts", "persons"),
         *("follows", "item_interests", "user_communities", "ad_variants"),
+        "rule_removals",
         *CHOOSER_INPUTS,
+        *RANKER_INPUTS,
     ],
     settings=lambda s: (
-        [each.model_copy(update={"ad": {}, "cost_per_click": None}) for each in s.campaigns],
+        [each.model_copy(update={"ad": {}, "cost_per_click": None, "exclude_lists": ()}) for each in s.campaigns],
         audience_of(s).sensitive,
         audience_of(s).holdout_salt,
         bool(audience_of(s).contacts),
+        s.orders.horizon_days if s.orders else 0,
     ),
     columns=[*_MEMBER, _VARIANT],
     internal=True,
 )
-def members(build: Build, campaigns: list[Campaign], sensitive: list[str], salt: str, has_contacts: bool) -> Outcome:
-    """The k best eligible people for each campaign, and which of them are held out."""
+def members(
+    build: Build, campaigns: list[Campaign], sensitive: list[str], salt: str, has_contacts: bool, horizon: int
+) -> Outcome:
+    """The k best people for each campaign among those whom its rules allow, and which of them are held out."""
     from adtarget_dagster.audiences.choice import Selection, fillable
 
-    rows = build.store(Selection(build, sensitive, salt).choose(fillable(build, campaigns, has_contacts)))
-    return Outcome(summary=f"{rows:,} places are filled.")
+    selection = Selection(build, campaigns, sensitive, salt, horizon)
+    return Outcome(summary=f"{selection.store(fillable(build, campaigns, has_contacts)):,} places are filled.")
 
 
 @table(
@@ -87,7 +91,7 @@ def member_clicks(build: Build, campaigns: list[Campaign], clicks: Clicks) -> Ou
     ],
     columns=lambda s: [
         *_MEMBER,
-        *(_INTERESTS if s.interests else []),
+        *(INTERESTS if s.interests else []),
         *([_VARIANT] if s.survey else []),
         *(_CLICKS if _predicts_clicks(s) else []),
     ],
@@ -107,15 +111,25 @@ def audiences(build: Build) -> Outcome:
 @table(
     group="audiences",
     when=wants_audiences,
-    inputs=["audiences", "sensitive_topics", "ad_variants", "follows"],
+    inputs=["audiences", "members", "sensitive_topics", "ad_variants", "follows", "customers", "campaign_items"],
     settings=lambda s: (s.campaigns, bool(s.social)),
     columns=[
         CAMPAIGN,
         Column("drawn_from", "VARCHAR", "Its source, in words."),
         Column("k", "BIGINT", "The people asked for."),
+        Column("eligible", "BIGINT", "The people who may be advertised to, before the campaign's rules."),
+        *(
+            Column(name, "BIGINT", f"Those {why}, less any that an earlier rule removed.")
+            for name, why in RULES.items()
+        ),
+        Column("left_out", "VARCHAR", "The same in words."),
         Column("members", "BIGINT", "The people found, the hold-out included."),
         Column("held_out", "BIGINT", "Those kept from the ads."),
         Column("mean_score", "DOUBLE", "The members' mean score."),
+        Column(
+            "expected_buyers", "DOUBLE", "The members who should buy (its items, if any) in the horizon, without ads."
+        ),
+        Column("expected_spend", "DOUBLE", "What the members should spend in it, for a campaign without items."),
         Column("top_community", "VARCHAR", "Their commonest community."),
         Column("top_interests", "VARCHAR[]", "Their commonest interests."),
         Column("variant", "VARCHAR", "The ad variant that most of them get."),

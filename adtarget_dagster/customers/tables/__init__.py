@@ -1,6 +1,6 @@
 """The declarations of the customers group's tables."""
 
 from adtarget_dagster.build import declared_in
-from adtarget_dagster.customers.tables import forecasts, orders
+from adtarget_dagster.customers.tables import campaigns, forecasts, items, orders
 
-TABLES = declared_in(orders.__name__, forecasts.__name__)
+TABLES = declared_in(orders.__name__, forecasts.__name__, items.__name__, campaigns.__name__)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from adtarget_dagster.build import Build, Check, Column, Outcome, table
+from adtarget_dagster.build import Build, Check, Column, Outcome, required, table
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import SetAside
 from adtarget_dagster.interests import fields
@@ -15,39 +15,70 @@ ITEM = Column("item", "VARCHAR", "An account, page or product.")
 INTEREST = Column("interest", "VARCHAR", "An item or a category.")
 SENSITIVE = Column("sensitive", "BOOLEAN", "Whether the taxonomy flags it, or any ancestor, as sensitive (IAB's SCD).")
 
+_BOUGHT = [
+    Column("times", "INTEGER", "The days on which they bought it."),
+    Column("days_ago", "INTEGER", "How long before `as_of` they last did."),
+    Column("weight", "DOUBLE", "Those days, each counting half after four horizons."),
+]
+_NO_ITEMS = "The orders name no items, so they give no interests. Give interests.follows, or remove [interests]."
+
+
+@table(
+    group="interests",
+    when=lambda s: s.interests and not s.interests.follows,
+    inputs=["customers", "customer_windows", "items", "purchases"],
+    settings=lambda s: (required(s.orders).horizon_days,),
+    columns=[USER, ITEM, *_BOUGHT, Column("category", "VARCHAR")],
+    internal=True,
+)
+def bought_items(build: Build, horizon: int) -> Outcome:
+    """The items that each customer still buys, which stand in for follows."""
+    rows = build.store(query("interests/bought_items", half_life=4 * horizon))
+    return Outcome(f"There are {rows:,} pairs of a customer and an item.")
+
 
 @table(
     group="interests",
     when=lambda s: s.interests,
+    inputs=["bought_items"],
     settings=lambda s: (section(s).follows, section(s).format),
-    columns=[USER, ITEM._replace(description="NULL if they follow nothing.")],
+    columns=lambda s: [
+        USER,
+        ITEM._replace(description="NULL if they follow nothing."),
+        *([] if section(s).follows else _BOUGHT),
+    ],
 )
-def follows(build: Build, file: Path, file_format: FileSection) -> Outcome:
-    """Who follows what, with repeats removed."""
-    build.read(file, fields.FOLLOWS, into="follows_read", section=file_format)
-    build.store(query("interests/follows"))
+def follows(build: Build, file: Path | None, file_format: FileSection) -> Outcome:
+    """Who follows what, with repeats removed. Without a file of follows, who buys what."""
+    if file:
+        build.read(file, fields.FOLLOWS, into="follows_read", section=file_format)
+    build.store(query("interests/follows") if file else "from bought_items")
     count, users, items = build.fetch_one(
         "select count(item), count(distinct user_id), count(distinct item) from stored"
     )
     if not count:
-        raise UserError(f"{file} holds no follows. It needs rows of user_id and item.")
+        raise UserError(f"{file} holds no follows. It needs rows of user_id and item." if file else _NO_ITEMS)
     figures = {"follows": count, "users": users, "items": items}
-    return Outcome(f"{users:,} users have {count:,} follows of {items:,} items.", figures)
+    return Outcome(
+        f"{users:,} users have {count:,} {'follows of' if file else 'interests in'} {items:,} items.", figures
+    )
 
 
 @table(
     group="interests",
     when=lambda s: s.interests,
-    inputs=["follows"],
+    inputs=["follows", "bought_items"],
     settings=lambda s: (section(s).categories, section(s).taxonomy, section(s).format),
     columns=[ITEM, Column("category", "VARCHAR", "As the file spells it.")],
     internal=True,
 )
 def item_categories(build: Build, categories: Path | None, taxonomy: Path | None, file_format: FileSection) -> Outcome:
-    """Each item's categories. Without a categories file, an item that the taxonomy names is its own category."""
+    """Each item's categories. With no such file, they are those of the orders, or the taxonomy's name for the item."""
     if categories:
         build.read(categories, fields.CATEGORIES, into="categories_read", section=file_format)
         rows = build.store("select distinct item, category from categories_read where category not null order by all")
+    elif build.has("bought_items"):
+        rows = build.store("select distinct item, category from bought_items where category not null order by all")
     elif taxonomy:
         from adtarget_dagster.interests.taxonomy_files import read_taxonomy
 
@@ -138,13 +169,13 @@ def item_interests(
         USER,
         LEVEL,
         INTEREST,
-        Column("weight", "DOUBLE", "The share of the user's authoritative items that fall under it."),
+        Column("weight", "DOUBLE", "The share of the user's authoritative items, or recent purchases, under it."),
         SENSITIVE,
     ],
 )
 def interest_profiles(build: Build) -> Outcome:
     """Each user's interests, from the items that they follow up through the taxonomy."""
-    build.store(query("interests/interest_profiles"))
+    build.store(query("interests/interest_profiles", is_weighted="weight" in build.db.table("follows").columns))
     users, top = build.fetch_one("select count(distinct user_id), max(level) from stored")
     reach = f"from items up to level {top} of their categories" if top else "of items only"
     return Outcome(f"{users:,} users have interest profiles, {reach}.", {"users": users})

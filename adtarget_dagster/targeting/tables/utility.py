@@ -25,7 +25,7 @@ _PROBLEMS = Column("page_problems", "VARCHAR", "Each page of the brand's site th
 
 def briefed(settings: Settings) -> list[Campaign]:
     """The campaigns whose people are chosen from the social network."""
-    return [campaign for campaign in settings.campaigns if settings.social and campaign.has_brief]
+    return [each for each in settings.campaigns if settings.social and each.has_brief and not each.uses_orders(True)]
 
 
 @table(

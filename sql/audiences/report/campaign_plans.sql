@@ -4,6 +4,8 @@ select
     drawn_from,
     members - held_out as shown,
     held_out,
+    left_out,
+    expected_buyers,
     top_interests,
     variant,
     predicted_ctr,

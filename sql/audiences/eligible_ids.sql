@@ -1,5 +1,5 @@
--- One row for each id of each person whom a campaign may choose. Records that share an address or a number have one
--- `place` between them, and none if any is barred or taken. Reads eligibility, persons, taken and identities.
+-- One row for each id of each person who may be advertised to. Records that share an address or a number have one
+-- `place` between them, and none if any is barred. Reads eligibility, persons and identities.
 with records as (
     select
         eligibility.user_id,
@@ -8,8 +8,7 @@ with records as (
         {% else %}
             eligibility.user_id as place,
         {% endif %}
-        eligibility.barred_because is not null
-        or ({{ exclusive | value }} and eligibility.user_id in (select taken.user_id from taken)) as is_out
+        eligibility.barred_because is not null as is_out
     from eligibility
     {% if has("persons") %}
         left join persons on eligibility.user_id = persons.user_id

@@ -1,0 +1,37 @@
+"""The items that a written brief is about, by the words of their names and by what those mean."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer, TfidfTransformer
+from sklearn.preprocessing import normalize
+
+from adtarget_dagster.inputs.files import read_text
+from adtarget_dagster.targeting.embedding import word_vectors
+from adtarget_dagster.targeting.words import words
+
+_SHARE_OF_BEST = 0.6
+_CLOSE_IN_MEANING = 0.4  # what an item needs if it shares no word with the brief
+
+
+def match_brief(brief: str | Path, names: Sequence[str]) -> dict[int, float]:
+    """How well each fitting name matches, from 0 to 1, by its place in `names`."""
+    texts = _telling_words([*names, read_text(brief) if isinstance(brief, Path) else brief])
+    if not names or not texts[-1]:
+        return {}
+    vectorizer = CountVectorizer(analyzer=list, dtype=np.float32)
+    counts = vectorizer.fit_transform(texts)
+    weights = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
+    meanings = normalize(counts.sqrt() @ word_vectors(list(vectorizer.get_feature_names_out())))
+    by_words, by_meaning = (weights[:-1] @ weights[-1].T).toarray().ravel(), meanings[:-1] @ meanings[-1]
+    matches = (by_words + 2 * by_meaning) / 3 * ((by_words > 0) | (by_meaning >= _CLOSE_IN_MEANING))
+    fitting = np.flatnonzero((matches > 0) & (matches >= _SHARE_OF_BEST * matches.max()))
+    return {int(place): round(float(matches[place]), 3) for place in fitting}
+
+
+def _telling_words(texts: Sequence[str]) -> list[list[str]]:
+    """Each text's words without filler and numbers. A plural becomes its singular if some text has that."""
+    split = [[word for word in words(text) if word not in ENGLISH_STOP_WORDS and not word.isdigit()] for text in texts]
+    singulars = {word + ending: word for word in sorted(set().union(*split)) if len(word) > 2 for ending in ("s", "es")}
+    return [[singulars.get(word, word) for word in text] for text in split]

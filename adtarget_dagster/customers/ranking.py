@@ -1,0 +1,153 @@
+"""Customers in order for a campaign, each with a reason."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+
+from adtarget_dagster.build import Build
+from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases
+from adtarget_dagster.customers.customers import read_backtest, value_ranking_of, value_rankings
+from adtarget_dagster.customers.history import History
+from adtarget_dagster.customers.item_model import SERVING, ItemModel
+from adtarget_dagster.customers.lists import people_in
+from adtarget_dagster.customers.look_alikes import resemblance
+from adtarget_dagster.customers.metrics import MODEL, best_first
+from adtarget_dagster.customers.money import money
+from adtarget_dagster.customers.windows import read_windows
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.language.plurals import counted
+from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.warehouse.sql import query
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """A campaign's score for each customer, by user_key. Those whom it may not choose have minus infinity."""
+
+    campaign: Campaign
+    scores: np.ndarray
+    items: Sequence[int] = ()
+    related: np.ndarray | None = None  # each item's weight in the score
+
+
+def items_of(build: Build, campaign: Campaign) -> list[int]:
+    """The keys of the campaign's items, without sensitive ones unless it allows those."""
+    keys = "select item_key from campaign_items where campaign = ? and (sensitive is null or ?) order by item_key"
+    return [key for (key,) in build.db.execute(keys, [campaign.name, campaign.allow_sensitive]).fetchall()]
+
+
+def as_set(keys: Sequence[int], catalogue: Catalogue) -> np.ndarray:
+    return np.isin(np.arange(len(catalogue.names)), keys).astype(np.float32)[:, None]
+
+
+def item_method(build: Build, campaign: Campaign) -> str:
+    serving = build.db.execute("select method from item_model where serves and prospects = ?", [campaign.prospects])
+    return next((method for (method,) in serving.fetchall()), MODEL)
+
+
+class Ranker:
+    """Reads the tables in `RANKER_INPUTS`. What it loads is kept, so further campaigns cost less than the first."""
+
+    def __init__(self, build: Build, horizon: int) -> None:
+        self._build, self._db, self._horizon, self._money = build, build.db, horizon, money(build.db)
+
+    def rank(self, campaign: Campaign) -> Ranking:
+        if campaign.seed_users is not None:
+            return self._by_resemblance(campaign)
+        return self._by_items(campaign) if campaign.is_about_items else self._by_value(campaign)
+
+    def known(self, ranking: Ranking) -> pa.Array | None:
+        """The ids of a campaign's seed users or, if it is for prospects, of its items' buyers."""
+        is_known = np.isinf(ranking.scores)
+        return self._user_ids.filter(is_known) if ranking.related is not None and is_known.any() else None
+
+    def best(self, ranking: Ranking, count: int) -> pa.Table:
+        """The rank, user_id and score of the best, with their user_key for `explain`."""
+        keys = best_first(ranking.scores, count)
+        keys = keys[np.isfinite(ranking.scores[keys])]
+        columns = {"user_key": keys, "user_id": self._user_ids.take(keys), "score": ranking.scores[keys].round(6)}
+        return pa.table(columns | {"rank": np.arange(len(keys))})
+
+    def explain(self, ranking: Ranking, keys: Sequence[int]) -> list[str]:
+        user_keys = np.array(keys, np.int64)
+        chosen = {"place": np.arange(len(keys)), "user_key": user_keys, "user_id": self._user_ids.take(user_keys)}
+        self._db.register("chosen_customers", pa.table(chosen))
+        self._db.register("wanted_items", pa.table({"item_key": pa.array(ranking.items, pa.int32())}))
+        facts = self._db.execute(query("customers/reason_facts").text).fetchall()
+        return [self._reason(ranking, key, row) for key, row in zip(keys, facts, strict=True)]
+
+    @cached_property
+    def _user_ids(self) -> pa.Array:
+        return self._db.sql("select user_id from customers").to_arrow_table()["user_id"].combine_chunks()
+
+    @cached_property
+    def _baskets(self) -> Baskets:
+        history = History(read_windows(self._db, 0), 0, self._horizon)
+        return Baskets(history, Purchases.read(self._db), Catalogue.read(self._db))
+
+    def _by_value(self, campaign: Campaign) -> Ranking:
+        columns = "expected_spend, expected_orders, spend, orders, days_since_order as idle"
+        rankings = value_rankings(self._db.sql(f"select {columns} from customers").df())
+        method = value_ranking_of(read_backtest(self._build.folder_of("customers")))
+        return Ranking(campaign, _in_order_of(rankings.get(method), rankings["forecast"]))
+
+    def _by_items(self, campaign: Campaign) -> Ranking:
+        if not (items := items_of(self._build, campaign)):
+            return Ranking(campaign, np.full(len(self._user_ids), -np.inf))
+        wanted = as_set(items, self._baskets.catalogue)
+        signals = self._baskets.signals(wanted, allow_sensitive=campaign.allow_sensitive)
+        chances = ItemModel.load(self._build.folder_of("item_model") / SERVING).predict(signals)[:, 0]
+        is_open, scores = ~(signals.has_bought[:, 0] & campaign.prospects), np.full(len(chances), -np.inf)
+        rule = signals.rules.get(item_method(self._build, campaign))
+        scores[is_open] = _in_order_of(None if rule is None else rule[is_open, 0], chances[is_open])
+        return Ranking(campaign, scores, items, signals.related[:, 0])
+
+    def _by_resemblance(self, campaign: Campaign) -> Ranking:
+        seeds, entries = people_in(self._build, campaign.seed_users or [])
+        is_seed = self._baskets.history.rows.user_id.isin(seeds).to_numpy()
+        if not is_seed.any():
+            raise UserError(f"None of the {counted(entries, 'seed user')} of '{campaign.name}' is in the orders.")
+        scores, related = resemblance(self._baskets, is_seed, allow_sensitive=campaign.allow_sensitive)
+        return Ranking(campaign, np.where(is_seed, -np.inf, scores), related=related)
+
+    def _reason(self, ranking: Ranking, key: int, facts: tuple) -> str:
+        orders, spend, idle, times, amount, days_ago, items, latest_item = facts
+        if times:
+            names = ranking.campaign.items or []
+            what = names[0].strip() if len(names) == 1 else self._baskets.catalogue.names[latest_item]
+            what += f" and {counted(items - 1, 'other item')} of the campaign" if items > 1 and len(names) != 1 else ""
+            return f"Bought {what} {self._record(times, amount, days_ago)}"
+        record = self._record(orders, spend, idle)
+        if ranking.related is None:
+            return f"Ordered {record}"
+        related = self._most_related(ranking.related, key)
+        if ranking.items:
+            return f"Has not bought it{f', but bought {related}' if related else ''}. Ordered {record}"
+        return (
+            f"{f'Bought {related}, as the seed users do' if related else 'Buys as the seed users do'}. Ordered {record}"
+        )
+
+    def _record(self, times: int, amount: float | None, days_ago: int) -> str:
+        when = f"{'' if times == 1 else 'last '}{counted(days_ago, 'day')} ago"
+        how_often = "once" if times == 1 else f"{times:,} times"
+        if amount is None:
+            return f"{how_often}, {when}"
+        spent = self._money(amount)
+        return f"{how_often}, {f'spent {spent}' if spent[0].isdigit() else spent}, {when}"
+
+    def _most_related(self, weights: np.ndarray, key: int) -> str | None:
+        ever = self._baskets.ever
+        own = ever.indices[ever.indptr[key] : ever.indptr[key + 1]]
+        best = own[weights[own].argmax()] if len(own) else None
+        return self._baskets.catalogue.names[best] if best is not None and weights[best] > 0 else None
+
+
+def _in_order_of(rule: np.ndarray | None, forecast: np.ndarray) -> np.ndarray:
+    """The forecast's values, dealt out in the rule's order, so that a score means the same whichever serves."""
+    scores = forecast.copy()
+    if rule is not None:
+        scores[np.lexsort((forecast, rule))] = np.sort(forecast)
+    return scores

@@ -1,0 +1,48 @@
+-- One row for each person. Reads eligibility, and any contacts, identities, customers and tables of interests.
+with member_ids as ({% with people = "eligibility" %}{% include "audiences/member_ids.sql" %}{% endwith %})
+
+{% if has("contacts") %}
+    , details as (
+        select
+            member_ids.user_id,
+            {% for key, column, kind in attributes %}
+                {% set cell = "contacts.attributes[" ~ key | value ~ "]" %}
+                min(cast({{ "left(" ~ cell ~ ", 10)" if kind == "DATE" else cell }} as {{ kind }})) as {{ column | name }},
+            {% endfor %}
+            min(contacts.country) as country
+        from contacts
+        inner join member_ids on contacts.user_id = member_ids.id
+        group by member_ids.user_id
+    )
+{% endif %}
+
+select
+    {% if has("contacts") %}
+        details.* exclude (user_id),
+    {% endif %}
+    {% if has("customers") %}
+        customers.* exclude (user_id, orders),
+        coalesce(customers.orders, 0) as orders,
+    {% endif %}
+    {% if has("follows") %}
+        communities.community,
+        coalesce(member_interests.interests, []) as interests,
+    {% endif %}
+    eligibility.user_id,
+    eligibility.age_from as age,
+    eligibility.gender
+from eligibility
+{% if has("contacts") %}
+    left join details on eligibility.user_id = details.user_id
+{% endif %}
+{% if has("customers") %}
+    left join customers on eligibility.user_id = customers.user_id
+{% endif %}
+{% if has("follows") %}
+    left join ({% include "audiences/member_communities.sql" %}) as communities
+        on eligibility.user_id = communities.user_id
+    left join ({% include "audiences/member_interests.sql" %}) as member_interests
+        on eligibility.user_id = member_interests.user_id
+{% endif %}
+where eligibility.barred_because is null
+order by eligibility.user_id

@@ -1,0 +1,96 @@
+import pytest
+
+from adtarget_dagster.errors import UserError
+from tests.customers.shop import AS_OF, SETTINGS, audience, draw_orders, likes_coffee, plan_of
+
+
+def test_a_category_finds_its_buyers_and_says_why(shop):
+    members = audience(shop, 'items = ["coffee"]\nk = 50')
+    assert likes_coffee(members.user_id).all() and members.score.is_monotonic_decreasing
+    own = draw_orders().query("user_id == @members.user_id[0] and category == 'Drinks > Coffee'")
+    days = own.time.dt.normalize()
+    assert members.reason[0].startswith(
+        f"Bought coffee {days.nunique()} times, ${own.amount.sum():.0f}, last {(AS_OF - days.max()).days} day"
+    )
+    assert plan_of(shop).expected_buyers == pytest.approx(members.score.sum(), abs=0.01)
+    shop.build("customer_quality")
+    lift = shop.query("from customer_quality where campaign = 'trial'").set_index("method").lift
+    assert lift["model"] > 1.3 * lift["best customers"] > 1.3
+
+
+def test_prospects_never_bought_it_but_bought_what_goes_with_it(shop):
+    members = audience(shop, 'items = "Grinder"\nprospects = true\nk = 30')
+    buyers = set(draw_orders().query("item == 'Grinder'").user_id)
+    assert len(members) == 30 and buyers.isdisjoint(members.user_id)
+    assert likes_coffee(members.user_id).mean() > 0.8
+    assert plan_of(shop).removed_as_known == len(buyers & set(shop.query("from people").user_id))
+
+
+def test_a_brief_is_matched_to_item_names(shop):
+    members = audience(shop, 'text = "Loose-leaf teas for a quiet afternoon"\nk = 30')
+    items = set(shop.query("from campaign_items")["item"])
+    assert {"Green tea", "Black tea"} <= items <= {"Green tea", "Black tea", "Teapot"}
+    assert not likes_coffee(members.user_id).any()
+    assert audience(shop, 'text = "Mortgage refinancing"').empty and "matches the name of no item" in plan_of(shop).note
+
+
+def test_look_alikes_buy_as_the_seeds_do(shop):
+    seeds = [f"c{number:04}" for number in range(1, 80, 2)]
+    shop.write("seeds.csv", "email\n" + "".join(f"P{int(seed[1:])}@example.com\n" for seed in seeds))
+    members = audience(shop, 'seed_users = "seeds.csv"\nk = 60')
+    assert set(seeds).isdisjoint(members.user_id) and likes_coffee(members.user_id).mean() < 0.1
+    shop.build("customer_quality")
+    assert set(shop.query("from customer_quality where campaign = 'trial'").total) == {20}
+
+
+def test_no_source_gives_the_most_valuable_of_the_eligible(shop):
+    members = audience(shop, "k = 20")
+    best = shop.query("from people order by expected_spend desc nulls last, user_id limit 20")
+    assert members.user_id.tolist() == best.user_id.tolist()
+
+
+def test_sensitive_items_build_no_audience_unless_allowed(shop):
+    assert audience(shop, 'items = ["Pharmacy"]').empty and "health" in plan_of(shop).note
+    assert len(audience(shop, 'items = ["Pharmacy"]\nallow_sensitive = true\nk = 5')) == 5
+    assert not audience(shop, 'items = ["Teapot"]\nprospects = true').reason.str.contains("Diabetes").any()
+
+
+def test_a_mistyped_item_is_named(shop):
+    with pytest.raises(UserError, match="'Grindr', which is no item") as raised:
+        audience(shop, 'items = ["Grindr"]')
+    assert "Grinder" in raised.value.private
+
+
+def test_purchases_stand_in_for_follows(shop):
+    members = audience(shop, 'interest = "Tea"\nk = 40', "[interests]\nsegments = 2")
+    assert not likes_coffee(members.user_id).any()
+    assert members.reason.str.fullmatch(r"Bought Drinks > Tea \d+ times, last \d+ days? ago").all()
+    shop.build("recommendations", "interest_profiles")
+    totals = shop.query("select sum(weight) as total from interest_profiles where level = 0 group by user_id").total
+    assert totals.tolist() == pytest.approx([1] * 600)
+    segments = shop.query("from user_communities where rank = 1")
+    assert likes_coffee(segments.user_id).groupby(segments.community).mean().round().nunique() == 2
+
+
+@pytest.mark.parametrize("asked", ["ann@example.com", "c0001"])
+def test_erasure_reaches_orders_under_the_id_and_under_the_address(project, asked):
+    orders = (
+        "order_id,user_id,email,time,item\n1,c0001,ann@example.com,2026-01-01,Rare\n1,,,,Rarer\n"
+        "2,,Ann@Example.com,2026-01-02,Rarest\n3,c0002,bob@example.com,2026-01-03,Tea\n"
+    )
+    project.write("orders.csv", orders)
+    project.configure('[orders]\nlines = "orders.csv"')
+    project.build("order_lines")
+    assert project.command("forget", asked).returncode == 0
+    project.write("orders.csv", orders + "4,,ann@example.com,2026-01-04,Later\n")
+    project.build("order_lines")
+    assert project.query("from order_lines")["item"].tolist() == ["Tea"]
+
+
+def test_an_opt_out_by_the_address_of_an_order_counts(project):
+    project.write("orders.csv", "user_id,email,time\na,work@example.com,2026-01-01\nb,b@example.com,2026-01-01\n")
+    project.write("contacts.csv", "user_id,email\na,home@example.com\nb,b@example.com\n")
+    project.write("opt_outs.csv", "email\nwork@example.com\n")
+    project.configure(SETTINGS + 'suppress = "opt_outs.csv"')
+    project.build("people")
+    assert project.query("from people").user_id.tolist() == ["b"]

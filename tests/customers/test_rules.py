@@ -1,0 +1,102 @@
+"""Campaigns' rules, and previews, on the generated shop."""
+
+import pytest
+
+from adtarget_dagster import api
+from adtarget_dagster.audiences.conditions import parse_condition
+from adtarget_dagster.errors import UserError
+from tests.customers.shop import SETTINGS, audience, plan_of
+
+OTHER = '[[campaigns]]\nname = "other"\nk = 100\n'
+
+
+def test_people_have_typed_attributes_and_no_details(built_shop):
+    people = built_shop.query("from people").set_index("user_id")
+    assert people.loc["c0003", ["country", "points", "contact_segment"]].tolist() == ["DE", 3, "retail"]
+    assert people.orders["c0609"] == 0 and "c0050" not in people.index
+    assert {"email", "first_name", "religion", "consent"}.isdisjoint(people.columns)
+
+
+def test_rules_apply_before_the_choice_and_the_plan_counts_each(shop):
+    shop.write("vip.csv", "user_id,email\nc0001,\n,P2@example.com\nc0003,\n")
+    rules = "where = \"country = 'US' and orders >= 2\"\nexclude_buyers_days = 5\nexclude_lists = 'vip.csv'\n"
+    members = audience(shop, rules + 'exclude_campaigns = ["other"]\nk = 40', OTHER)
+    people, others = shop.query("from people"), set(shop.query("from audiences where campaign = 'other'").user_id)
+    steps = [people, people.query("country == 'US' and orders >= 2")]
+    steps.append(steps[-1].query("days_since_order > 5"))
+    steps.append(steps[-1].query("user_id not in ['c0001', 'c0002', 'c0003']"))
+    steps.append(steps[-1][~steps[-1].user_id.isin(others)])
+    assert set(members.user_id) == set(steps[-1].nlargest(40, "expected_spend").user_id)
+    counts = ["removed_by_where", "removed_as_recent_buyers", "removed_by_lists", "removed_by_campaigns"]
+    expected = [len(steps[step]) - len(steps[step + 1]) for step in range(4)]
+    assert plan_of(shop)[counts].tolist() == expected and all(expected)
+
+
+def test_a_sensitive_condition_gives_no_audience(shop):
+    for where in ("religion = 'none'", "contact_segment = 'diabetes'"):
+        assert audience(shop, f'where = "{where}"').empty and "touches on" in plan_of(shop).note
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "user_id in (select user_id from contacts)",
+        "exists (from read_csv('contacts.csv'))",
+        "true; drop table people",
+        "true) or (true",
+        "true union select 1",
+        "getenv('HOME') = ''",
+        "current_setting('threads') > 0",
+        "random() < 0.5",
+        "row_number() over () < 5",
+        "length(repeat('x', 2000000000)) > 0",
+        "columns(*) is null",
+        "not " * 3000 + "true",
+    ],
+    ids=lambda where: where[:20],
+)
+def test_a_condition_can_read_nothing_else(where):
+    with pytest.raises(UserError, match="`where` of campaign 'x'"):
+        parse_condition("x", where)
+
+
+@pytest.mark.parametrize(
+    ("where", "message"),
+    [("order_count > 1", "does not have"), ("orders", "true or false"), ("country > 3", "different types")],
+)
+def test_a_mistaken_condition_is_explained(shop, where, message):
+    with pytest.raises(UserError, match=message):
+        audience(shop, f'where = "{where}"')
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ('exclude_campaigns = "nobody"', "no campaign"),
+        ('exclude_campaigns = "trial"', "each wait"),
+        ("prospects = true", "needs items"),
+    ],
+)
+def test_mistaken_rules_are_explained(shop, keys, message):
+    with pytest.raises(UserError, match=message):
+        audience(shop, keys)
+
+
+def test_a_preview_equals_the_run_and_changes_nothing(shop):
+    def files():
+        kept = (path for path in shop.folder.rglob("*") if path.is_file() and path.name not in ("lock", "digests.json"))
+        return {path: path.read_bytes() for path in kept}
+
+    shop.configure(f'{SETTINGS}{OTHER}[[campaigns]]\nname = "trial"\ntext = "Green tea"\nholdout = 0.2')
+    shop.build("exports")
+    before = files()
+    tried = api.preview("trial", project=shop.folder, items=["Coffee"], k=25, where="last_order > date '2026-02-01'")
+    assert files() == before
+    assert tried.items == ["Espresso beans - 250 g", "Filter coffee"] and tried.overlap["other"] > 0
+    keys = "items = ['Coffee']\nk = 25\nholdout = 0.2\nwhere = \"last_order > date '2026-02-01'\""
+    assert tried.members.equals(audience(shop, keys, OTHER))
+
+
+def test_the_preview_command_tries_a_new_campaign(shop):
+    done = shop.command("preview", "new", "--items", "Grinder", "--k", 7, "--set", "prospects=true")
+    assert "new: 7 people" in done.stdout and "Has not bought it" in done.stdout, done.stderr
