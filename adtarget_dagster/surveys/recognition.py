@@ -4,6 +4,7 @@ import re
 
 from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match
 from adtarget_dagster.surveys.exports.baskets import find_layout
+from adtarget_dagster.surveys.exports.columns import is_anonymous
 from adtarget_dagster.surveys.exports.headers import split_header
 from adtarget_dagster.surveys.exports.tools import is_limesurvey
 
@@ -19,7 +20,9 @@ def _responses(head: FileHead) -> Match | None:
     width = max(map(len, rows))
     headings, body = split_header([row + [""] * (width - len(row)) for row in rows])
     questions = sum(bool(_QUESTION.search(each.text) or _QUESTION.search(each.code)) for each in headings)
-    if questions >= 2 or head.find(["RespondentID", "ResponseId", "SubmissionId"]) or is_limesurvey(body):
+    is_microsofts = bool(body) and width > 4 and all(row[0].isdecimal() and is_anonymous(row[3]) for row in body)
+    has_tool_column = head.find(["RespondentID", "ResponseId", "SubmissionId", "Completion time"])
+    if questions >= 2 or has_tool_column or is_microsofts or is_limesurvey(body):
         return Match(Evidence.CERTAIN)
     return by_name
 

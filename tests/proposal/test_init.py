@@ -155,6 +155,7 @@ def test_orders_do_not_displace_the_contacts(propose):
         ("taxonomy", "Level 1,Level 2\nFood,Tea\n"),
         ("categories", "product,genre\ntea,Food > Tea\n"),
         ("responses", "Nr,Datum,Seite,Sprache,G1,G2\n" + "7,2026-03-01 10:00:00,2,de,Tee,Oft\n" * 3),
+        ("responses", "ID,Startzeit,Ende,Email,Tee\n" + "1,2026-03-01,2026-03-01,anonymous,Ja\n" * 3),
         ("responses", "tea,milk\nmilk,jam\njam,tea\n"),
     ],
 )

@@ -67,6 +67,11 @@ def read_column(heading: Heading, cells: Cells, rows: int, read_as: ReadAs | Non
     return _no_answer(heading, cells) or _banded(heading, cells) or _worded(heading, cells, rows)
 
 
+def is_anonymous(cell: str) -> bool:
+    """What Microsoft Forms gives in place of an e-mail address."""
+    return bool(re.fullmatch(r"anon[yi]m\w*\W?", fold(cell)))
+
+
 def _no_answer(heading: Heading, cells: Cells) -> Content | None:
     if _share(cells, _EMAIL.fullmatch) >= 0.5:
         return Content("email", "e-mail addresses")
@@ -77,9 +82,8 @@ def _no_answer(heading: Heading, cells: Cells) -> Content | None:
         return Content("id", "its header names an id")
     known = any(_TOOL_COLUMNS.fullmatch(normalise(name)) for name in (heading.text, heading.code))
     coded = heading.code and (_TOOL_CODES.fullmatch(heading.code) or "Status" in (heading.code, heading.text))
-    # Qualtrics' usual Status, and what Microsoft Forms gives for an e-mail address.
-    anonymous = all(re.fullmatch(r"anon[yi]m\w*\W?", fold(cell)) for cell in cells)
-    if known or coded or heading.added_by_tool or "IP Address" in cells or anonymous:
+    # "IP Address" is Qualtrics' usual Status.
+    if known or coded or heading.added_by_tool or "IP Address" in cells or all(map(is_anonymous, cells)):
         return Content("metadata", "added by the survey tool")
     if all(map(_QUIZ_SCORE.fullmatch, cells)):
         return Content("metadata", "a quiz's points")
