@@ -15,7 +15,7 @@ from adtarget_dagster.defs.liveness import fail_killed_runs, tables_in_runs
 from adtarget_dagster.defs.reconcile import reconcile
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.copies import fetch_error, is_copy
-from adtarget_dagster.safeguard import safeguard
+from adtarget_dagster.safeguard import last_valid_plan, safeguard
 from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Partition
 
@@ -38,9 +38,14 @@ def _status_sensor(loaded: Plan) -> dg.SensorDefinition:
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.SkipReason:
-        safeguard(loaded.project.folder)
+        folder = loaded.project.folder
+        safeguard(folder)
         fail_killed_runs(loaded.project, context.instance)
-        plan = open_plan(loaded.project.folder)
+        try:
+            plan = open_plan(folder)
+        except UserError:
+            reconcile(last_valid_plan(folder), context.instance)  # the lists have just been withdrawn
+            raise
         if plan.settings.automation.enabled:
             prune_and_publish(plan)  # a run may have been killed after storing and before publishing
         context.update_cursor(reconcile(plan, context.instance, context.cursor))

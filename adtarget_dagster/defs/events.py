@@ -4,8 +4,8 @@ Dagster calls an asset unsynced when its last materialization's tags name anothe
 data versions than its inputs now have. So these tags are what decides the status in the UI.
 """
 
-from collections.abc import Iterable, Iterator
-from datetime import date
+from collections.abc import Iterator
+from datetime import date, timedelta
 
 import dagster as dg
 from dagster._core.definitions import data_version as versions
@@ -81,8 +81,9 @@ class Provenance:
     def _window_version(self, name: str, today: date | None) -> str:
         source = self._inputs[name]
         _, first, last = source if isinstance(source, Window) else Window(name, 0, 0)
-        days = self._days[name].items()
-        return digest_of(sorted(each for each in days if not today or first <= (each[0] - today).days <= last))
+        known = self._days[name]
+        days = [today + timedelta(offset) for offset in range(first, last + 1)] if today else sorted(known)
+        return digest_of([[day, known[day]] for day in days if day in known])
 
 
 def observations(plan: Plan, table: Table, instance: dg.DagsterInstance) -> Iterator[dg.AssetObservation]:
@@ -94,18 +95,14 @@ def observations(plan: Plan, table: Table, instance: dg.DagsterInstance) -> Iter
             yield dg.AssetObservation(key, metadata=metadata, tags={versions.DATA_VERSION_TAG: version})
 
 
-def targeted(
-    results: Iterable[dg.AssetCheckEvaluation], instance: dg.DagsterInstance
-) -> Iterator[dg.AssetCheckEvaluation]:
-    """Tie results to their asset's last materialization: the UI shows no others."""
-    for result in results:
-        records = instance.get_asset_records([result.asset_key])
-        if last := next((record.asset_entry.last_materialization_record for record in records), None):
-            target = AssetCheckEvaluationTargetMaterializationData(
-                storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp
-            )
-            result = replace(result, target_materialization_data=target)
-        yield result
+def targeted(results: list[dg.AssetCheckEvaluation], instance: dg.DagsterInstance) -> list[dg.AssetCheckEvaluation]:
+    """Tie one asset's results to its last materialization: the UI shows no others."""
+    records = instance.get_asset_records([results[0].asset_key]) if results else []
+    last = next((record.asset_entry.last_materialization_record for record in records), None)
+    target = last and AssetCheckEvaluationTargetMaterializationData(
+        storage_id=last.storage_id, run_id=last.run_id, timestamp=last.timestamp
+    )
+    return [replace(result, target_materialization_data=target) for result in results]
 
 
 def input_tag(table: str) -> str:

@@ -7,11 +7,9 @@ import dagster as dg
 from adtarget_dagster.build.fingerprint import input_files
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.catalog import open_plan
-from adtarget_dagster.defs.liveness import alive
+from adtarget_dagster.defs.liveness import FETCH_JOB, alive
 from adtarget_dagster.inputs.copies import fetch_error
 from adtarget_dagster.remote.fetching import fetch_inputs, is_due
-
-FETCH_JOB = "fetch_inputs"
 
 _UNFINISHED = [dg.DagsterRunStatus.QUEUED, dg.DagsterRunStatus.STARTED]
 

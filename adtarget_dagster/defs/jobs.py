@@ -1,11 +1,13 @@
 """A project's assets, its jobs and their resources."""
 
+import sqlite3
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 import dagster as dg
+from dagster._core.storage.event_log.sqlite.sqlite_event_log import INDEX_SHARD_NAME, SqliteEventLogStorage
 from dagster_duckdb import DuckDBResource
 
 from adtarget_dagster.build.plan import Plan
@@ -44,9 +46,10 @@ def asset_definitions(plan: Plan, days: dg.DailyPartitionsDefinition, watcher: W
 
     @dg.resource(required_resource_keys={"duckdb"}, description="Builds what is stale, and publishes it at the end.")
     def refresher(context: dg.InitResourceContext) -> Iterator[Refresher]:
-        assert context.run
+        assert context.run and context.instance
         duckdb: DuckDBResource = context.resources.duckdb
         with alive(project, context.run.run_id), ExitStack() as at_end:
+            _hold_event_log(context.instance, context.run.run_id, at_end)
             if watcher is None:  # else `adtarget run` sees to it
                 at_end.callback(safeguard, project.folder)
                 fetch_for_run(project.folder, context.run)
@@ -73,3 +76,12 @@ def _limited_by(duckdb: DuckDBResource, plan: Plan) -> Plan:
     limits = {key: duckdb.connection_config.get(key) for key in ("memory_limit", "threads")}
     compute = Compute.model_validate({**limits, "spark_master": plan.settings.compute.spark_master}, strict=False)
     return Plan(plan.project, plan.settings.model_copy(update={"compute": compute}), plan.declared.values())
+
+
+def _hold_event_log(instance: dg.DagsterInstance, run_id: str, until: ExitStack) -> None:
+    """Dagster connects anew for each event, and SQLite rewrites its file whenever the last connection closes."""
+    if isinstance(storage := instance.event_log_storage, SqliteEventLogStorage):
+        for shard in (INDEX_SHARD_NAME, run_id):
+            idle = until.enter_context(closing(sqlite3.connect(storage.path_for_shard(shard))))
+            with suppress(sqlite3.Error):  # Dagster will meet it too, and say so
+                idle.execute("pragma schema_version").fetchall()

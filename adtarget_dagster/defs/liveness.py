@@ -13,6 +13,7 @@ from adtarget_dagster.project import Project
 
 # A run that is not marked as alive after this long lost its process while it was starting.
 STARTUP_SECONDS = 600
+FETCH_JOB = "fetch_inputs"  # the one job that builds no table
 
 _UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
 
@@ -48,7 +49,8 @@ def tables_in_runs(plan: Plan, instance: dg.DagsterInstance) -> set[str]:
     tables: set[str] = set()
     for record in instance.get_run_records(dg.RunsFilter(statuses=_UNFINISHED)):
         run, recent = record.dagster_run, time.time() - record.update_timestamp.timestamp() < STARTUP_SECONDS
-        if recent or run.status == dg.DagsterRunStatus.QUEUED or _mark(plan.project, run.run_id).exists():
+        is_live = recent or run.status == dg.DagsterRunStatus.QUEUED or _mark(plan.project, run.run_id).exists()
+        if is_live and run.job_name != FETCH_JOB:
             tables.update([key.to_user_string() for key in run.asset_selection] if run.asset_selection else plan.tables)
     return tables
 

@@ -92,16 +92,15 @@ def _reconcile_checks(plan: Plan, table: Table, instance: dg.DagsterInstance, *,
     stored = stored_checks(plan, table)
     results = check_results(table, stored)
     records = instance.event_log_storage.get_latest_asset_check_execution_by_key([r.asset_check_key for r in results])
-    for result in results:
-        record = records.get(result.asset_check_key)
-        shown = record.evaluation if record and isinstance(record.evaluation, dg.AssetCheckEvaluation) else None
-        if is_outdated and shown and REFUSED in shown.metadata:
-            result = shown  # it says why the table is outdated
-        elif is_outdated and not stored:
-            continue
-        for due in events.targeted([result], instance):
-            if due != shown and (stored or record):
-                instance.report_runless_asset_event(due)
+    shown = {key: record.evaluation for key, record in records.items()}  # or a run's plan to evaluate it
+    last = [each for each in shown.values() if isinstance(each, dg.AssetCheckEvaluation)]
+    if is_outdated and (refused := [each for each in last if REFUSED in each.metadata]):
+        results = refused  # they say why the table is outdated
+    elif not stored and (is_outdated or not shown):
+        return
+    for result in events.targeted(results, instance):
+        if result != shown.get(result.asset_check_key):
+            instance.report_runless_asset_event(result)
 
 
 def _last_materializations(table: Table, instance: dg.DagsterInstance) -> dict[Partition, dg.EventLogRecord]:

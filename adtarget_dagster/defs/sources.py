@@ -1,4 +1,4 @@
-"""The user's files as observable source assets: `inputs/<table>` stands for those that the table reads."""
+"""The user's files as observable source assets: `<table>_source` stands for those that the table reads."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -16,7 +16,7 @@ MAX_FILES_NAMED = 20
 
 
 def source_key(plan: Plan, table: Table) -> dg.AssetKey | None:
-    return dg.AssetKey(["inputs", table.name]) if input_files(plan.settings, table) else None
+    return dg.AssetKey(f"{table.name}_source") if input_files(plan.settings, table) else None
 
 
 def source_assets(plan: Plan) -> list[dg.AssetsDefinition]:
@@ -35,7 +35,7 @@ def observe(plan: Plan, table: Table) -> tuple[str, dict[str, Any]]:
 def _source_asset(loaded: Plan, table: Table, key: dg.AssetKey) -> dg.AssetsDefinition:
     spec = dg.AssetSpec(key, group_name=table.group, description=f"The files that `{table.name}` reads.")
 
-    @dg.multi_observable_source_asset(specs=[spec], name=key.to_python_identifier())
+    @dg.multi_observable_source_asset(specs=[spec], name=key.to_user_string())
     def files() -> Iterator[dg.ObserveResult]:
         version, metadata = observe(open_plan(loaded.project.folder), table)
         yield dg.ObserveResult(asset_key=key, data_version=dg.DataVersion(version), metadata=metadata)

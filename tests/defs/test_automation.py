@@ -91,7 +91,7 @@ def test_files_are_observable_sources_and_checks_say_whether_they_block(project)
     write_log(project, 0)
     graph = definitions(project).resolve_asset_graph()
     [source] = graph.get(dg.AssetKey("log_files")).parent_keys
-    assert (source.to_user_string(), graph.get(source).is_observable) == ("inputs/log_files", True)
+    assert (source.to_user_string(), graph.get(source).is_observable) == ("log_files_source", True)
     blocking = {key.name: graph.get(key).blocking for key in graph.get(dg.AssetKey("log_files")).check_keys}
     assert (blocking["not_only_clicks"], blocking["steady_volume"]) == (True, False)
 

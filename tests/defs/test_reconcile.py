@@ -176,6 +176,25 @@ def test_a_broken_file_is_red_until_it_is_restored(world):
     assert world.dagster.checks()["positive"]
 
 
+def test_withdrawn_files_show_even_while_the_settings_have_a_typo(world):
+    world.project.configure("[oops")
+    (world.project.folder / "total.txt").unlink()
+    with pytest.raises(UserError, match="not valid TOML"):
+        world.shown()
+    assert world.dagster.checks()["files_in_place"] is False
+
+
+def test_a_source_observed_on_request_unsyncs_its_table_only_if_it_changed(world):
+    def status_once_observed():
+        assert world.dagster.run("__ASSET_JOB", asset_selection=[dg.AssetKey("log_files_source")]).success
+        return world.dagster.shown()["log_files", None].status
+
+    world.shown()
+    assert status_once_observed() == "FRESH"
+    world.edit_a_day()
+    assert status_once_observed() == "STALE"
+
+
 def test_run_config_forces_a_rebuild_within_other_limits(world, monkeypatch):
     def store(build, rows):
         threads.append((build.compute.threads, *build.fetch_one("select current_setting('threads')")))
