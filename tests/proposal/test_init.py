@@ -162,3 +162,26 @@ def test_orders_do_not_displace_the_contacts(propose):
 def test_taxonomies_and_surveys_are_told_by_their_cells(propose, key, text):
     settings, _ = propose({"follows.csv": "follower_id,page\n1,tea\n", "export.csv": text})
     assert (settings["interests"] | settings.get("survey", {}))[key] == "export.csv"
+
+
+def test_every_file_of_opt_outs_is_named(propose):
+    settings, _ = propose({"optouts_1.csv": "email\na@example.com\n", "sms/unsubscribed.csv": "phone\n+12025550143\n"})
+    assert settings["audience"] == {"suppress": ["optouts_1.csv", "sms/unsubscribed.csv"]}
+
+
+def test_odd_files_are_left_out_and_cannot_break_the_settings(propose):
+    odd = {
+        "array.json": '[{"a": 1}]',
+        "archive.zip": "PK\x03\x04",
+        "cut.parquet": "PAR1",
+        "nul.csv": "\0\0\0",
+        "one.csv": "x",
+        "marks.csv": ",,\n,,\n",
+        "quote.csv": 'a,"b\n1\n',
+        'line\nbreak "x".csv': "a,b\n",
+        "bare.jsonl": "{}\n",
+        "headed.csv": "impressions,clicks\n",
+    }
+    settings, text = propose(odd)
+    assert set(settings) == {"timezone"}
+    assert text.count("\n#   ") == len(odd)
