@@ -1,5 +1,6 @@
 """How `adtarget init` tells contacts, opt-outs, identities and conversions."""
 
+import re
 from contextlib import suppress
 
 from adtarget_dagster.audiences.fields import CONTACTS, CONVERSIONS, IDENTITIES, OPT_OUTS
@@ -13,6 +14,7 @@ _OPT_OUT_NAMES = (
 )
 _ORDER_HEADERS = ("order_id", "order_number", "order_date", "lineitem_name", "invoice", "invoice_no")
 _CONTACT_NAMES = "contacts?|customers?|crm|subscribed|subscribers|audience|members|kunden|kontakte|client[ei]?s?"
+_DETAILS = ("email", "phone", "mobile")
 _BARE_LIST = "it may list contacts or opt-outs: name it in `contacts` or `suppress` under [audience]"
 _WARNING = "IF THESE ARE OPT-OUTS, head a column user_id, email or phone and name the file in `suppress`"
 
@@ -21,7 +23,10 @@ def _contacts(head: FileHead) -> Match | None:
     """Orders have addresses too, but say nothing of age or consent, and so must not pass for contacts."""
     if head.find(_ORDER_HEADERS):
         return None
-    match = head.match(CONTACTS, named=_CONTACT_NAMES, any_of=("email", "phone", "mobile"))
+    match = head.match(CONTACTS, named=_CONTACT_NAMES, any_of=_DETAILS)
+    cells = [cell for name in _DETAILS if match for cell in head.columns.get(match.headers.get(name, ""), ()) if cell]
+    if cells and not any(re.search(r"[@\d]", cell) for cell in cells):  # Microsoft Forms writes "anonymous"
+        return None
     if match and match.evidence == Evidence.HEADER and "user_id" not in match.headers and len(head.columns) < 4:
         return Match(Evidence.SHAPE, problem=_BARE_LIST)
     return match

@@ -19,3 +19,8 @@ def test_a_list_that_may_be_opt_outs_is_never_taken_for_contacts(project, name, 
     head = FileHead(project.write(name, f"{header}\n{header.replace('mail', 'mail@example.com')}\n"))
     matches = [(match.evidence, kind.key) for kind in INPUTS if (match := kind.recognise(head)) and not match.problem]
     assert max(matches, default=(0, None))[1] == key
+
+
+def test_an_anonymous_survey_is_not_contacts(project):
+    head = FileHead(project.write("form.csv", "ID,Start time,Email,Tea?\n1,2026-01-01,anonymous,Yes\n"))
+    assert not any(kind.recognise(head) for kind in INPUTS)
