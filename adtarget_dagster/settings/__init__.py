@@ -87,6 +87,16 @@ class Settings(Section):
                 )
         return self
 
+    @model_validator(mode="after")
+    def _experiments_fit_campaigns(self) -> Self:
+        campaigns, names = [each.name for each in self.campaigns], [each.name for each in self.experiments]
+        for each in self.experiments:
+            if names.count(each.name) > 1 or (each.people and each.name in campaigns):
+                raise ValueError(f"two experiments or campaigns are named '{each.name}'. Give each its own name.")
+            if not each.people and each.name not in campaigns:
+                raise ValueError(f"the experiment '{each.name}' needs `people`, or the name of a campaign.")
+        return self
+
 
 def load_settings(folder: Path, path: Path | None = None) -> Settings:
     """Read the project's adtarget.toml, or a copy of it, with its paths made absolute."""

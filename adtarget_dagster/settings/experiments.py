@@ -10,14 +10,15 @@ from adtarget_dagster.settings.base import FileSection, InputFile, Section
 Headers = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
 
 
-class Experiment(FileSection):
-    """A randomised test that was run elsewhere. A campaign with a hold-out is an experiment without this."""
+class ExperimentFile(FileSection):
+    """Who was in a test, and when."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)  # arms are often 0 and 1
 
-    name: str = Field(min_length=1, max_length=80, description="Names the experiment's rows.")
-    people: InputFile = Field(
-        description="user_id or email, arm, and optionally converted and revenue. Without those, [orders] gives them."
+    name: str = Field(min_length=1, max_length=80, description="Names its rows. Without `people`, a campaign's name.")
+    people: InputFile | None = Field(
+        default=None,
+        description="user_id or email, arm, and optionally converted and revenue. Without those, [orders] gives them.",
     )
     control: str | None = Field(
         default=None, description="The arm that the others are compared with. Default: the one named like a control."
@@ -27,6 +28,11 @@ class Experiment(FileSection):
     )
     start: date | None = Field(default=None, description="The first day whose orders count.")
     end: date | None = Field(default=None, description="The last. With a start and no end, the test is still running.")
+
+
+class Experiment(ExperimentFile):
+    """A randomised test that was run elsewhere, or the `cost` and `end` of a campaign's hold-out."""
+
     cost: NonNegativeFloat | dict[str, NonNegativeFloat] | None = Field(
         default=None, description="What it cost: in all, or for each arm, as in `{ Coupon = 900, Mail = 300 }`."
     )
@@ -35,9 +41,11 @@ class Experiment(FileSection):
     )
 
     @model_validator(mode="after")
-    def _ends_after_it_starts(self) -> Self:
+    def _is_consistent(self) -> Self:
         if self.start and self.end and self.end < self.start:
             raise ValueError(f"'{self.name}' ends on {self.end}, before its start on {self.start}.")
+        if not self.people and (extra := self.model_fields_set - {"name", "cost", "end"}):
+            raise ValueError(f"'{self.name}' needs `people`. A campaign's entry takes no `{min(extra)}`.")
         return self
 
 

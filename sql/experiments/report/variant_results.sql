@@ -1,11 +1,12 @@
--- One row for each variant and kind of result, the control first.
+-- One row for each variant and kind of result, the most shown tests first, each led by its control.
 select
+    test,
     variant,
-    impressions,
-    rate,
-    verdict,
     cost_per_result,
+    verdict,
     cost_verdict,
-    budget_share
+    budget_share,
+    action,
+    reason
 from variant_results
-order by verdict != 'control', impressions desc, variant asc
+order by sum(impressions) over (partition by test) desc, test asc, verdict != 'control', impressions desc, variant asc

@@ -57,3 +57,20 @@ def test_each_member_counts_from_their_own_confirmed_upload_whatever_the_shop_cr
 
     with pytest.raises(UserError, match='time = "Ship date"'):
         lift(project, "user_id,Ship date,Invoice date", [f"{user(0)},2026-03-09,2026-03-08"])
+
+
+def test_a_hold_out_is_an_experiment_on_the_orders_with_the_cost_and_end_that_it_is_given(project):
+    orders = [f"{user(number)},2026-03-{day},10" for number in range(20) for day in ("01", "12", "25")]
+    project.write("in/orders.csv", "\n".join(["user_id,time,amount", *orders]))
+    stated = '[orders]\nlines = "in/orders.csv"\n[[experiments]]\nname = "beans"\ncost = 50\nend = 2026-03-20\n'
+    open_shop(project, CAMPAIGN.replace("10", "20") + "holdout = 0.4\n" + stated)
+    project.build("exports", "experiment_results", "experiment_segments")
+    assert project.query("from experiment_results").empty
+    confirm(project, START)
+    project.build("campaign_lift", "experiment_results", "experiment_segments")
+    found = project.query("select metric, mean, control_mean, cost, status, verdict from experiment_results")
+    assert found.to_numpy().tolist() == [
+        ["conversion", 1, 1, 50, "final", "unclear"],
+        ["revenue", 10, 10, 50, "final", "unclear"],
+    ]
+    assert project.query("select shown_converted + held_out_converted from campaign_lift").squeeze() == 20

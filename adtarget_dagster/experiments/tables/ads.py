@@ -1,17 +1,9 @@
-"""Which text won?"""
+"""Which ad won, and among whom?"""
 
-from adtarget_dagster.build import Build, Column, Outcome, declared_in, table
+from adtarget_dagster.build import Build, Column, Outcome, table
+from adtarget_dagster.experiments.tables.columns import with_interval
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.experiments import AdResults
-
-
-def _with_interval(name: str, stem: str, description: str) -> list[Column]:
-    return [
-        Column(name, "DOUBLE", description),
-        Column(f"{stem}_low", "DOUBLE", "The low end of its 95% interval."),
-        Column(f"{stem}_high", "DOUBLE", "The high end; NULL if there is none."),
-    ]
-
 
 _TEST = Column("test", "VARCHAR", "Only variants of one test are compared: by default, an ad set over the same days.")
 _VARIANT = Column("variant", "VARCHAR", "The ad's name, or else its keyword's, ad set's or campaign's.")
@@ -38,13 +30,13 @@ _VARIANT = Column("variant", "VARCHAR", "The ad's name, or else its keyword's, a
         Column("reach", "BIGINT", "NULL for a variant with several rows, since reach does not add up."),
         Column("verdict", "VARCHAR", "On results per impression: control, better, worse or unclear."),
         Column("cost_verdict", "VARCHAR", "The same on cost per result, where better is cheaper."),
-        *_with_interval("rate", "rate", "Results per impression."),
-        *_with_interval("cost_per_result", "cost", "Spend over results."),
+        *with_interval("rate", "rate_", "Results per impression."),
+        *with_interval("cost_per_result", "cost_", "Spend over results."),
         Column("results_change", "DOUBLE", "Against the control: 0.23 is 23% more."),
         Column("reach_change", "DOUBLE", "Against the control."),
         Column("impressions_change", "DOUBLE", "Against the control."),
-        *_with_interval("rate_change", "rate_change", "Against the control."),
-        *_with_interval("cost_change", "cost_change", "Against the control."),
+        *with_interval("rate_change", "rate_change_", "Against the control."),
+        *with_interval("cost_change", "cost_change_", "Against the control."),
         Column(
             "p_value",
             "DOUBLE",
@@ -89,7 +81,7 @@ def variant_results(build: Build, section: AdResults, seed: int) -> Outcome:
         Column("spend", "DOUBLE", "Likewise."),
         Column("rate", "DOUBLE", "Results per impression."),
         Column("cost_per_result", "DOUBLE", "Spend over results."),
-        *_with_interval("rate_change", "rate_change", "Against the control."),
+        *with_interval("rate_change", "rate_change_", "Against the control."),
         Column("verdict", "VARCHAR", "On results per impression: control, better, worse or unclear."),
         Column("cost_verdict", "VARCHAR", "The same on cost per result, where better is cheaper."),
         Column("p_value", "DOUBLE", "Behind `verdict`: corrected for daily reading and for all the test's segments."),
@@ -101,6 +93,3 @@ def variant_segments(build: Build, section: AdResults) -> Outcome:
     from adtarget_dagster.experiments.ads.outcomes import build_segments
 
     return build_segments(build, section)
-
-
-TABLES = declared_in(__name__)

@@ -1,0 +1,150 @@
+"""Everything that money could go to, each with the best evidence that there is about it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from adtarget_dagster.experiments.ads.actions import PAUSE
+from adtarget_dagster.experiments.ads.shares import MAX_GROWTH, is_barely_shown
+from adtarget_dagster.experiments.budget.curves import USUAL_ELASTICITY
+from adtarget_dagster.experiments.lift.designs import SHOWN
+from adtarget_dagster.experiments.reports.goals import UNKNOWN, result_name
+from adtarget_dagster.experiments.reports.report import POOL
+from adtarget_dagster.stats.shrinkage import shrink
+from adtarget_dagster.stats.significance import Z
+
+ADDED_BUYER, CLICK = "added buyer", "click"
+MEASURED, REPORTED, PREDICTED = "measured lift", "reported results", "predicted clicks"
+
+_MAX_AD_GROWTH = 5  # an ad may take over its ad set's money, up to this many times its own
+_TEST_RESULTS = 3  # a test budget buys so many results at the usual price
+_IMPRESSIONS_A_PERSON = 3
+_PREDICTION_ERROR = 0.3
+
+
+@dataclass(frozen=True)
+class Option:
+    campaign: str | None
+    test: str | None = None
+    variant: str | None = None
+    basis: str = "none"
+    result_type: str | None = None
+    counted_by: str = ""
+    spent: float = np.nan  # in `days`
+    days: float = np.nan
+    anchor: float = 0  # the spend in `days` at which it gives `rate`
+    most: float = 0  # the most that it is trusted with in `days`
+    rate: float = 0  # results per unit of spend
+    error: float = 0  # the standard error of that
+    elasticity: float = USUAL_ELASTICITY
+    test_budget: float = 0  # what it needs for its worth to be learned
+    is_running: bool = False  # an experiment that must go on to be decided
+    reason: str = ""
+
+
+def from_ads(ads: pd.DataFrame, currency: str | None) -> Iterator[Option]:
+    """From rows of `variant_results`. Only what was shown to adults counts."""
+    ads = ads.assign(paid=(ads["spend"] - ads["spend_on_minors"]).fillna(0).round(6))
+    ads["pool"], ads["group"] = ads.groupby(POOL).ngroup(), ads.groupby(["test", *POOL]).ngroup()
+    paid = ads[ads["paid"] > 0]
+    if len(paid):
+        rates = shrink(paid["adult_results"].to_numpy(), paid["paid"].to_numpy(), paid["pool"].to_numpy())
+        paid = paid.assign(rate=rates.mean, worth=rates.results, usual=rates.usual)
+        ads = ads.assign(**paid[["rate", "worth", "usual"]], is_barely_shown=is_barely_shown(paid, rates.usual, "pool"))
+    of_test = ads.groupby("group")[["paid", "budget_share"]].transform("sum")
+    # Ads of one ad set share its audience, so they share its curve too.
+    ads["anchor"] = (of_test["paid"] * ads["budget_share"] / of_test["budget_share"]).where(
+        ads["level"] == "ad", ads["paid"]
+    )
+    ads["pool_results"] = ads.groupby("pool")["adult_results"].transform("sum")
+    for ad in ads.itertuples():
+        known = {
+            "campaign": ad.campaign,
+            "test": ad.test,
+            "variant": ad.variant,
+            "basis": REPORTED,
+            "result_type": result_name(ad.result_type),
+            "counted_by": ad.counted_by,
+            "days": ad.days,
+        }
+        if currency and ad.currency not in (currency, UNKNOWN):
+            yield Option(**known, reason=f"Its spend is in {ad.currency}, and the budget is in {currency}.")
+            continue
+        known["spent"] = ad.paid
+        if ad.action == PAUSE:
+            yield Option(**known, reason=ad.reason)
+        elif not ad.paid:
+            yield Option(**known, reason="The report shows no spend on it.")
+        elif not ad.pool_results:
+            yield Option(**known, reason="No ad with its goal has a result, so nothing can be expected.")
+        else:
+            known |= {"rate": ad.rate, "error": ad.rate / np.sqrt(ad.worth), "elasticity": ad.elasticity}
+            minors = " Exclude people under 18." if ad.spend_on_minors else ""
+            if ad.is_barely_shown:
+                yield Option(**known, test_budget=_TEST_RESULTS / ad.usual, reason=f"It has barely been shown.{minors}")
+            else:
+                most = min(MAX_GROWTH * ad.anchor, _MAX_AD_GROWTH * ad.paid)
+                reason = f"A {known['result_type']} costs about {1 / ad.rate:,.2f}.{minors}"
+                yield Option(**known, anchor=ad.anchor, most=most, reason=reason)
+
+
+def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: bool) -> Option | None:
+    """From one experiment's rows of `experiment_results`, if its cost is known. Its people get only the best arm."""
+    arms = rows[rows["metric"] == "conversion"]
+    arms = arms.assign(cost=arms["cost"].fillna(reported_spend * arms["people"] / arms["people"].sum()))
+    arms = arms[(arms["cost"] > 0) & arms["added_low"].notna()]
+    if arms.empty or rows["note"].notna().any():
+        return None
+    arms = arms.assign(is_proven=arms["verdict"] == "better", rate=arms["added"] / arms["cost"])
+    best, cost = arms.sort_values(["is_proven", "rate"]).iloc[-1], arms["cost"].sum()
+    known = {
+        "campaign": best["experiment"],
+        "variant": None if best["arm"] == SHOWN else best["arm"],
+        "basis": MEASURED,
+        "result_type": ADDED_BUYER,
+        "spent": cost,
+        "days": best["days"],
+    }
+    revenue = rows[(rows["metric"] == "revenue") & (rows["arm"] == best["arm"])]
+    if not has_value and (revenue["added_high"] < best["cost"]).any():
+        return Option(**known, reason="It clearly brought in less revenue than it cost.")
+    is_running = best["status"] == "running" and best["verdict"] == "unclear"
+    if best["rate"] <= 0 and not is_running:
+        return Option(**known, reason="Its experiment shows no added buyers.")
+    known |= {
+        "anchor": cost,
+        "rate": max(best["rate"], 0),
+        "error": (best["added_high"] - best["added_low"]) / (2 * Z * best["cost"]),
+    }
+    if is_running:
+        return Option(**known, is_running=True, reason="Its experiment is not decided yet.")
+    if best["is_proven"]:
+        return Option(**known, most=MAX_GROWTH * cost, reason=f"An added buyer costs about {1 / best['rate']:,.2f}.")
+    return Option(**known, most=cost, reason=f"An added buyer may cost {1 / best['rate']:,.2f}, but no lift is proven.")
+
+
+def from_plan(plan: Mapping, cost_per_click: float | None) -> Option:
+    """From a row of `campaign_plans`."""
+    name, people = plan["campaign"], plan["members"] - plan["held_out"]
+    if not people:
+        return Option(name, reason="It has no audience.")
+    if not cost_per_click or not plan["predicted_ctr"] > 0:
+        return Option(
+            name,
+            reason="Nothing says what its money would buy. It needs its cost under [[experiments]] and a hold-out, "
+            "its ads in the report, or cost_per_click and a predicted click rate.",
+        )
+    anchor = people * _IMPRESSIONS_A_PERSON * plan["predicted_ctr"] * cost_per_click
+    return Option(
+        name,
+        basis=PREDICTED,
+        result_type=CLICK,
+        counted_by=PREDICTED,
+        anchor=anchor,
+        most=MAX_GROWTH * anchor,
+        rate=1 / cost_per_click,
+        error=_PREDICTION_ERROR / cost_per_click,
+        reason=f"Its {people:,} people should click {plan['predicted_ctr']:.1%} of the time, at {cost_per_click:,.2f}.",
+    )

@@ -1,0 +1,136 @@
+"""Experiments that were run elsewhere, from their files of people."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.experiments.lift import bins
+from adtarget_dagster.experiments.lift.cells import sum_up
+from adtarget_dagster.experiments.lift.fields import PEOPLE, likely_control
+from adtarget_dagster.experiments.lift.history import MemberOrders, member_orders
+from adtarget_dagster.inputs.emails import read_emails
+from adtarget_dagster.inputs.fields import Field, ReadReport
+from adtarget_dagster.inputs.headers import nearest, normalise
+from adtarget_dagster.language.plurals import counted
+from adtarget_dagster.settings.base import required
+from adtarget_dagster.settings.experiments import ExperimentFile
+from adtarget_dagster.warehouse.sql import query
+
+MAX_ARMS = 50
+
+
+class _Summed(NamedTuple):
+    cells: pd.DataFrame
+    repeats: str
+    strangers: str
+
+
+def build_cells(build: Build, experiments: Sequence[ExperimentFile]) -> Outcome:
+    summed = [_sum_up_file(build, each) for each in experiments]
+    build.store(pd.concat([each.cells for each in summed]).reindex(columns=list(build.schema)))
+    repeats = " ".join(each.repeats for each in summed if each.repeats)
+    strangers = " ".join(each.strangers for each in summed if each.strangers)
+    return Outcome(
+        summary=f"{counted(len(experiments), 'experiment')} summed up.",
+        checks=[Check("one_row_each", not repeats, repeats), Check("people_match_orders", not strangers, strangers)],
+    )
+
+
+def _sum_up_file(build: Build, experiment: ExperimentFile) -> _Summed:
+    attributes = {f"attribute_{number}": name for number, name in enumerate(dict.fromkeys(experiment.attributes))}
+    report = _read(build, experiment, attributes)
+    build.engine.stage("file_people", query("experiments/file_people", attributes=list(attributes)))
+    build.engine.drop("file_rows")
+    people = build.db.sql("select * exclude (user_id, email) from file_people order by member").to_arrow_table()
+    arms = _arms(experiment, people["arm"])
+    outcomes = _own_outcomes(report, people)
+    orders = _orders(build, experiment, report, needed=not outcomes)
+    segments = {name: bins.of_text(people[column]) for column, name in attributes.items()}
+    cells = sum_up(arms, outcomes or required(orders).outcomes, segments, orders).assign(
+        experiment=experiment.name, measured_until=pd.Timestamp(orders.last_day) if orders and not outcomes else None
+    )
+    repeats = strangers = ""
+    if spare := report.kept - len(people):
+        repeats = (
+            f"{experiment.name}: {counted(spare, 'row')} had no arm or repeated a person. "
+            "A person's rows count as one, and anyone in two arms is left out."
+        )
+    if orders and not orders.known:
+        strangers = f"{experiment.name}: none of its people has an order. Do both files use the same ids?"
+    return _Summed(cells, repeats, strangers)
+
+
+def _read(build: Build, experiment: ExperimentFile, attributes: dict[str, str]) -> ReadReport:
+    fields = [*PEOPLE, *(Field(column, blank_ok=True) for column in attributes)]
+    path, columns = required(experiment.people), experiment.columns | attributes
+    # Leaving out the rows whose outcome cannot be read would bias the result.
+    report = build.read(path, fields, into="file_rows", section=experiment, columns=columns, max_set_aside=0)
+    roles = {place: name for name, place in report.positions.items() if name not in attributes}
+    for column, name in attributes.items():
+        if role := roles.get(report.positions[column]):
+            raise UserError(
+                f"{path}: '{name}' is listed under attributes of '{experiment.name}', but is read as {role}. "
+                "Attributes must be known before the test. If it was, rename the column."
+            )
+    return report
+
+
+def _arms(experiment: ExperimentFile, column: pa.ChunkedArray) -> bins.Segments:
+    """The arms whatever their letter case, with the control first."""
+    codes, spellings = column.to_pandas().factorize()
+    names: dict[str, str] = {}
+    folded = [names.setdefault(" ".join(each.casefold().split()), each) for each in spellings]
+    arms, where = sorted(names.values()), f"{experiment.people}, of the experiment '{experiment.name}',"
+    if not 2 <= len(arms) <= MAX_ARMS:
+        raise UserError(
+            f"{where} has {counted(len(arms), 'arm')}, and must have 2 to {MAX_ARMS}. "
+            'If another column holds them, name it: columns = { arm = "your header" }.'
+        )
+    if not (control := find_arm(experiment.control, arms) if experiment.control else likely_control(arms)):
+        close = experiment.control and nearest(experiment.control, arms)
+        problem = f"has no arm '{experiment.control}'" if experiment.control else "needs `control`"
+        raise UserError(
+            f"{where} {problem}. " + (f"Did you mean '{close}'?" if close else f"Its arms: {', '.join(arms)}.")
+        )
+    arms.sort(key=lambda arm: arm != control)
+    return bins.Segments(np.array([arms.index(each) for each in folded])[codes], arms)
+
+
+def find_arm(name: str, arms: Sequence[str]) -> str | None:
+    return name if name in arms else next((arm for arm in arms if normalise(arm) == normalise(name)), None)
+
+
+def _own_outcomes(report: ReadReport, people: pa.Table) -> dict[str, np.ndarray]:
+    outcomes = {}
+    if {"converted", "conversions"} & set(report.found):
+        outcomes["conversion"] = people["converted"].to_numpy().astype(float)
+    if "revenue" in report.found:
+        revenue = people["revenue"].to_numpy()
+        outcomes = {"conversion": (revenue > 0).astype(float)} | outcomes | {"revenue": revenue}
+    return outcomes
+
+
+def _orders(build: Build, experiment: ExperimentFile, report: ReadReport, *, needed: bool) -> MemberOrders | None:
+    lacks = {
+        "[orders]": not build.has("order_lines"),
+        "a `start`": not experiment.start,
+        "a column 'user_id' or 'email'": not {"user_id", "email"} & set(report.found),
+    }
+    if missing := [what for what, lacking in lacks.items() if lacking]:
+        if needed:
+            raise UserError(
+                f"{report.path} has no column 'converted' or 'revenue'. Add one, or name it under columns. "
+                f"To take the outcomes from the orders, '{experiment.name}' needs {' and '.join(missing)}."
+            )
+        return None
+    cells = build.db.execute("select member, email from file_people where email is not null").fetchall()
+    found = [(member, email.key) for member, cell in cells for email in read_emails(cell)]
+    members, keys = (pa.array([each[place] for each in found], pa.int64()) for place in (0, 1))
+    build.db.register("member_emails", pa.table({"member": members, "email_key": keys}))
+    build.engine.stage("members", query("experiments/file_members", start=experiment.start, has=build.has))
+    return member_orders(build, required(experiment.start), experiment.end)

@@ -1,0 +1,101 @@
+"""The experiments' tables, and those in sentences for a reader who is no statistician."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.experiments.lift.designs import Design
+from adtarget_dagster.experiments.lift.results import find_segments, read_out
+from adtarget_dagster.experiments.plots import lift_intervals
+from adtarget_dagster.language.plurals import counted
+
+_MOST_TOLD = 4
+
+
+def build_results(build: Build, designs: Mapping[str, Design]) -> Outcome:
+    rows = read_out(load_cells(build), designs)
+    build.store(rows[list(build.schema)])
+    if rows.empty:
+        return Outcome(
+            summary="No campaign with a hold-out has been uploaded yet.", checks=[Check("split_is_random", True)]
+        )
+    arms = [arm for _, arm in rows.groupby(["experiment", "arm"], sort=False)]
+    arms.sort(key=lambda arm: arm["verdict"].eq("unclear").all())
+    told = [_describe_arm(*arm.itertuples()) for arm in arms[:_MOST_TOLD]]
+    if arms[_MOST_TOLD:]:
+        told.append(f"The table has {counted(len(arms) - _MOST_TOLD, 'more arm')}.")
+    noted = rows.dropna(subset="note").drop_duplicates("experiment")
+    problems = " ".join(f"{row.experiment}: {row.note}" for row in noted.itertuples())
+    return Outcome(
+        summary=" ".join(told),
+        figures={"experiments": rows["experiment"].nunique(), "arms": len(arms)},
+        checks=[Check("split_is_random", not problems, problems)],
+        plots={"Lift against the control": lift_intervals(rows, rows["experiment"] + ": " + rows["arm"])},
+    )
+
+
+def build_segments(build: Build, designs: Mapping[str, Design]) -> Outcome:
+    rows = find_segments(load_cells(build), designs)
+    build.store(rows[list(build.schema)])
+    found = rows[rows["differs"] & rows["is_tested"]].sort_values(["p_value", "question", "position"])
+    if rows.empty:
+        return Outcome(summary="There are no attributes or earlier orders to find segments in.")
+    if found.empty:
+        return Outcome(summary="No effect reliably differs between segments, so go by the overall result.")
+    questions = [each for _, each in found.groupby("question", sort=False)][:_MOST_TOLD]
+    first = found[(found["experiment"] == found["experiment"].iloc[0]) & (found["arm"] == found["arm"].iloc[0])]
+    title = f"For whom “{first['arm'].iloc[0]}” worked in {first['experiment'].iloc[0]}"
+    return Outcome(
+        summary=" ".join(map(_describe_segments, questions)),
+        figures={"attributes_that_matter": found["attribute"].nunique()},
+        plots={title: lift_intervals(first, first["attribute"] + ": " + first["value"])},
+    )
+
+
+def load_cells(build: Build) -> pd.DataFrame:
+    tables = [build.db.table(name).to_arrow_table() for name in ("campaign_cells", "file_cells") if build.has(name)]
+    return pd.concat([each.to_pandas() for each in tables], ignore_index=True)
+
+
+def _describe_arm(conversion: Any, revenue: Any = None) -> str:
+    name = f"{conversion.experiment}: “{conversion.arm}”"
+    if conversion.is_void:
+        return f"{name} gets no verdict, since the split was not random."
+    finding = {
+        "better": "raised conversion",
+        "worse": "lowered conversion",
+        "unclear": "has no clear effect on conversion",
+    }
+    sentences = [
+        f"{name} {finding[conversion.verdict]}{' so far' if conversion.running else ''}, {conversion.mean:.1%} against "
+        f"{conversion.control_mean:.1%}, which is {_with_range(conversion, 'added', '+,.0f')} buyers."
+    ]
+    if conversion.verdict == "better" and pd.notna(conversion.cost_per_added_buyer_high):
+        sentences.append(f"Each cost {_with_range(conversion, 'cost_per_added_buyer', ',.2f')}.")
+    if revenue and pd.notna(revenue.added_low):
+        sentences.append(f"Revenue changed by {_with_range(revenue, 'added', '+,.0f')}.")
+        if pd.notna(revenue.return_on_spend):
+            paid = "it is unclear whether that covers the cost"
+            if revenue.return_on_spend_low > 1 or revenue.return_on_spend_high < 1:
+                paid = "more than it cost" if revenue.return_on_spend > 1 else "less than it cost"
+            sentences.append(f"That is {_with_range(revenue, 'return_on_spend', '.2f')} for each 1 spent: {paid}.")
+    if pd.notna(conversion.note):
+        sentences.append("But the split may not have been random.")
+    return " ".join(sentences)
+
+
+def _with_range(row: Any, name: str, style: str) -> str:
+    value, low, high = (format(getattr(row, name + end), style) for end in ("", "_low", "_high"))
+    return f"{value} ({low} to {high})"
+
+
+def _describe_segments(rows: pd.DataFrame) -> str:
+    best, worst = rows.loc[rows["difference"].idxmax()], rows.loc[rows["difference"].idxmin()]
+    scale, unit = (100, "buyers per 100") if best["metric"] == "conversion" else (1, "revenue per person")
+    return (
+        f"{best['experiment']}: the effect of “{best['arm']}” depends on {best['attribute']}, from "
+        f"{scale * best['difference']:+,.2f} {unit} where that is {best['value']} to "
+        f"{scale * worst['difference']:+,.2f} where it is {worst['value']}."
+    )

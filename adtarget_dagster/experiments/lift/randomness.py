@@ -1,0 +1,64 @@
+"""Signs that people were not put into their arms at random."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtrc
+
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.experiments.lift.cells import EVERYONE
+from adtarget_dagster.experiments.lift.files import find_arm
+from adtarget_dagster.experiments.lift.history import ATTRIBUTES
+
+_ALARM = 0.001  # the check runs at every reading, so it must seldom cry wolf
+_MEANT_EQUAL = 1.45  # arms whose sizes are closer than this were presumably meant to be equal
+
+
+class Doubt(NamedTuple):
+    text: str
+    voids_verdict: bool
+
+
+def doubts(cells: pd.DataFrame, shares: dict[str, float]) -> list[Doubt]:
+    """Of one experiment's cells. A planned split that failed, or unlike histories, leave nothing to conclude."""
+    cells = cells[cells["metric"] == "conversion"]
+    sizes = cells[cells["attribute"] == EVERYONE].set_index("arm")["people"]
+    found = []
+    if shares or sizes.max() < _MEANT_EQUAL * sizes.min():
+        planned = by_arm(shares, list(sizes.index), cells["experiment"].iloc[0], "shares") if shares else sizes * 0 + 1
+        expected = sizes.sum() * planned / planned.sum()
+        if chdtrc(len(sizes) - 1, ((sizes - expected) ** 2 / expected).sum()) < _ALARM:
+            told = ", ".join(f"{size:,} in “{arm}”" for arm, size in sizes.items())
+            meant = "the planned split" if shares else "equal arms (if another split was planned, give `shares`)"
+            found.append(Doubt(f"The arms' sizes ({told}) do not fit {meant}.", bool(shares)))
+    attributes = cells[cells["attribute"] != EVERYONE].groupby("attribute", sort=False)
+    if unlike := [str(name) for name, each in attributes if _independence(each) < _ALARM / attributes.ngroups]:
+        found.append(
+            Doubt(f"The arms already differed in {', '.join(unlike[:5])}.", bool(set(unlike) & set(ATTRIBUTES)))
+        )
+    return found
+
+
+def by_arm(given: dict[str, float], arms: list[str], experiment: str, key: str) -> pd.Series:
+    """A setting's value for each arm. It is 0 for an arm that the setting leaves out."""
+    values = pd.Series(0.0, arms)
+    for name, value in given.items():
+        if not (arm := find_arm(name, arms)):
+            raise UserError(f"{key} of the experiment '{experiment}' names '{name}'. Its arms: {', '.join(arms)}.")
+        values[arm] = value
+    if key == "shares" and not values.all():
+        raise UserError(f"shares of the experiment '{experiment}' must name every arm: {', '.join(arms)}.")
+    return values
+
+
+def _independence(cells: pd.DataFrame) -> float:
+    """The chi-squared test of arms against segments, without the segments that are too small for it."""
+    rows, columns = cells["position"].to_numpy(), cells["arm"].factorize()[0]
+    counts = np.zeros((rows.max() + 1, columns.max() + 1))
+    counts[rows, columns] = cells["people"]
+    counts = counts[counts.sum(axis=1) * counts.sum(axis=0).min() / counts.sum() >= 5]
+    if min(counts.shape) < 2 or not counts.sum(axis=0).all():
+        return 1
+    expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
+    return float(chdtrc((len(counts) - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum()))
