@@ -10,8 +10,10 @@ from adtarget_dagster.audiences.sensitive import describe_refusal, refused_campa
 from adtarget_dagster.build import Build
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.stats.power import WORTHWHILE_LIFT, detectable_lift, people_needed
 from adtarget_dagster.warehouse.sql import query
 
+_ASSUMED_RATE = 0.02
 _NO_SOURCE = (
     "No audience, since a brief is matched against profiles or, if it is text, against the names of items. "
     "Add [social] or [orders], or draw from an interest or variant."
@@ -33,6 +35,12 @@ def plan_campaigns(build: Build, campaigns: Sequence[Campaign], has_network: boo
     for campaign in campaigns:
         row = empty | by_name.get(campaign.name, {}) | counts.get(campaign.name, {})
         row["left_out"] = ", ".join(f"{row[rule]:,} {why}" for rule, why in RULES.items() if row[rule]) or None
+        if campaign.holdout:
+            row["baseline_rate"] = rate = (
+                row["expected_buyers"] / row["members"] if row["expected_buyers"] else _ASSUMED_RATE
+            )
+            row["detectable_lift"] = detectable_lift(row["members"] - row["held_out"], row["held_out"], rate)
+            row["members_needed"] = people_needed(campaign.holdout, rate)
         if campaign.name in refused:
             note: str | None = describe_refusal(refused[campaign.name])
         elif not has_source(campaign, has_network, has_orders):
@@ -62,7 +70,17 @@ def describe_plan(plan: dict[str, Any]) -> str:
         facts.append(f"predicted CTR {plan['predicted_ctr']:.2%}")
     if plan["ecpm"] is not None:
         facts.append(f"eCPM {plan['ecpm']:,.2f}")
-    return f"{plan['campaign']}: {', '.join(facts)}."
+    return f"{plan['campaign']}: {', '.join(facts)}.{_describe_power(plan)}"
+
+
+def _describe_power(plan: dict[str, Any]) -> str:
+    if not (lift := plan["detectable_lift"]):
+        return ""
+    assumed = "" if plan["expected_buyers"] else f", if {_ASSUMED_RATE:.0%} buy anyway"
+    told = f" The hold-out can show a lift of {lift:.0%} or more{assumed}"
+    if lift > WORTHWHILE_LIFT and plan["members_needed"]:
+        told += f"; {WORTHWHILE_LIFT:.0%} takes {plan['members_needed']:,} members"
+    return told + "."
 
 
 def _source(campaign: Campaign) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from adtarget_dagster.audiences.fields import CONTACTS, CONVERSIONS, IDENTITIES, OPT_OUTS
 from adtarget_dagster.customers.fields import LIST_FIELDS, ORDER_FIELDS
+from adtarget_dagster.experiments.lift.fields import PEOPLE
 from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.interests.fields import CATEGORIES, FOLLOWS, ITEM, MEMBERS
 from adtarget_dagster.settings import Settings
@@ -35,7 +36,7 @@ FIELDS: dict[str, tuple[str, Sequence[Field]]] = {
     "contacts": ("audience", CONTACTS),
     "suppress": ("audience", _with_user(OPT_OUTS)),
     "identities": ("audience", IDENTITIES),
-    "people": ("experiments", CONVERSIONS),
+    "people": ("experiments", PEOPLE),
     "conversions": ("audience", CONVERSIONS),
 }
 

@@ -15,7 +15,7 @@ AREA_CODES = (
 PHONE_STYLES = ("({}) 555-01{:02}", "+1 {} 555 01{:02}", "{}-555-01{:02}")
 OPT_OUTS = 120
 HOLDOUT = 0.2
-CONVERSION_RATES = {"shown": 0.32, "held_out": 0.10, "uninterested": 0.01}
+CONVERSION_RATES = {"shown": 0.45, "held_out": 0.10, "uninterested": 0.01}
 
 
 def draw_contacts(rng: Generator, people: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from adtarget_dagster.sample import contacts, impressions, market, orders, people, survey
+from adtarget_dagster.sample import contacts, impressions, mailing, market, orders, people, survey
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class World:
 def generate(seed: int = 0) -> World:
     """Generate the world. The same seed gives the same one."""
     # A stream for each part, so that changing one leaves the others as they were.
-    base, social, taste, asked, records, sales, logs, shop = np.random.default_rng(seed).spawn(8)
+    base, social, taste, asked, records, sales, logs, shop, mails = np.random.default_rng(seed).spawn(9)
     everyone = people.draw_people(base)
     listed = contacts.draw_contacts(records, everyone)
     opt_outs, opted_out = contacts.draw_opt_outs(records, listed)
@@ -58,6 +58,7 @@ def generate(seed: int = 0) -> World:
         "communities": people.draw_known_members(taste, everyone),
         "responses": survey.draw_responses(asked, everyone),
         "ads": survey.draw_ad_report(asked),
+        "mail_test": mailing.draw_mail_test(mails),
         "contacts": listed,
         "opt_outs": opt_outs,
         "identities": pd.DataFrame({"user_id": linked.user_id, "alias": linked.device}),

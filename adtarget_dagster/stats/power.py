@@ -5,6 +5,8 @@ from statistics import NormalDist
 
 from adtarget_dagster.stats.significance import POWER, Z
 
+WORTHWHILE_LIFT = 0.2
+
 _Z_POWER = NormalDist().inv_cdf(POWER)
 
 
@@ -22,7 +24,7 @@ def detectable_lift(shown: int, held_out: int, rate: float) -> float | None:
     return high
 
 
-def people_needed(holdout: float, rate: float, lift: float = 0.2) -> int | None:
+def people_needed(holdout: float, rate: float, lift: float = WORTHWHILE_LIFT) -> int | None:
     """How many members, the hold-out included, it takes to find this relative lift 80% of the time."""
     return ceil(_people(holdout, rate, lift)) if 0 < holdout < 1 and 0 < rate * (1 + lift) < 1 else None
 

@@ -55,9 +55,9 @@ def test_the_planted_lift_is_found(sample, project):
     shutil.copytree(sample.folder, project.folder, dirs_exist_ok=True)
     upload(project)
     project.build("campaign_lift")
-    lift = project.query("from campaign_lift")
+    lift = project.query("from campaign_lift where held_out > 0")
     assert (lift.verdict == "better").all()
-    assert ((lift.lift_low < 0.21) & (lift.lift_high > 0.21)).all()
+    assert ((lift.lift_low < 0.34) & (lift.lift_high > 0.34)).all()
 
 
 def test_match_rates_are_those_planted(sample):

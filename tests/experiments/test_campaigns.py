@@ -6,6 +6,7 @@ from adtarget_dagster.audiences.ledger import open_ledger
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
+from adtarget_dagster.stats.power import detectable_lift
 from adtarget_dagster.warehouse.engine import connect
 from tests.audiences.shop import CAMPAIGN, open_shop, user, version
 
@@ -74,3 +75,11 @@ def test_a_hold_out_is_an_experiment_on_the_orders_with_the_cost_and_end_that_it
         ["revenue", 10, 10, 50, "final", "unclear"],
     ]
     assert project.query("select shown_converted + held_out_converted from campaign_lift").squeeze() == 20
+
+
+def test_a_plan_says_what_its_hold_out_could_show(project):
+    open_shop(project, CAMPAIGN.replace("10", "40") + "holdout = 0.4\n")
+    project.build("campaign_plans")
+    [plan] = project.query("from campaign_plans").itertuples()
+    assert plan.detectable_lift == detectable_lift(40 - plan.held_out, plan.held_out, 0.02) > 10
+    assert f"20% takes {plan.members_needed:,} members" in project.outcome("campaign_plans").summary

@@ -113,6 +113,7 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
     is_running = best["status"] == "running" and best["verdict"] == "unclear"
     if best["rate"] <= 0 and not is_running:
         return Option(**known, reason="Its experiment shows no added buyers.")
+    cost = best["cost"] * arms["people"].sum() / best["people"]  # of giving it to the people of every arm
     known |= {
         "anchor": cost,
         "rate": max(best["rate"], 0),

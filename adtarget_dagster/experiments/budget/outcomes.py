@@ -88,7 +88,7 @@ def _describe(plan: pd.DataFrame, total: float) -> str:
         return f"Nothing is known to be worth any of the {total:,.0f}. The table gives each reason."
     spent, top = funded["amount"].sum(), funded.iloc[0]
     kinds = funded.groupby("result_type", sort=False)["expected_results"].sum()
-    expected = " and ".join(counted(round(count), str(kind)) for kind, count in kinds.items())
+    expected = ", ".join(counted(round(count), str(kind)) for kind, count in kinds.items())
     sentences = [
         f"Spend {spent:,.0f} of {total:,.0f}, for about {expected}.",
         f"The most, {top['amount']:,.0f}, goes to “{top['label']}”, on {top['basis']}.",

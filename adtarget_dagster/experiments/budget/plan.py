@@ -43,7 +43,9 @@ def plan_budget(options: Sequence[Option], budget: Budget) -> pd.DataFrame:
             " The money buys more elsewhere, or is better kept.",
             " More would go too far past the spend that has been seen.",
         ],
-        " More money would buy too little.",
+        " More would buy too little."
+        if amounts.sum() < 0.99 * budget.total
+        else " Further money does better elsewhere.",
     )
     return _with_expectations(plan)
 

@@ -37,10 +37,10 @@ def of_text(column: pa.ChunkedArray) -> Segments:
     folded = lower.dictionary_encode().indices.to_numpy()
     counts = np.bincount(folded[codes])
     common = [each for each in np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES] if counts[each] >= LEAST_PEOPLE]
-    places = np.full(len(counts), len(common))
-    places[common] = range(len(common))
-    names = [texts[int((folded == each).argmax())].as_py() or "(blank)" for each in common]
-    return Segments(places[folded][codes], [*names, "(other)"])
+    named = sorted((texts[int((folded == each).argmax())].as_py() or "(blank)", each) for each in common)
+    places = np.full(len(counts), len(named))
+    places[[each for _, each in named]] = range(len(named))
+    return Segments(places[folded][codes], [*(name for name, _ in named), "(other)"])
 
 
 def of_numbers(values: np.ndarray, *, dates: bool = False, missing: str = "(blank)") -> Segments:

@@ -58,6 +58,8 @@ def _sum_up_campaign(
     orders = member_orders(build, start.date(), end) if build.has("order_lines") else None
     outcomes = dict(orders.outcomes) if orders else {}
     if has_conversions:
+        if orders and orders.last_day < start.date():
+            outcomes.clear()  # orders that end before the upload say nothing of its revenue
         outcomes["conversion"] = people["converted"].to_numpy(float)
     [last] = build.fetch_one(f"select max(time) from {'conversions' if has_conversions else 'order_lines'}")
     if last and end:

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from adtarget_dagster.build import Build, Check, Outcome
-from adtarget_dagster.experiments.lift.designs import Design
+from adtarget_dagster.experiments.lift.designs import SHOWN, Design
 from adtarget_dagster.experiments.lift.results import find_segments, read_out
 from adtarget_dagster.experiments.plots import lift_intervals
 from adtarget_dagster.language.plurals import counted
@@ -23,9 +23,11 @@ def build_results(build: Build, designs: Mapping[str, Design]) -> Outcome:
         )
     arms = [arm for _, arm in rows.groupby(["experiment", "arm"], sort=False)]
     arms.sort(key=lambda arm: arm["verdict"].eq("unclear").all())
-    told = [_describe_arm(*arm.itertuples()) for arm in arms[:_MOST_TOLD]]
-    if arms[_MOST_TOLD:]:
-        told.append(f"The table has {counted(len(arms) - _MOST_TOLD, 'more arm')}.")
+    # A campaign's conversions alone are told by campaign_lift.
+    news = [arm for arm in arms if len(arm) > 1 or arm["arm"].iloc[0] != SHOWN or arm["cost"].notna().any()] or arms
+    told = [_describe_arm(*arm.itertuples()) for arm in news[:_MOST_TOLD]]
+    if news[_MOST_TOLD:]:
+        told.append(f"The table has {counted(len(news) - _MOST_TOLD, 'more arm')}.")
     noted = rows.dropna(subset="note").drop_duplicates("experiment")
     problems = " ".join(f"{row.experiment}: {row.note}" for row in noted.itertuples())
     return Outcome(
@@ -60,7 +62,7 @@ def load_cells(build: Build) -> pd.DataFrame:
 
 
 def _describe_arm(conversion: Any, revenue: Any = None) -> str:
-    name = f"{conversion.experiment}: “{conversion.arm}”"
+    name = f"{conversion.experiment}: " + ("the campaign" if conversion.arm == SHOWN else f"“{conversion.arm}”")
     if conversion.is_void:
         return f"{name} gets no verdict, since the split was not random."
     finding = {

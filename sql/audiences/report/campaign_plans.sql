@@ -11,5 +11,8 @@ select
     predicted_ctr,
     ecpm,
     members_scored,
+    baseline_rate,
+    detectable_lift,
+    members_needed,
     note
 from campaign_plans
