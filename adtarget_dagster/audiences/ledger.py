@@ -220,7 +220,6 @@ class Ledger:
         file = self._project.state / name
         file.parent.mkdir(parents=True, exist_ok=True)
         self._db.execute(f"copy ({conform(rows, SCHEMAS[table]).text}) to {quote_value(file)} (format parquet)")
-        make_private(file)
         self.head.files[table] = (name, secure(file))
         self._attach(table)
 

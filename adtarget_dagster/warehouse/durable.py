@@ -9,7 +9,7 @@ from typing import Any
 from filelock import FileLock
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.warehouse.files import content_digest, flush, flush_folder, write_atomically
+from adtarget_dagster.warehouse.files import content_digest, flush, flush_folder, make_private, write_atomically
 
 
 class StateLost(UserError):
@@ -70,6 +70,7 @@ class DurableFile:
 
 def secure(file: Path) -> str:
     """Put a file that will never change on disk, and return the digest to verify it by."""
+    make_private(file)
     flush(file)
     flush_folder(file.parent)
     return content_digest(file)
