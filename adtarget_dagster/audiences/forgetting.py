@@ -1,6 +1,7 @@
 """Erasing people from all that a project stores."""
 
 import json
+import shutil
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -82,6 +83,8 @@ def _delete_stored(project: Project, ids: list[str]) -> None:
     with project.warehouse.lock(Partition("log_files")):
         erase_from_shards(project)
     PageCache(project.state / "pages").forget(set(ids))
+    if project.text_vectors.exists():  # a vector gives away its text, and nothing records whose that was
+        shutil.rmtree(project.text_vectors)
     project.unfinished_erasure.unlink()
 
 

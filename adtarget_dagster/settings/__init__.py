@@ -17,6 +17,7 @@ from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.settings.experiments import AdResults, Budget, Experiment
 from adtarget_dagster.settings.interests import Interests
+from adtarget_dagster.settings.language import Language
 from adtarget_dagster.settings.orders import Orders
 from adtarget_dagster.settings.reading import ReadingSettings
 from adtarget_dagster.settings.remote import RemoteInput
@@ -41,6 +42,7 @@ class Settings(Section):
     budget: Budget | None = None
     clicks: Clicks | None = None
     audience: Audience | None = None
+    language: Language = Field(default_factory=Language)
     reading: ReadingSettings = Field(default_factory=ReadingSettings)
     compute: Compute = Field(default_factory=Compute)
     automation: Automation = Field(default_factory=Automation)
