@@ -75,9 +75,12 @@ class Signals(NamedTuple):
     rules: dict[str, np.ndarray]  # what a shop would sort by instead
     related: np.ndarray  # a row for each item: how much buying it speaks for each set
 
-    def at(self, users: np.ndarray, sets: np.ndarray | int) -> np.ndarray:
-        shape = self.has_bought.shape
-        return np.array([np.broadcast_to(each, shape)[users, sets] for each in self.features], np.float32).T
+    def at(self, users: np.ndarray, sets: np.ndarray) -> np.ndarray:
+        rows = np.empty((len(users), len(self.features)), np.float32, order="F")
+        for column, each in zip(rows.T, self.features, strict=True):
+            whole = np.broadcast_to(each, self.has_bought.shape)
+            column[:] = whole[:, 0][users] if whole.shape[1] == 1 else whole[users, sets]
+        return rows
 
 
 class Baskets:
@@ -88,16 +91,17 @@ class Baskets:
         self._shape = (len(history), len(catalogue.names))
         user, item, days_ago = purchases.where(purchases.days_ago > history.days_back)
         days = days_ago - history.days_back
-        starts = np.flatnonzero(np.diff(user, prepend=-1) | np.diff(item, prepend=-1))
+        oldest = days.max(initial=0)
+        starts = np.flatnonzero(np.diff(user, prepend=np.int32(-1)) | np.diff(item, prepend=np.int32(-1)))
         counts = np.diff(starts, append=len(user))
         first, last, buyer = days[starts], days[starts + counts - 1], user[starts]
         layout = (item[starts], np.cumsum([0, *np.bincount(buyer, minlength=len(history))], dtype=np.int32))
 
         def matrix(values: np.ndarray) -> sp.csr_array:
-            return sp.csr_array((values.astype(np.float32), *layout), shape=self._shape)
+            return sp.csr_array((np.asarray(values, np.float32), *layout), shape=self._shape)
 
         def faded(ago: np.ndarray, half_life: float) -> np.ndarray:
-            return np.exp2(ago.astype(np.float32) / -(half_life * history.horizon))
+            return np.exp2(np.arange(oldest + 1, dtype=np.float32) / -(half_life * history.horizon))[ago]
 
         self.counts, self.ever = matrix(counts), matrix(np.ones(len(starts)))
         self.faded = {name: matrix(np.add.reduceat(faded(days, each), starts)) for name, each in HALF_LIVES.items()}

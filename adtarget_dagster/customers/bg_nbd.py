@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
-from scipy.special import betaln, expit, gammaln
+from scipy.special import betaln, digamma, expit, gammaln, log_expit
 
 _MAX_CUSTOMERS = 25_000  # four numbers are known well enough from these
 
@@ -27,24 +27,28 @@ class BgNbd:
     def fit(cls, history: pd.DataFrame) -> Self:
         """Maximum likelihood, with a faint prior that keeps a handful of customers from giving an absurd model."""
         history = history.iloc[:: 1 + len(history) // _MAX_CUSTOMERS]
-        patterns = history.groupby(["visits", "age", "idle"]).size().reset_index(name="customers")
-        repeats, age, last, counts = *_columns(patterns), patterns.customers.to_numpy()
-        start = np.log([0.7, history.age.mean() / max(history.visits.mean() - 1, 0.1), 0.7, 4.0])
+        repeats, age, last = _columns(history)
+        distinct, counts = np.unique(repeats, return_counts=True)  # the slow functions depend on the repeats alone
+        start = np.log([0.7, age.mean() / max(repeats.mean(), 0.1), 0.7, 4.0])
 
-        def loss(logs: np.ndarray) -> float:
-            model = cls(*np.exp(logs))
-            alive = (
-                gammaln(model.r + repeats)
-                - gammaln(model.r)
-                + model.r * np.log(model.alpha)
-                + betaln(model.a, model.b + repeats)
-                - betaln(model.a, model.b)
-                - (model.r + repeats) * np.log(model.alpha + age)
-            )
-            likelihood = counts @ (alive + np.logaddexp(0, model._log_odds_gone(repeats, age, last)))
-            return (np.sum((logs - start) ** 2) / 8 - likelihood) / len(history)
+        def loss(logs: np.ndarray) -> tuple[float, np.ndarray]:
+            r, alpha, a, b = np.exp(logs)
+            log_odds = cls(r, alpha, a, b)._log_odds_gone(repeats, age, last)
+            gone, since_first, to_last = expit(log_odds), np.log1p(age / alpha), np.log1p(last / alpha)
+            of_repeats = gammaln(r + distinct) - gammaln(r) + betaln(a, b + distinct) - betaln(a, b)
+            of_times = -log_expit(-log_odds) - (r + repeats) * since_first - repeats * np.log(alpha)
+            exposure = (r + repeats) * ((1 - gone) / (alpha + age) + gone / (alpha + last))
+            of_both = counts @ (digamma(a + b) - digamma(a + b + distinct))
+            gradient = [
+                counts @ (digamma(r + distinct) - digamma(r)) - np.sum(since_first - gone * (since_first - to_last)),
+                len(age) * r / alpha - exposure.sum(),
+                of_both + gone.sum() / a,
+                of_both + counts @ (digamma(b + distinct) - digamma(b)) - np.sum(gone / (b + (repeats - 1).clip(0))),
+            ]
+            value = np.sum((logs - start) ** 2) / 8 - counts @ of_repeats - of_times.sum()
+            return value / len(age), ((logs - start) / 4 - np.exp(logs) * gradient) / len(age)
 
-        return cls(*np.exp(minimize(loss, start, bounds=[(each - 9, each + 9) for each in start]).x))
+        return cls(*np.exp(minimize(loss, start, jac=True, bounds=[(each - 9, each + 9) for each in start]).x))
 
     def p_alive(self, history: pd.DataFrame) -> np.ndarray:
         return expit(-self._log_odds_gone(*_columns(history)))

@@ -1,9 +1,11 @@
 """The table of customers: their forecasts, by the method that the latest period supports, and their segments."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.forecasts import by_bg_nbd, by_model, can_learn
@@ -19,14 +21,17 @@ _BACKTEST_FILE = "backtest.parquet"
 
 def store_customers(build: Build, horizon: int, seed: int) -> Outcome:
     now, *earlier = (History(read_windows(build.db, days), days, horizon) for days in [0, *read_cutoffs(build.db)])
-    tested = backtest(earlier, seed)
+    # BLAS's threads gain little here, and would change the last digits. The two fits run side by side instead.
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(2, build.compute.threads or 2)) as pool:
+        modelled = pool.submit(by_model, now, earlier, seed)
+        tested = pool.submit(backtest, earlier, seed).result()
     tested.to_parquet(build.folder / _BACKTEST_FILE)
     if not can_learn(earlier):
         forecast, method = by_bg_nbd(now), " The history is too short to learn from, so the simple BG/NBD model serves."
     elif forecaster_of(tested) == BG_NBD:
         forecast, method = by_bg_nbd(now), " The simple BG/NBD model serves, since it did best in the latest period."
     else:
-        forecast, method = by_model(now, earlier, seed), ""
+        forecast, method = modelled.result(), ""
     known = now.rows[["user_id", "visits", "orders", "spend", "age", "idle"]]
     build.db.register("forecasts", pd.concat([known, forecast], axis=1))
     as_of = read_as_of(build.db)

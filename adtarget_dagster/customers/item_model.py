@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases, Signals
@@ -35,6 +36,7 @@ class ItemModel:
     corrections: Sequence[Correction | None]
 
     @classmethod
+    @threadpool_limits.wrap(1, "blas")
     def fit(cls, cutoffs: Sequence[Sequence[Examples]], seed: int) -> Self:
         corrections: list[Correction | None] = [None, None]
         for has_bought, parts in enumerate(zip(*cutoffs, strict=True)):

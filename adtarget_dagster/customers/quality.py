@@ -47,9 +47,13 @@ def store_quality(build: Build, campaigns: Sequence[Campaign], horizon: int) -> 
     period = {"first_day": as_of - timedelta(days=horizon), "last_day": as_of - timedelta(days=1)}
     rows = [[row | period for row in _score(each)] for each in comparisons]
     build.store_rows(row for each in rows for row in each)
-    telling = [each for each in comparisons if each.outcome.any()][:_MAX_PLOTS]
+    # A campaign by value has the curves of all customers.
+    telling = [
+        each for each in comparisons if each.outcome.any() and not (each.campaign and "forecast" in each.rankings)
+    ]
     panels = [
-        (each.campaign or "All customers", each.measure, each.outcome, each.rankings, each.serving) for each in telling
+        (each.campaign or "All customers", each.measure, each.outcome, each.rankings, each.serving)
+        for each in telling[:_MAX_PLOTS]
     ]
     return Outcome(
         summary=_describe(rows[0], rows[1]),

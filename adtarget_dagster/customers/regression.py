@@ -8,11 +8,11 @@ import numpy as np
 from scipy.special import expit
 
 _NEWTON_STEPS = 25
-_TREE_COUNT = 70
+_TREE_COUNT = 35
 _TREES = {
     "objective": "binary",
     "num_leaves": 5,
-    "learning_rate": 0.06,
+    "learning_rate": 0.12,
     "min_sum_hessian_in_leaf": 50,
     "lambda_l2": 50,
     "feature_fraction": 0.5,
@@ -79,7 +79,6 @@ class Correction:
             beta -= step / max(1, np.abs(step).max())
             if np.abs(step).max() < 2e-3:
                 break
-        beta = beta.round(8)  # the last digits vary with the number of threads
         slopes = beta[:count] / scale
         low, high = features.min(axis=0).tolist(), features.max(axis=0).tolist()
         return cls(low, high, slopes.tolist(), float(beta[count] - centre @ slopes), beta[count + 1 :].tolist())

@@ -15,7 +15,7 @@ from adtarget_dagster.warehouse.engine import Engine
 from adtarget_dagster.warehouse.sql import Query, query
 
 MAX_CUTOFFS = 17
-SAMPLED_CUSTOMERS = 15_000
+SAMPLED_CUSTOMERS = 12_000
 """The models learn from about this many customers at each earlier cutoff."""
 
 _STRAY_SHARE = 0.005
@@ -26,10 +26,10 @@ def store_windows(build: Build, as_of: date | None, horizon: int) -> Outcome:
     rows = [row for row in build.engine.fetch_rows(query("customers/buying_days")) if not as_of or row[0] < as_of]
     if not rows:
         raise UserError(f"No known customer bought anything before {as_of}. Correct or remove as_of under [orders].")
-    days, lines = zip(*rows, strict=True)
+    days, lines, basket_lines = zip(*rows, strict=True)
     first, last = trading_span(days, lines)
     start = as_of or last + timedelta(days=1)
-    build.store(_window_query(build.engine, first, start, horizon))
+    build.store(_window_query(build.engine, first, start, horizon, has_baskets=any(basket_lines)))
     longest_pause = max(((later - day).days for day, later in pairwise(days) if first <= day < last), default=0)
     problem = ""
     if days[-1] >= start:
@@ -76,9 +76,10 @@ def earlier_cutoffs(history_days: int, horizon: int) -> list[int]:
     return [days for days in days_back if days <= furthest]
 
 
-def _window_query(engine: Engine, first: date, as_of: date, horizon: int) -> Query:
-    engine.stage("customer_days", query("customers/customer_days", as_of=as_of))
-    [(customers,)] = engine.fetch_rows(query("customers/earlier_customers", horizon=horizon))
+def _window_query(engine: Engine, first: date, as_of: date, horizon: int, *, has_baskets: bool) -> Query:
+    engine.stage("customer_days", query("customers/customer_days", as_of=as_of, has_baskets=has_baskets))
+    engine.stage("earlier_customers", query("customers/earlier_customers", horizon=horizon))
+    [(customers,)] = engine.fetch_rows(Query("count", "select count(*) from earlier_customers"))
     share = SAMPLED_CUSTOMERS / max(customers, 1)
     return query(
         "customers/customer_windows",

@@ -2,11 +2,16 @@
 select
     user_id,
     cast(date_diff('day', day, {{ as_of | value }}) as integer) as days_ago,
-    -- With no order id, the items of one moment are an order, and so is each line that has no item.
-    cast(
-        count(distinct if(is_purchase, coalesce(order_id, if(item is null, null, cast(time as varchar))), null))
-        + count(*) filter (where is_purchase and order_id is null and item is null) as integer
-    ) as orders,
+    {% if has_baskets %}
+        -- With no order id, the items of one moment are an order, and so is each line that has no item.
+        cast(
+            count(distinct if(order_id is null, hash(time), hash(order_id)))
+                filter (where is_purchase and coalesce(order_id, item) is not null)
+            + count(*) filter (where is_purchase and coalesce(order_id, item) is null) as integer
+        ) as orders,
+    {% else %}
+        cast(count(*) filter (where is_purchase) as integer) as orders,
+    {% endif %}
     cast(count(*) filter (where is_purchase) as integer) as lines,
     sum(amount) as spend
 from order_lines

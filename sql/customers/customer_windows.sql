@@ -1,4 +1,5 @@
--- One row for each customer at as_of, and for a sample of them at each earlier cutoff. Reads customer_days.
+-- One row for each customer at as_of, and for a sample of them at each earlier cutoff.
+-- Reads customer_days and earlier_customers.
 -- `ago` counts back from the cutoff: history has ago > 0, and only the next_ columns see the rest.
 {% set history = "filter (where ago > 0)" %}
 {% set bought = "filter (where ago > 0 and orders > 0)" %}
@@ -7,9 +8,8 @@ with cutoffs as (
 ),
 
 sample as (
-    select user_id from customer_days
-    group by user_id
-    having md5(user_id) < {{ sample_below | value }}
+    select user_id from earlier_customers
+    where md5(user_id) < {{ sample_below | value }}
 ),
 
 placed as (

@@ -1,4 +1,5 @@
--- One row: the customers before the backtest's cutoff, from which the sample's share is set. Reads customer_days.
-select count(distinct user_id) as customers
+-- One row for each customer known before the latest horizon, so that no later order sways the sample.
+-- Reads customer_days.
+select distinct user_id
 from customer_days
 where days_ago > {{ horizon | value }}

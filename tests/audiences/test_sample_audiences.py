@@ -7,7 +7,7 @@ from tests.audiences.shop import upload
 
 @pytest.fixture(scope="module")
 def audiences(sample):
-    return sample.query("from audiences")
+    return sample.query("from audiences").query("campaign in @sample.world.campaigns").reset_index()
 
 
 def test_the_gate_admits_exactly_the_planted_eligible(sample):
@@ -22,6 +22,11 @@ def test_each_audience_beats_a_random_one_on_the_planted_truth(sample, audiences
         assert members.nunique() == 300 and set(members) <= eligible
         assert len(interested & eligible) / len(eligible) < 0.2
         assert members.isin(interested).mean() > 0.85
+
+
+def test_the_buyers_of_beans_are_coffee_fans(sample):
+    members = sample.query("from audiences where campaign = 'beans'").user_id
+    assert len(members) == 200 and members.isin(sample.world.interested("espresso")).mean() > 0.6
 
 
 def test_members_carry_what_the_other_groups_know(sample, audiences):
@@ -56,6 +61,7 @@ def test_the_planted_lift_is_found(sample, project):
     upload(project)
     project.build("campaign_lift")
     lift = project.query("from campaign_lift where held_out > 0")
+    assert len(lift) == 3
     assert (lift.verdict == "better").all()
     assert ((lift.lift_low < 0.34) & (lift.lift_high > 0.34)).all()
 

@@ -72,6 +72,17 @@ def test_purchases_stand_in_for_follows(shop):
     assert likes_coffee(segments.user_id).groupby(segments.community).mean().round().nunique() == 2
 
 
+def test_one_follow_of_one_never_outranks_forty_of_fifty(project):
+    follows = [("one", "a0"), *(("many", f"{'a' if n < 40 else 'b'}{n}") for n in range(50))]
+    follows += [("some", f"{'a' if n < 12 else 'b'}{n}") for n in range(60)]
+    project.write("follows.csv", "user_id,item\n" + "".join(f"{user},{item}\n" for user, item in follows))
+    project.write("categories.csv", "item,category\n" + "".join(f"a{n},Tea\n" for n in range(40)))
+    interests = '[interests]\nfollows = "follows.csv"\ncategories = "categories.csv"\nsegments = 1'
+    project.configure(f'{interests}\n[[campaigns]]\nname = "tea"\ninterest = "Tea"')
+    project.build("audiences")
+    assert project.query("from audiences order by rank").user_id.tolist() == ["many", "some", "one"]
+
+
 @pytest.mark.parametrize("asked", ["ann@example.com", "c0001"])
 def test_erasure_reaches_orders_under_the_id_and_under_the_address(project, asked):
     orders = (

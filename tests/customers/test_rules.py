@@ -82,6 +82,13 @@ def test_mistaken_rules_are_explained(shop, keys, message):
         audience(shop, keys)
 
 
+@pytest.mark.parametrize("keys", ["", 'items = "Tea"', 'interest = "Tea"\nexclude_buyers_days = 3'])
+def test_campaigns_that_need_orders_say_so(project, keys):
+    project.configure(f'[[campaigns]]\nname = "a"\n{keys}')
+    with pytest.raises(UserError, match=r"an \[orders\] section"):
+        project.plan()
+
+
 def test_a_preview_equals_the_run_and_changes_nothing(shop):
     def files():
         kept = (path for path in shop.folder.rglob("*") if path.is_file() and path.name not in ("lock", "digests.json"))

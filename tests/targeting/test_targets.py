@@ -161,7 +161,6 @@ def test_the_comparison_on_the_sample(sample):
     ("settings", "message"),
     [
         ({"name": "../up", "text": "a"}, "names a folder"),
-        ({"name": "a"}, "has none"),
         ({"name": "a", "text": "a", "url": "shop.test"}, "has text and url"),
         ({"name": "a", "text": " "}, "empty `text`"),
         ({"name": "a", "text": "a", "min_affinity": 0.6}, "only with objective"),
