@@ -59,23 +59,6 @@ def write_survey(path: str, respondents: str) -> None:
     pd.DataFrame(columns).to_csv(path, index=False)
 
 
-def write_report(path: str, rows: str) -> None:
-    """200 ads by day."""
-    import numpy as np
-    import pandas as pd
-
-    random, row = np.random.default_rng(0), np.arange(int(rows))
-    impressions = random.integers(100, 5000, len(row))
-    columns = {
-        "Day": pd.Timestamp("2025-01-01") + pd.to_timedelta(row // 200, unit="D"),
-        "Ad name": [f"Ad {number}" for number in row % 200],
-        "Results": random.binomial(impressions, 0.01 + row % 200 / 20_000),
-        "Impressions": impressions,
-        "Amount spent (USD)": (impressions * 0.008).round(2),
-    }
-    pd.DataFrame(columns).to_csv(path, index=False)
-
-
 def time_miner(path: str, min_count: str, miner: str) -> None:
     """Time the mining alone, at its best. mlxtend is handed its table ready-made, with the rare items gone."""
     import pandas as pd
@@ -146,16 +129,12 @@ def run_generated(scale: float) -> None:
             bench.python(__file__, "write_baskets", "baskets.dat", count, shape)
             name = f"{count:,} generated {shape} baskets"
             compare_miners(bench, bench.folder / "baskets.dat", max(int(count * support), 5), name)
-    jobs = (
-        ("write_survey", "[survey]\nresponses", "ad_variants", "respondents, 50 questions"),
-        ("write_report", "[ad_results]\nreport", "variant_results", "rows, 200 ads"),
-    )
-    for generator, key, asset, unit in jobs:
-        for rows in (int(10_000 * scale), int(100_000 * scale)):
-            with scratch() as bench:
-                bench.python(__file__, generator, "input.csv", rows)
-                bench.configure(f'{key} = "input.csv"')
-                print_row(f"`run {asset}`", f"{rows:,} {unit}", "adtarget", bench.adtarget("run", asset))
+    for rows in (int(10_000 * scale), int(100_000 * scale)):
+        with scratch() as bench:
+            bench.python(__file__, "write_survey", "input.csv", rows)
+            bench.configure('[survey]\nresponses = "input.csv"')
+            cost = bench.adtarget("run", "ad_variants")
+            print_row("`run ad_variants`", f"{rows:,} respondents, 50 questions", "adtarget", cost)
 
 
 def main() -> None:
@@ -176,7 +155,7 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    steps = {step.__name__: step for step in (write_baskets, write_survey, write_report, time_miner)}
+    steps = {step.__name__: step for step in (write_baskets, write_survey, time_miner)}
     if sys.argv[1:] and sys.argv[1] in steps:
         steps[sys.argv[1]](*sys.argv[2:])
     else:

@@ -3,13 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betainc, betaincinv, betaln, logsumexp, xlogy
-from scipy.stats import hypergeom
+from scipy.special import betainc, betaincinv, betaln, gammaincinv, logsumexp, xlogy
 
+from adtarget_dagster.stats.fisher import fisher_p
 from adtarget_dagster.stats.significance import ALPHA, TYPICAL_LIFT
 
 # Spreads of the log rate ratio, with their weights. The wide one finds a large gap from a few results.
 _MIXTURE = {TYPICAL_LIFT: 0.75, 1.0: 0.25}
+
+
+def poisson_interval(results: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Garwood's exact interval. Importing statsmodels for it would add half a second to every run."""
+    return np.where(results > 0, gammaincinv(results, ALPHA / 2), 0), gammaincinv(results + 1, 1 - ALPHA / 2)
 
 
 @dataclass(frozen=True)
@@ -55,11 +60,11 @@ class Counts:
         at_most = np.where(self.theirs > 0, betainc(self.theirs, self.ours + 1, 1 - self.share), 1)
         tail = np.where(np.isnan(self.share), np.nan, np.minimum(at_least, at_most))
         ours, theirs, shown = self.ours.round(), self.theirs.round(), (self.share * self.exposure).round()
-        # Fisher's is slow, and the two differ only near the threshold. Engagements can outnumber impressions.
-        close = trials & (tail > 1e-6) & (tail < 0.1) & (ours <= shown) & (theirs <= self.exposure - shown)
-        if close.any():
-            table = self.exposure[close].round(), (ours + theirs)[close], shown[close]
-            tail[close] = np.minimum(hypergeom.sf(ours[close] - 1, *table), hypergeom.cdf(ours[close], *table))
+        # Engagements can outnumber impressions.
+        fits = trials & (ours <= shown) & (theirs <= self.exposure - shown)
+        ours, theirs, shown, total = ours[fits], theirs[fits], shown[fits], self.exposure[fits].round()
+        more, fewer = fisher_p(ours, shown, ours + theirs, total), fisher_p(theirs, total - shown, ours + theirs, total)
+        tail[fits] = np.minimum(more, fewer)
         return np.asarray((2 * tail).clip(max=1))
 
     def _as_ratio(self, our_part: np.ndarray) -> np.ndarray:

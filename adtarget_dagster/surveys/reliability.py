@@ -14,7 +14,7 @@ from scipy import sparse
 
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.rules import Rules
-from adtarget_dagster.surveys.fisher import Numbers, fisher_p
+from adtarget_dagster.stats.fisher import Numbers, fisher_p
 from adtarget_dagster.surveys.responses import Responses
 
 ALPHA = 0.05

@@ -46,7 +46,7 @@ history as (
 everyone as (select distinct member from members)
 
 select
-    history.* exclude (member),
+    history.*,
     coalesce(tested.conversion, 0) as conversion,
     coalesce(tested.revenue, 0) as revenue
 from everyone

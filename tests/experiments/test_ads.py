@@ -118,6 +118,7 @@ def test_minors_get_no_budget_and_their_clicks_earn_none():
     judged = judge(ad_tests([900, 50, 200, 900], 9000, **ads))
     assert judged.budget_share.tolist() == pytest.approx([0, 1, 0])
     assert "under 18" in judged.reason[2]
+    assert judge(ad_tests([9, 5], 900, Age="13-17")).budget_share.tolist() == [0, 0]
 
 
 def test_shares_lose_fewer_clicks_than_thompson_sampling():

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.rates import confint_poisson
 
-from adtarget_dagster.stats.counts import Counts
+from adtarget_dagster.stats.counts import Counts, poisson_interval
 from adtarget_dagster.stats.shrinkage import shrink
 from adtarget_dagster.stats.significance import holm
 
@@ -16,6 +17,9 @@ def test_tests_and_intervals_agree_with_scipy():
     assert counts.exact_p(trials=False) == pytest.approx(2 * binomial.pvalue)
     share = stats.binomtest(55, 95).proportion_ci().low
     assert counts.ratio_interval[0] == pytest.approx(share / (1 - share) * 2000 / 1500)
+    np.testing.assert_allclose(
+        poisson_interval(np.array([0, 7])), confint_poisson(np.array([0, 7]), 1, method="exact-c")
+    )
 
 
 @pytest.mark.parametrize("share", [0.5, 0.1])

@@ -5,8 +5,8 @@ from scipy import stats
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.itemsets.mining import mine
 from adtarget_dagster.settings.surveys import Survey
+from adtarget_dagster.stats.fisher import fisher_p
 from adtarget_dagster.surveys import frequent
-from adtarget_dagster.surveys.fisher import fisher_p
 from adtarget_dagster.surveys.rules import association_rules
 
 PEOPLE = 600

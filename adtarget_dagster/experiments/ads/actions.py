@@ -32,7 +32,8 @@ def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     arms[["action", "reason"]] = advice
     if not has_spend:
         return arms.assign(chance_cheapest=np.nan, budget_share=np.nan)
-    return arms.fillna({"budget_share": 0})
+    shares = arms.reindex(columns=["chance_cheapest", "budget_share"]).fillna({"budget_share": 0})
+    return arms.assign(**shares)
 
 
 def _weigh_up(ads: pd.DataFrame, contest: Contest, seed: int) -> pd.DataFrame:

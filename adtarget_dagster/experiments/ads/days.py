@@ -60,7 +60,8 @@ def read_calendar(report: Report) -> Calendar:
         is_period = not ends or cells[ends[0]].groupby(cells[place]).nunique().max() == 1
         if is_period and cells[place].groupby(ads).nunique().max() > 1:
             dates = _dates(cells[place])
-            return Calendar(cells[place], dates, last if ends and last.notna().all() and not starts else dates, True)
+            step = dates.drop_duplicates().sort_values().diff().min() - pd.Timedelta(days=1)  # to a week's last day
+            return Calendar(cells[place], dates, (dates + step).fillna(dates), True)
     if not ends and not starts and first.nunique() > 1:
         last = first  # a row for each ad, on one day
     is_known = first.notna().all() and bool(starts or first.nunique() > 1 or last.nunique() > 1)
@@ -84,5 +85,8 @@ def _dates(column: pd.Series) -> pd.Series:
     except UserError:
         day_first, texts = False, []
     starts = [re.split(r"T\d| \d\d?:| [-–] ", text)[0] for text in texts]  # without a time, or a week's end
-    dates = pd.to_datetime(starts, format="mixed", dayfirst=day_first, errors="coerce")
+    dates = [
+        pd.to_datetime(each, dayfirst=day_first and has_year_last([each]), errors="coerce", format="mixed")
+        for each in starts
+    ]
     return pd.Series(dates, texts, dtype="datetime64[us]").reindex(column).set_axis(column.index)

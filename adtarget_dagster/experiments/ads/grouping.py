@@ -16,6 +16,12 @@ from adtarget_dagster.inputs.headers import nearest, normalise
 
 FIGURES = ["impressions", "results", "spend"]
 
+_CAVEATS = {  # by whether the audience and the days are known
+    (True, True): None,
+    (True, False): "The report does not show whether these ran on the same days.",
+    (False, True): "The report does not show whether these reached the same audience.",
+    (False, False): "The report does not show whether these reached the same audience on the same days.",
+}
 _EVERYTHING = {"ad": "All ads", "keyword": "All keywords", "ad_set": "All ad sets", "campaign": "All campaigns"}
 
 
@@ -50,12 +56,7 @@ def arrange(report: Report, within: Sequence[str] | None = None, control: str | 
     arms["is_named"] = _is_named(arms, control) if control else False
     arms["is_control"] = first_by(arms, "group", ["is_named", "impressions"])
     same_audience = bool(within) | ((arms["level"] == "ad") & arms["ad_set"].notna() & (within is None))
-    arms["caveat"] = np.where(
-        same_audience,
-        None if calendar.is_known else "The report does not show whether these ran on the same days.",
-        "The report does not show whether these reached the same audience"
-        + ("." if calendar.is_known else " on the same days."),
-    )
+    arms["caveat"] = same_audience.map(lambda same: _CAVEATS[same, calendar.is_known])
     return AdTests(report, rows.assign(arm=grouped.ngroup()), arms, calendar.days)
 
 

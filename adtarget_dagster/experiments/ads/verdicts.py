@@ -5,14 +5,13 @@ from itertools import compress
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from statsmodels.stats.rates import confint_poisson
 
 from adtarget_dagster.experiments.ads.actions import advise
 from adtarget_dagster.experiments.ads.contest import Contest
 from adtarget_dagster.experiments.ads.grouping import AdTests
 from adtarget_dagster.experiments.ads.returns import elasticities
 from adtarget_dagster.experiments.reports.goals import UNKNOWN
-from adtarget_dagster.stats.counts import Counts
+from adtarget_dagster.stats.counts import Counts, poisson_interval
 from adtarget_dagster.stats.significance import ALPHA, POWER, TYPICAL_LIFT, critical_z, holm, verdicts
 
 
@@ -27,7 +26,7 @@ def judge(tests: AdTests, seed: int = 0) -> pd.DataFrame:
     has_goal = (arms["result_type"] != UNKNOWN) | (arms.groupby("group")["results"].transform("sum") > 0)
     leads = is_control & (has_goal | control["is_named"]).to_numpy()
     results, shown, spend = arms["results"], arms["impressions"], arms["spend"].where(arms["spend"] > 0)
-    fewest, most = confint_poisson(results.to_numpy(), 1, method="exact-c", alpha=ALPHA)
+    fewest, most = poisson_interval(results.to_numpy())
     (rate_low, rate_high), (yield_low, yield_high) = rates.ratio_interval, yields.ratio_interval
     judged = arms.assign(
         control=control["variant"],

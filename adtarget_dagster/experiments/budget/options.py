@@ -86,7 +86,7 @@ def from_ads(ads: pd.DataFrame, currency: str | None) -> Iterator[Option]:
                 yield Option(**known, test_budget=_TEST_RESULTS / ad.usual, reason=f"It has barely been shown.{minors}")
             else:
                 most = min(MAX_GROWTH * ad.anchor, _MAX_AD_GROWTH * ad.paid)
-                reason = f"A {known['result_type']} costs about {1 / ad.rate:,.2f}.{minors}"
+                reason = f"Each {known['result_type']} costs about {1 / ad.rate:,.2f}.{minors}"
                 yield Option(**known, anchor=ad.anchor, most=most, reason=reason)
 
 
@@ -122,8 +122,10 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
     if is_running:
         return Option(**known, is_running=True, reason="Its experiment is not decided yet.")
     if best["is_proven"]:
-        return Option(**known, most=MAX_GROWTH * cost, reason=f"An added buyer costs about {1 / best['rate']:,.2f}.")
-    return Option(**known, most=cost, reason=f"An added buyer may cost {1 / best['rate']:,.2f}, but no lift is proven.")
+        return Option(**known, most=MAX_GROWTH * cost, reason=f"Each added buyer costs about {1 / best['rate']:,.2f}.")
+    return Option(
+        **known, most=cost, reason=f"Each added buyer may cost {1 / best['rate']:,.2f}, but no lift is proven."
+    )
 
 
 def from_plan(plan: Mapping, cost_per_click: float | None) -> Option:

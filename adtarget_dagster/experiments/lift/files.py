@@ -44,9 +44,9 @@ def build_cells(build: Build, experiments: Sequence[ExperimentFile]) -> Outcome:
 def _sum_up_file(build: Build, experiment: ExperimentFile) -> _Summed:
     attributes = {f"attribute_{number}": name for number, name in enumerate(dict.fromkeys(experiment.attributes))}
     report = _read(build, experiment, attributes)
-    build.engine.stage("file_people", query("experiments/file_people", attributes=list(attributes)))
+    people = build.engine.fetch(query("experiments/file_people", attributes=list(attributes)))
     build.engine.drop("file_rows")
-    people = build.db.sql("select * exclude (user_id, email) from file_people order by member").to_arrow_table()
+    build.db.register("file_people", people.select(["member", "user_id", "email"]))
     arms = _arms(experiment, people["arm"])
     outcomes = _own_outcomes(report, people)
     orders = _orders(build, experiment, report, needed=not outcomes)

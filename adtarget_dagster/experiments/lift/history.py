@@ -33,7 +33,7 @@ def member_orders(build: Build, start: date, end: date | None) -> MemberOrders:
     length = max((min(end, last_day) - start).days + 1, 7)
     orders = query("experiments/member_orders", end=end, length=length, half_lives=_HALF_LIVES)
     # Rounding hides the order in which threads added up.
-    rows = build.engine.fetch(orders).to_pandas().astype(float).round(6)
+    rows = build.engine.fetch(orders).to_pandas().drop(columns="member").astype(float).round(6)
     past = rows.fillna(0)
     outcomes = {metric: rows[metric].to_numpy() for metric in ("conversion", "revenue")[: 1 + has_amounts]}
     told = (past["orders"], past["spend"], rows["idle"])

@@ -6,7 +6,7 @@ import pandas as pd
 
 from adtarget_dagster.experiments.reports.headers import ReportColumns
 from adtarget_dagster.experiments.reports.totals import is_unnamed
-from adtarget_dagster.experiments.reports.vocabulary import COUNTING_RULES, FORMATS, LEVELS, TEXTS
+from adtarget_dagster.experiments.reports.vocabulary import BREAKDOWNS, COUNTING_RULES, FORMATS, LEVELS, TEXTS
 from adtarget_dagster.language.demographics import gender_of
 
 _SPOILT_ID = r"\d([.,]\d+)?[eE]\+\d+|\d{15}00+"  # a spreadsheet keeps 15 digits
@@ -26,8 +26,10 @@ def identify(cells: pd.DataFrame, columns: ReportColumns) -> tuple[pd.DataFrame,
     if not (names["ad"] or ids["ad"] or names["keyword"]):
         names["keyword"] = _unlisted_level(cells, columns, keys)
         keys += names["keyword"]
-    naming = [place for level in LEVELS for place in names[level] + ids[level]] or keys or columns.breakdowns[:1]
+    naming = [place for level in LEVELS for place in names[level] + ids[level]] or keys
     level = next((level for level in LEVELS if names[level] or ids[level]), "ad")
+    if not naming:  # a report by age or country alone compares audiences
+        naming, level = columns.places(BREAKDOWNS)[:1], "ad_set"
     variant = _first_filled(cells, naming).fillna("(unnamed)")
     # Google's keywords and ads may have one id in several ad groups, and an id may be blank.
     unnumbered = variant.where(_first_filled(cells, ids[level]).isna(), "")

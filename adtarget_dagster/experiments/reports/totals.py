@@ -59,7 +59,7 @@ def _sums_of_others(amounts: pd.DataFrame, keys_given: pd.Series, names: pd.Seri
         last -= 1
     found: dict[int, str | None] = {}
     start, counted_twice = 0, np.zeros(values.shape[1])
-    for row in np.flatnonzero(given[1:last] < given[: max(last - 1, 0)]) + 1:
+    for row in (np.flatnonzero(given[1:last] < given[: max(last - 1, 0)]) + 1).tolist():
         if _adds_up(values[row], before[row] - before[start], row - start):
             found[row], start, counted_twice = None, row + 1, counted_twice + np.nan_to_num(values[row])
     if count and any(_adds_up(each, before[last] - counted_twice, last - len(found)) for each in values[last:]):
