@@ -28,19 +28,25 @@ class CodeVersions:
         with suppress(OSError, ValueError):
             self._parsed = json.loads(kept.read_bytes())
         self._unsaved = False
+        self._versions: dict[str, str] = {}
         self._read, self._data = cache(self._read_module), cache(self._data_digests)
 
     def __call__(self, module: str) -> str:
         with self._lock:
-            found: dict[str, object] = {}
-            pending = [module] if self._file_of(module) else []
-            while pending:
-                if (name := pending.pop()) not in found:
-                    found[name], imports = self._read(name)
-                    pending += imports if name != _ALL_SETTINGS else []
-            if self._unsaved:
-                write_atomically(self._kept, json.dumps(self._parsed))
-                self._unsaved = False
+            if module not in self._versions:
+                self._versions[module] = self._version(module)
+        return self._versions[module]
+
+    def _version(self, module: str) -> str:
+        found: dict[str, object] = {}
+        pending = [module] if self._file_of(module) else []
+        while pending:
+            if (name := pending.pop()) not in found:
+                found[name], imports = self._read(name)
+                pending += imports if name != _ALL_SETTINGS else []
+        if self._unsaved:
+            write_atomically(self._kept, json.dumps(self._parsed))
+            self._unsaved = False
         return digest_of(sorted(found.items()))[:16]
 
     def _read_module(self, module: str) -> tuple[object, list[str]]:

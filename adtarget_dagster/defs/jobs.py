@@ -2,7 +2,7 @@
 
 import sqlite3
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
@@ -41,8 +41,17 @@ def selection(partitions: Sequence[Partition]) -> dict[str, Any]:
     return {"asset_selection": [dg.AssetKey(name) for name in names], "tags": range_tags(partitions)}
 
 
-def asset_definitions(plan: Plan, days: dg.DailyPartitionsDefinition, watcher: Watcher | None = None) -> dg.Definitions:
+def asset_definitions(
+    plan: Plan, days: dg.DailyPartitionsDefinition, watcher: Watcher | None = None, only: Collection[str] = ()
+) -> dg.Definitions:
+    """A single run starts sooner with `only` its own tables as assets, and the others as mere names."""
     project = plan.project
+    assets: list[dg.AssetsDefinition | dg.AssetSpec] = [] if only else [*source_assets(plan)]
+    for name, table in plan.tables.items():
+        is_run = not only or name in only
+        assets.append(
+            asset_of(plan, table, days) if is_run else dg.AssetSpec(name, partitions_def=table.daily and days)
+        )
 
     @dg.resource(required_resource_keys={"duckdb"}, description="Builds what is stale, and publishes it at the end.")
     def refresher(context: dg.InitResourceContext) -> Iterator[Refresher]:
@@ -59,7 +68,7 @@ def asset_definitions(plan: Plan, days: dg.DailyPartitionsDefinition, watcher: W
                 yield working
 
     return dg.Definitions(
-        assets=[*source_assets(plan), *(asset_of(plan, table, days) for table in plan.tables.values())],
+        assets=assets,
         jobs=[main, earlier_days] if plan.tables else [],
         resources={
             "duckdb": DuckDBResource(database=":memory:", connection_config=duckdb_config(plan.settings.compute)),

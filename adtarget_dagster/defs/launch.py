@@ -42,8 +42,9 @@ def _open_instance(home: str) -> dg.DagsterInstance:
 
 def _execute(plan: Plan, partitions: Sequence[Partition], watcher: Watcher, instance: dg.DagsterInstance) -> list[str]:
     fail_killed_runs(plan.project, instance)
-    job = asset_definitions(plan, daily_partitions(plan), watcher).resolve_job_def(MAIN_JOB)
-    forced = {each.table: {"config": {"force": True}} for each in partitions if each.table in plan.forced}
+    names = {partition.table for partition in partitions}
+    job = asset_definitions(plan, daily_partitions(plan), watcher, only=names).resolve_job_def(MAIN_JOB)
+    forced = {name: {"config": {"force": True}} for name in names & plan.forced}
     config = {"loggers": _SILENT, "ops": forced}
     result = job.execute_in_process(config, instance=instance, raise_on_error=False, **selection(partitions))
     failures = [event for event in result.all_events if event.is_step_failure or event.is_resource_init_failure]

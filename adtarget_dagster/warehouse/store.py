@@ -88,6 +88,9 @@ class Warehouse:
     def remove_old_versions(self) -> None:
         """Delete dead runs' drafts, and all old versions but each partition's last, during its grace period."""
         for partition in self._partitions():
+            home = self._home(partition)
+            if sum(entry.is_dir() for entry in os.scandir(home)) == 1 and (home / _CURRENT).exists():
+                continue  # the usual case, which needs neither the lock nor the manifest
             with suppress(Timeout), self.lock(partition).acquire(blocking=False):
                 self._remove_old_versions(partition, GRACE_SECONDS)
 
@@ -99,8 +102,6 @@ class Warehouse:
 
     def _remove_old_versions(self, partition: Partition, grace: float) -> None:
         old = [path for path in self._home(partition).iterdir() if path.is_dir()]
-        if grace and len(old) == 1 and (self._home(partition) / _CURRENT).exists():
-            return  # the usual case, which need not read the manifest
         current = self.manifest(partition)
         old = [path for path in old if not current or path != self.folder(partition, current)]
         retired = {path: (path / _RETIRED).stat().st_mtime_ns for path in old if (path / _RETIRED).exists()}
