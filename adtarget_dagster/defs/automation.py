@@ -72,15 +72,20 @@ def _group_sensor(loaded: Plan, group: str, first_day: date) -> dg.SensorDefinit
         names = [name for name, table in plan.tables.items() if table.group == group and name in loaded.tables]
         if waiting := _reason_to_yield(plan, names, context.instance) or _reason_to_wait(plan, names):
             return dg.SkipReason(waiting)
-        partitions = plan.next_partitions(names) if names else []
-        if others := sorted({plan.tables[partition.table].group for partition in partitions} - {group}):
+        due = plan.next_partitions(names) if names else []
+        # Two groups may each feed the other, so a sensor does the tables that it can, and does not wait for all.
+        foreign = {each.table for each in due if plan.tables[each.table].group != group}
+        partitions = [each for each in due if foreign.isdisjoint(plan.with_ancestors([each.table]))]
+        if foreign and not partitions:
+            others = sorted({plan.tables[name].group for name in foreign})
             return dg.SkipReason(f"Waiting for the {' and '.join(others)} tables.")
         if not partitions:
             context.update_cursor(None)
             return dg.SkipReason("Everything is up to date.")
         _count_attempt(context, plan, partitions)
         if any(partition.day and partition.day < first_day for partition in partitions):
-            config = {"ops": {"refresh_all_days": {"config": {"tables": names}}}}
+            tables = list(dict.fromkeys(partition.table for partition in partitions))
+            config = {"ops": {"refresh_all_days": {"config": {"tables": tables}}}}
             return dg.RunRequest(job_name=earlier_days.name, run_config=config)
         return dg.RunRequest(job_name=main.name, **selection(partitions))
 

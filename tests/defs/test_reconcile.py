@@ -3,6 +3,7 @@
 import random
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 
 import dagster as dg
@@ -193,6 +194,15 @@ def test_a_source_observed_on_request_unsyncs_its_table_only_if_it_changed(world
     assert status_once_observed() == "FRESH"
     world.edit_a_day()
     assert status_once_observed() == "STALE"
+
+
+def test_groups_that_feed_each_other_take_turns(tmp_path, monkeypatch):
+    monkeypatch.setattr(catalog, "TABLES", [*toy.TABLES[:2], replace(toy.recent, group="other"), *toy.TABLES[3:]])
+    world = World(tmp_path)
+    assert world.dagster.tick("other_inputs") == "Waiting for the toy tables."
+    world.let_the_sensor_work()
+    assert world.dagster.tick("toy_inputs") == "Waiting for the other tables."
+    assert world.dagster.tick("other_inputs").asset_selection == [dg.AssetKey("recent")]
 
 
 def test_run_config_forces_a_rebuild_within_other_limits(world, monkeypatch):
