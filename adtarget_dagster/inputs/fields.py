@@ -75,6 +75,8 @@ class ReadReport:
     positions: Mapping[str, int]
     """Where in the header each field was found."""
     erased_lines: Sequence[int] = ()
+    first_rows: Sequence[Sequence[str]] = ()
+    """The cells of a few rows, as they are written."""
 
     @property
     def found(self) -> tuple[str, ...]:

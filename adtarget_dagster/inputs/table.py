@@ -121,6 +121,7 @@ def _keep_data(
         set_aside=outcome.set_aside,
         header=tuple(map(str.strip, layout.header)),
         positions=layout.positions,
+        first_rows=[row.cells for row in layout.sample[:10]],
     )
 
 

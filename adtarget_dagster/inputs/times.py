@@ -43,6 +43,13 @@ def strptime_pattern(time_format: str) -> str:
     return re.sub("|".join(_TOKENS), lambda token: _TOKENS[token[0]], picture)
 
 
+def is_instant(cell: str, time_format: str | None) -> bool:
+    """Whether the time has an offset or counts from 1970, so that its wall clock depends on the time zone."""
+    if re.search(rf":\d\d([.,]\d+)? ?{_OFFSET}$", cell.strip().upper()):
+        return True
+    return bool(re.search("%[zZ]", time_format) if time_format else re.fullmatch(r"\d{9,}([.,]\d+)?", cell.strip()))
+
+
 def has_year_last(cells: Iterable[str]) -> bool:
     return any(re.match(_YEAR_LAST, cell.strip()) for cell in cells)
 

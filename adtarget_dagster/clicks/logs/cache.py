@@ -24,8 +24,9 @@ from adtarget_dagster.clicks.logs.reading import read_labelled, read_stored
 from adtarget_dagster.clicks.logs.shards import Shard, days_of, write_shards
 from adtarget_dagster.clicks.logs.store import ShardStore
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import ReadOptions, SetAside
+from adtarget_dagster.inputs.fields import ReadOptions, ReadReport, SetAside
 from adtarget_dagster.inputs.flagged import allowance
+from adtarget_dagster.inputs.times import is_instant
 from adtarget_dagster.warehouse.files import content_digest, write_atomically
 from adtarget_dagster.warehouse.sql import SQL_FOLDER, quote_value
 
@@ -39,7 +40,10 @@ _FILES_AT_ONCE = 2  # a day's file is often too small to keep every core busy
 
 @dataclass(frozen=True)
 class LogFile:
-    """Where a file's rows went. `absent` names the stored columns that it has no header for."""
+    """Where a file's rows went. `absent` names the stored columns that it has no header for.
+
+    `timezone` is the one that its times were converted to, unless they had none and stand as written.
+    """
 
     digest: str
     shards: list[Shard] = field(default_factory=list)
@@ -48,6 +52,7 @@ class LogFile:
     erased: int = 0
     set_aside: list[SetAside] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
+    timezone: str | None = None
 
 
 class IngestCache:
@@ -90,15 +95,14 @@ class IngestCache:
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def reread(self, entry: IndexEntry) -> Shard | None:
-        """An entry's shard as today's settings make it, or None if no row is left."""
-        key = [entry.stored_files, entry.columns]
-        return self.remember(key, Shard | None, lambda: self.write_day(self.open(entry)))
+    def reread(self, entry: IndexEntry) -> list[Shard]:
+        """An entry's rows as today's settings make them. In another time zone they may fall on two days."""
+        key = [entry.stored_files, entry.columns, entry.timezone]
+        return self.remember(key, list[Shard], lambda: self.write(self.open(entry)))
 
     def open(self, entry: IndexEntry) -> str:
         """Make an entry's rows a view like that of `read_labelled`, and return its name."""
-        files = [self.store.shards / name for name in entry.stored_files]
-        read_stored(self.db, files, entry.columns, self.layout, self.options, into=_ROWS)
+        read_stored(self.db, entry, self.store.shards, self.layout, self.options, into=_ROWS)
         return _ROWS
 
     def open_shard(self, shard: Shard) -> str:
@@ -107,8 +111,8 @@ class IngestCache:
         self.db.execute(f"create or replace temp view {_ROWS} as {rows}")
         return _ROWS
 
-    def write_day(self, view: str) -> Shard | None:
-        return next(iter(write_shards(self.db, self.layout, view, days_of(self.db, view), self.store)), None)
+    def write(self, view: str) -> list[Shard]:
+        return write_shards(self.db, self.layout, view, days_of(self.db, view), self.store)
 
     def rows_of_days(self, path: Path, file: LogFile, days: list[date], why: str) -> list[SetAside]:
         """A file's rows of these days, with the reason to set them aside. Shards keep no line numbers."""
@@ -150,7 +154,12 @@ class IngestCache:
                 erased=report.erased,
                 set_aside=sorted([*report.set_aside, *self._set_aside(db, outliers, why)]),
                 absent=[each.column for each in self.layout.texts if each.header not in report.found],
+                timezone=self.options.timezone if self._has_instants(report) else None,
             )
+
+    def _has_instants(self, report: ReadReport) -> bool:
+        place = report.positions[self.layout.time.header]
+        return any(is_instant(row[place], self.options.time_format) for row in report.first_rows if place < len(row))
 
     def _set_aside(self, db: DuckDBPyConnection, days: list[date], why: str) -> list[SetAside]:
         if not days:

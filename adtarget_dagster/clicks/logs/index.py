@@ -30,13 +30,19 @@ class IndexEntry:
     columns: dict[str, str]
     clicks: str | None = None
     """The file with the keys of its clicked impressions, where clicks come in files of their own."""
+    label: str | None = None
+    """The setting that its labels were read by."""
+    timezone: str | None = None
+    """The zone that its times were converted to. None if the file's times had none, and so stand as written."""
 
     @property
     def stored_files(self) -> list[str]:
         return [self.original, *filter(None, [self.clicks])]
 
     def has(self, field: LogField) -> bool:
-        return field.header in self.columns or (field.column == "user_id" and "user_id" in self.columns.values())
+        if field.column == "user_id":  # format 1 did not note its header
+            return "user_id" in (self.columns.get(field.header), self.columns.get(""))
+        return field.header in self.columns
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 from adtarget_dagster.build import Build, Outcome
@@ -99,22 +99,25 @@ def _file_days(
     cache: IngestCache, files: Mapping[str, LogFile], click_files: Sequence[ClickKeys], archive: Sequence[IndexEntry]
 ) -> tuple[list[IndexEntry], list[FileDay]]:
     """Each day of each file, present or archived, with its clicks: as it is kept, and as it is used today."""
-    present = []
+    present, label = [], cache.layout.label.header
     for name, file in files.items():
         columns = {each.header: each.column for each in cache.layout.stored_texts if each.column not in file.absent}
-        present += [(IndexEntry(name, file.digest, shard.day, shard.name, columns), shard) for shard in file.shards]
+        for shard in file.shards:
+            entry = IndexEntry(name, file.digest, shard.day, shard.name, columns, label=label, timezone=file.timezone)
+            present.append((entry, shard))
     archived_clicks = defaultdict(list)
     for entry in archive:
         if entry.clicks:
             with requiring_intact(cache, entry):
-                archived_clicks[entry.day].append(entry.clicks)
+                for shift in (-1, 0, 1):  # a new time zone moves impressions to the next day or the one before
+                    archived_clicks[entry.day + timedelta(shift)].append(entry.clicks)
     gone = [(entry, None) for entry in rotated_away(cache, archive, [entry for entry, _ in present])]
     entries, parts = [], []
     for found, as_read in [*present, *gone]:
         with requiring_intact(cache, found):
             entries.append(entry := with_clicks(cache, found, click_files, archived_clicks[found.day]))
-            if used := as_read if as_read and not entry.clicks else cache.reread(entry):
-                parts.append(FileDay(entry, used, READ if as_read else ARCHIVED))
+            used = [as_read] if as_read and not entry.clicks else cache.reread(entry)
+            parts += [FileDay(entry, shard, READ if as_read else ARCHIVED) for shard in used]
     return entries, parts
 
 

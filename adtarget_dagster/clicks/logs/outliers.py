@@ -6,12 +6,13 @@ from itertools import pairwise
 from statistics import fmean
 
 from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS
+from adtarget_dagster.inputs.flagged import allowance
 
 MAX_SPAN_DAYS = 3660
 OUTLIER_GAP_DAYS = 180
 _LONGEST_OUTLIER_RUN = 3
 # Of a usual day's impressions. After more than a week, a model would learn from little else, so more are needed.
-_SHARE_AFTER_GAP, _SHARE_AFTER_LONG_GAP = 0.1, 0.5
+_SHARE_AFTER_NO_GAP, _SHARE_AFTER_GAP, _SHARE_AFTER_LONG_GAP = 0.01, 0.1, 0.5
 
 
 def outlier_days(impressions: Mapping[date, int], allowed: int) -> list[date]:
@@ -31,7 +32,7 @@ def outlier_days(impressions: Mapping[date, int], allowed: int) -> list[date]:
 
 
 def days_ahead(impressions: Mapping[date, int]) -> list[date]:
-    """The last days, if they follow a gap or are many, and hold too few impressions to show that the logs go on.
+    """The last days, if they hold too few impressions to show that the logs go on.
 
     The last day decides which model serves and where every "last 7 days" end, so a fast clock must not set it.
     """
@@ -39,10 +40,15 @@ def days_ahead(impressions: Mapping[date, int]) -> list[date]:
     counts, left = [impressions[day] for day in days], sum(impressions.values())
     for position, (before, day) in enumerate(pairwise(days), 1):
         left -= impressions[before]
-        if (gap := (day - before).days) > 1 or len(days) - position > _LONGEST_OUTLIER_RUN:
-            usual = fmean(counts[max(0, position - WINDOW_DAYS) : position])
-            if left < usual * (_SHARE_AFTER_LONG_GAP if gap > WINDOW_DAYS else _SHARE_AFTER_GAP):
-                return days[position:]
+        usual, gap = fmean(counts[max(0, position - WINDOW_DAYS) : position]), (day - before).days
+        if gap > WINDOW_DAYS:
+            too_few = left < usual * _SHARE_AFTER_LONG_GAP
+        elif gap > 1 or len(days) - position > _LONGEST_OUTLIER_RUN:
+            too_few = left < usual * _SHARE_AFTER_GAP
+        else:
+            too_few = left <= allowance(round(usual), _SHARE_AFTER_NO_GAP)
+        if too_few:
+            return days[position:]
     return []
 
 

@@ -5,11 +5,11 @@ nearly the same rows, equally often, throughout some period. Unrelated files mat
 rows, which is the highest probability that a Poisson distribution gives to any count above zero.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from itertools import product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
@@ -17,13 +17,16 @@ from adtarget_dagster.clicks.logs.cache import IngestCache
 from adtarget_dagster.clicks.logs.index import IndexEntry
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.shards import Shard
-from adtarget_dagster.warehouse.engine import DuckDBEngine
+from adtarget_dagster.warehouse.engine import DuckDBEngine, sql_paths
 from adtarget_dagster.warehouse.sql import query
 
 READ, DUPLICATE, ARCHIVED = "read", "duplicate", "archived"
 
 _MATCHED_SHARE = 2 / 3
 _FEW_MATCHES, _MANY_MATCHES = 3, 10
+_PART_NUMBER = re.compile(r"\bpart-([rm]-)?\d{5}\b")  # as Spark and Hadoop write it
+
+_Period = tuple[datetime, datetime]
 
 
 @dataclass(frozen=True)
@@ -45,20 +48,18 @@ class _Evidence(NamedTuple):
     first_shared: datetime
     last_shared: datetime
     later_values: int
-    later_rows: int
 
 
 class RowMatcher:
-    """Compares one view of impressions after another with the rows kept so far."""
+    """Compares one view of impressions after another with the rows kept so far, by a column of row_keys.sql."""
 
     LINES = "select line from later"
     """The lines that are left of the view last compared."""
 
-    def __init__(
-        self, db: DuckDBPyConnection, columns: Sequence[str], match_on: Literal["row_key", "shown_at"] = "row_key"
-    ) -> None:
-        self._db, self._engine, self._columns, self._match_on = db, DuckDBEngine(db), columns, match_on
-        db.execute("create or replace temp table earlier (line bigint, shown_at timestamp, row_key ubigint)")
+    def __init__(self, db: DuckDBPyConnection, columns: Sequence[str]) -> None:
+        self._db, self._engine, self._columns = db, DuckDBEngine(db), columns
+        keys = "line bigint, shown_at timestamp, moment timestamp, row_key ubigint, event_key ubigint"
+        db.execute(f"create or replace temp table earlier ({keys})")
 
     def compare(self, view: str) -> None:
         self._engine.stage("later", query("clicks/logs/row_keys", source=view, columns=self._columns))
@@ -66,32 +67,36 @@ class RowMatcher:
     def keep(self) -> None:
         self._db.execute("insert into earlier from later")
 
-    def is_overlap(self, fewest_matches: int) -> bool:
-        return self._match_throughout(self._evidence(), fewest_matches, ["later", "earlier"])
+    def overlap(self, fewest_matches: int) -> _Period | None:
+        """The first and the last time of a match, if the view overlaps the kept rows."""
+        found = self._evidence("row_key")
+        overlaps = any(self._match_throughout(found, fewest_matches, each, "row_key") for each in ("later", "earlier"))
+        return (found.first_match, found.last_match) if overlaps else None
 
-    def is_replaced(self) -> bool:
+    def is_replaced(self, match_on: str) -> bool:
         """Whether the kept rows cover all of the view, or all of it in some period. Scattered late rows do not."""
-        found = self._evidence()
-        covers_all = found.matches == found.later_values and found.later_rows >= _FEW_MATCHES
-        return covers_all or self._match_throughout(found, _MANY_MATCHES, ["later"])
+        found = self._evidence(match_on)
+        covers_all = found.matches == found.later_values >= _FEW_MATCHES
+        return covers_all or self._match_throughout(found, _MANY_MATCHES, "later", match_on)
 
-    def remove_repeats(self) -> int:
-        """Return how many lines are left."""
-        repeats = query("clicks/logs/repeated_lines", match_on=self._match_on)
+    def remove_repeats(self, match_on: str, overlap: _Period | None = None) -> int:
+        """Return how many lines are left. Inside an overlap, the same event is a repeat even if its fields changed."""
+        after, before = overlap or (None, None)
+        repeats = query("clicks/logs/repeated_lines", match_on=match_on, after=after, before=before)
         self._db.execute(f"delete from later where line in ({repeats.text}\n)")
         return int(self._db.execute("select count(*) from later").fetchall()[0][0])
 
-    def _evidence(self) -> _Evidence:
-        return _Evidence(*self._engine.fetch_rows(query("clicks/logs/overlap_evidence", match_on=self._match_on))[0])
+    def _evidence(self, match_on: str) -> _Evidence:
+        return _Evidence(*self._engine.fetch_rows(query("clicks/logs/overlap_evidence", match_on=match_on))[0])
 
-    def _match_throughout(self, found: _Evidence, fewest_matches: int, tables: Sequence[str]) -> bool:
-        """Whether most of what one of the tables has in the shared period is matched."""
+    def _match_throughout(self, found: _Evidence, fewest_matches: int, table: str, match_on: str) -> bool:
+        """Whether most of what the table has in the shared period is matched."""
         periods = [(found.first_shared, found.last_shared)] if found.matches >= fewest_matches else []
         if found.matches >= _MANY_MATCHES:  # one late row stretches the period that both files seem to cover
             periods.append((found.first_match, found.last_match))
         counts = (
-            query("clicks/logs/values_between", source=table, match_on=self._match_on, first=first, last=last)
-            for (first, last), table in product(periods, tables)
+            query("clicks/logs/values_between", source=table, match_on=match_on, first=first, last=last)
+            for first, last in periods
         )
         return any(found.matches >= _MATCHED_SHARE * self._engine.fetch_rows(count)[0][0] for count in counts)
 
@@ -107,7 +112,8 @@ def without_overlaps(cache: IngestCache, parts: Sequence[FileDay]) -> list[FileD
     parts = sorted(parts, key=lambda each: (each.shard.last_time, each.shard.clicks, each.shard.digest), reverse=True)
     distinct: dict[str, FileDay] = {}
     copies = [part for part in parts if distinct.setdefault(part.shard.name, part) is not part]
-    compared = [a for a in distinct.values() if any(a is not b and a.shard.meets(b.shard) for b in distinct.values())]
+    exports = [(part, _export_of(part, cache.layout)) for part in distinct.values()]
+    compared = [a for a, own in exports if any(own != other and a.shard.meets(b.shard) for b, other in exports)]
     if compared:
         columns = shared_columns(cache.layout, [part.entry for part in compared])
         key = ["overlaps", columns, [(part.shard.name, _follows_own_file(part, compared)) for part in compared]]
@@ -121,18 +127,35 @@ def without_overlaps(cache: IngestCache, parts: Sequence[FileDay]) -> list[FileD
     return [*distinct.values(), *(replace(part, status=DUPLICATE, repeated=part.shard.impressions) for part in copies)]
 
 
+def _export_of(part: FileDay, layout: LogLayout) -> str:
+    """The parts of one export never overlap, but seem to without a key, since Spark deals equal rows out evenly."""
+    name, is_part = _PART_NUMBER.subn("", part.entry.file)
+    return name if is_part and part.status == READ and not layout.key else part.shard.name
+
+
 def _trim(cache: IngestCache, parts: Sequence[FileDay], columns: Sequence[str]) -> list[Shard | None]:
-    matcher, left = RowMatcher(cache.db, columns), []
-    for part in parts:
-        shard: Shard | None = part.shard
+    matcher = RowMatcher(cache.db, columns)
+    left: list[Shard | None] = [part.shard for part in parts]
+    for position in _sharing_rows(cache, parts, columns):
+        part = parts[position]
         matcher.compare(view := cache.open_shard(part.shard))
-        is_overlap = "join_key" in columns or matcher.is_overlap(1 if _follows_own_file(part, parts) else _FEW_MATCHES)
-        if is_overlap and matcher.remove_repeats() < part.shard.impressions:
+        overlap = matcher.overlap(1 if _follows_own_file(part, parts) else _FEW_MATCHES)
+        if (overlap or "join_key" in columns) and matcher.remove_repeats("row_key", overlap) < part.shard.impressions:
             cache.db.execute(f"create or replace temp view rest as from {view} where line in ({matcher.LINES})")
-            shard = cache.write_day("rest")
+            left[position] = next(iter(cache.write("rest")), None)
         matcher.keep()
-        left.append(shard)
     return left
+
+
+def _sharing_rows(cache: IngestCache, parts: Sequence[FileDay], columns: Sequence[str]) -> list[int]:
+    """The positions of the parts that have any row of another. Most have none, which one query shows."""
+    files = sql_paths([cache.store.shards / part.shard.name for part in parts])
+    rows = f"select *, file_index as line from read_parquet({files}, hive_partitioning = false)"
+    cache.db.execute(f"create or replace temp view parts as {rows}")
+    sharing = query(
+        "clicks/logs/sharing_files", keys=query("clicks/logs/row_keys", source="parts", columns=columns).text
+    )
+    return [position for (position,) in cache.db.execute(sharing.text).fetchall()]
 
 
 def _follows_own_file(part: FileDay, parts: Sequence[FileDay]) -> bool:

@@ -1,19 +1,21 @@
 """A log file, turned into rows of the stored schema."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import compress
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.clicks.logs.hive import partitioned_fields
+from adtarget_dagster.clicks.logs.index import IndexEntry
 from adtarget_dagster.clicks.logs.layout import DECIMAL_ID, LogLayout
 from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.casts import NO, YES
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table
+from adtarget_dagster.inputs.times import time_sql
 from adtarget_dagster.warehouse.engine import sql_paths
 from adtarget_dagster.warehouse.sql import Query, query, quote_name, quote_value
 
@@ -41,19 +43,14 @@ def read_unlabelled(
 
 
 def read_stored(
-    db: DuckDBPyConnection,
-    files: Sequence[Path],
-    columns: Mapping[str, str],
-    layout: LogLayout,
-    options: ReadOptions,
-    *,
-    into: str,
+    db: DuckDBPyConnection, entry: IndexEntry, folder: Path, layout: LogLayout, options: ReadOptions, *, into: str
 ) -> None:
     """As `read_labelled`, from a shard that other settings may have made, and the keys of its clicks if it has such."""
     given = {
-        "file": sql_paths(files[:1]),
-        "clicks": files[1:] and sql_paths(files[1:]),
-        "columns": columns,
+        "file": sql_paths([folder / entry.original]),
+        "clicks": entry.clicks and sql_paths([folder / entry.clicks]),
+        "columns": entry.columns,
+        "zones": entry.timezone not in (None, options.timezone) and (entry.timezone, options.timezone),
         "plain_id": plain_id,
         "is_erased": is_erased(options.erased),
     }
@@ -89,11 +86,11 @@ def _has_decimals(column: str) -> str:
 
 def _drop_decimals(db: DuckDBPyConnection, layout: LogLayout, options: ReadOptions) -> int:
     """Make each 11.0 an 11, and return how many rows that showed to be erased users'."""
-    erased = 0
-    for field in layout.texts:
-        column = quote_name(field.header)
-        changed = db.execute(f"update {_RAW} set {column} = {plain_id(column)} where {_has_decimals(column)}")
-        if changed.fetchall() != [(0,)] and field == layout.user and options.erased:
+    erased, columns = 0, [quote_name(field.header) for field in layout.texts]
+    tests = ", ".join(f"bool_or({_has_decimals(column)})" for column in columns)
+    for column in compress(columns, db.execute(f"select {tests} from {_RAW}").fetchall()[0] if columns else ()):
+        db.execute(f"update {_RAW} set {column} = {plain_id(column)} where {_has_decimals(column)}")
+        if layout.user and column == columns[0] and options.erased:
             [(erased,)] = db.execute(f"delete from {_RAW} where {options.erased.holds(column)}").fetchall()
     return erased
 
@@ -106,7 +103,7 @@ def _read(
     report = read_table(db, path, fields, into=_RAW, options=options)
     for field in fields:
         if field.name in in_folders and field.name not in report.found:  # the file's own column comes first
-            value = _folder_value(path, field, in_folders[field.name])
+            value = _folder_value(db, path, field, in_folders[field.name], options)
             db.execute(f"update {_RAW} set {quote_name(field.name)} = {quote_value(value)}")
             report = replace(report, positions={**report.positions, field.name: len(report.header)})
     erased = _drop_decimals(db, layout, options)
@@ -136,7 +133,15 @@ def _join_key(layout: LogLayout) -> str | None:
     return f"coalesce(left(md5({parts}), 20), '')" if layout.key else None
 
 
-def _folder_value(path: Path, field: Field, text: str) -> str | bool | None:
+def _folder_value(db: DuckDBPyConnection, path: Path, field: Field, text: str, options: ReadOptions) -> object:
+    if field.kind == "time":
+        parsed = time_sql("cell", options.timezone, options.time_format)
+        [(time,)] = db.execute(f"select {parsed} from (select {quote_value(text)} as cell)").fetchall()
+        if time is None:
+            raise UserError(
+                f"{path}: its folder gives '{field.name}' no readable time. Set time_format under [clicks]."
+            )
+        return time
     if field.kind == "flag" and text.lower() not in (*YES, *NO):
         raise UserError(f"{path}: its folder gives '{field.name}' a value that is not 0/1, true/false or yes/no.")
     return text.lower() in YES if field.kind == "flag" else text.strip() or None

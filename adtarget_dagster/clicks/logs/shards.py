@@ -64,23 +64,13 @@ def write_shards(
     return shards
 
 
-def shard_format(layout: LogLayout) -> str:
-    """The SQL that shapes a shard: shards made by other SQL are other shards.
-
-    Impressions' ids derive from this text, comments included, and so does the sample that a model learns from.
-    """
-    anywhere = {"source": "rows", "first_line": 0, "last_line": 0}
-    keyed = conform(query("clicks/logs/shard", fields=layout.stored_fields, first_key=0, **anywhere), layout.schema)
-    return keyed.text + query("clicks/logs/shard_contents", columns=[], **anywhere).text
-
-
 def _store(db: DuckDBPyConnection, layout: LogLayout, rows: str, lines: DayLines, store: ShardStore) -> Shard:
     place = {"source": rows, "first_line": lines.first_line, "last_line": lines.last_line}
     columns = [field.column for field in layout.stored_texts]
     [(*filled, clicks, total)] = db.execute(
         query("clicks/logs/shard_contents", columns=columns, **place).text
     ).fetchall()
-    digest = hashlib.sha256(f"{total} {shard_format(layout)}".encode()).hexdigest()[:24]
+    digest = hashlib.sha256(f"{total} {list(layout.schema)}".encode()).hexdigest()[:24]
     by_column = dict(zip(columns, filled, strict=True))
     shard = Shard(lines.day, digest, lines.impressions, clicks, by_column, lines.first_time, lines.last_time)
     keyed = query("clicks/logs/shard", fields=layout.stored_fields, first_key=int(digest[:15], 16), **place)

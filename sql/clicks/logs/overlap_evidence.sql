@@ -33,6 +33,5 @@ select
     last_match,
     greatest((select min(e.shown_at) from earlier as e), (select min(l.shown_at) from later as l)) as first_shared,
     least((select max(e.shown_at) from earlier as e), (select max(l.shown_at) from later as l)) as last_shared,
-    (select count(*) from counted) as later_values,
-    (select count(*) from later) as later_rows
+    (select count(*) from counted) as later_values
 from matched

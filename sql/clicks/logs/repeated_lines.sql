@@ -1,18 +1,36 @@
 -- One row per line of `later` that repeats one of `earlier`, by the column `match_on`.
+-- Between the times `after` and `before`, which may be NULL, `event_key` is compared instead.
 -- Each row of `earlier` accounts for one line only, so a row that `later` has more often stays.
-with known as (
+with compared as (
     select
-        {{ match_on }} as compared,
-        count(*) as copies
-    from earlier
-    where {{ match_on }} in (select later.{{ match_on }} from later)
-    group by {{ match_on }}
+        is_later,
+        line,
+        row_key,
+        case
+            when moment > {{ after | value }} and moment < {{ before | value }} then event_key
+            else hash({{ match_on }})
+        end as value
+    from (
+        select *, false as is_later from earlier  -- noqa: LT09
+        union all
+        select *, true as is_later from later  -- noqa: LT09
+    ) as both_tables
+),
+
+known as (
+    select
+        value,
+        count(*) filter (where not is_later) as copies
+    from compared
+    group by value
+    having bool_or(is_later) and copies > 0
 )
 
-select later.line
-from later
-inner join known on later.{{ match_on }} = known.compared
+select compared.line
+from compared
+inner join known on compared.value = known.value
+where compared.is_later
 qualify row_number() over (
-    partition by known.compared
-    order by later.row_key in (select earlier.row_key from earlier) desc, later.line asc
+    partition by known.value
+    order by compared.row_key in (select earlier.row_key from earlier) desc, compared.line asc
 ) <= known.copies

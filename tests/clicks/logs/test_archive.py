@@ -168,3 +168,50 @@ def test_an_archive_of_format_1_opens_whole(logs, make_log):
     logs.build("impressions")
     assert impressions(logs).equals(before)
     assert list(logs.query("from log_files").status) == ["archived"]
+
+
+@pytest.mark.parametrize(("written", "hours"), [("%Y-%m-%dT%H:%M:%SZ", 9), ("epoch", 9), ("%Y-%m-%d %H:%M:%S", 0)])
+def test_archived_times_follow_the_time_zone_as_their_files_would(logs, make_log, written, hours):
+    log = make_log([1, 2, 3])
+    epoch = (log.timestamp - pd.Timestamp(0)) // pd.Timedelta(seconds=1)
+    saved = log.assign(timestamp=epoch if written == "epoch" else log.timestamp.dt.strftime(written))
+    for zone, rows in (("UTC", saved[:80]), ("Asia/Tokyo", saved[50:])):
+        logs.configure_logs(FOR_GOOD)
+        logs.configure(f'timezone = "{zone}"\n' + (logs.folder / "adtarget.toml").read_text())
+        logs.write("logs/latest.csv", rows)
+        logs.build("impressions")
+    found = impressions(logs)
+    assert cells(found) == cells(log.assign(timestamp=log.timestamp + pd.Timedelta(hours=hours)))
+    assert (found.day == found.timestamp.dt.floor("D")).all()
+
+
+def test_another_label_is_not_mixed_with_the_archived_one(archived, make_log):
+    archived.write("logs/3.csv", make_log([3]).rename(columns={"click": "bought"}))
+    archived.configure_logs('label = "bought"')
+    with pytest.raises(UserError, match=r"labelled by 'click'.*drop-archive --before 2026-03-02"):
+        archived.build("impressions")
+    archived.configure_logs('columns = { "click" = "bought" }')
+    archived.build("impressions")
+    assert cells(impressions(archived)) == cells(pd.concat([make_log([1]), make_log([3])]))
+
+
+def test_another_user_column_does_not_hide_an_overlap_with_the_archive(logs, make_log):
+    logs.configure_logs(FOR_GOOD)
+    log = make_log([1], rows=100).assign(member=range(100))
+    first = logs.write("logs/a.csv", log[:60])
+    logs.build("impressions")
+    first.unlink()
+    logs.write("logs/b.csv", log[30:])
+    logs.configure((logs.folder / "adtarget.toml").read_text().replace("device", "member"))
+    logs.build("impressions")
+    assert len(impressions(logs)) == 100
+
+
+def test_the_next_batch_of_a_day_without_times_replaces_nothing_but_a_correction_does(logs, make_log):
+    logs.configure_logs(FOR_GOOD)
+    log = make_log([1], rows=80).assign(timestamp=pd.Timestamp("2026-03-01"), device=[f"d{n}" for n in range(80)])
+    corrected = log[40:].assign(ad="renamed")
+    for rows in (log[:40], log[40:], corrected):
+        logs.write("logs/latest.csv", rows)
+        logs.build("impressions")
+    assert cells(impressions(logs)) == cells(pd.concat([log[:40], corrected]))

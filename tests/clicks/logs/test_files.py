@@ -141,7 +141,7 @@ def test_wrong_fields_are_refused(settings, message):
         Clicks(logs="logs", **settings)
 
 
-@pytest.mark.parametrize("ahead", ["2026-03-05", "2026-05-02", "2099-01-01"])
+@pytest.mark.parametrize("ahead", ["2026-03-04", "2026-03-05", "2026-05-02", "2099-01-01"])
 @pytest.mark.parametrize("file", ["logs/3.csv", "logs/own.csv"])
 def test_a_row_from_a_fast_clock_does_not_become_the_last_day(logs, make_log, ahead, file):
     logs.write("logs/3.csv", make_log([1, 2, 3]))

@@ -57,3 +57,25 @@ def test_the_rows_return_when_the_preferred_file_is_removed(logs, make_log):
     ingested(logs, log[:60], log[30:])
     (logs.folder / "logs/1.csv").unlink()
     assert len(ingested(logs)) == 60
+
+
+def test_fields_that_changed_between_exports_do_not_double_their_rows(logs, make_log):
+    log = make_log([1], rows=200)
+    newer = log.copy()
+    newer.loc[90:110:2, "age"] = "updated"
+    found = ingested(logs, log[:130], newer[70:])
+    assert sorted(found[list(log)].to_numpy().tolist()) == sorted(newer.to_numpy().tolist())
+
+
+def test_a_key_matches_rows_that_lost_their_seconds(logs, make_log):
+    logs.configure_logs('key = "id"')
+    log = make_log([1], rows=100).assign(id=range(100))
+    assert len(ingested(logs, log[:60], log[30:].assign(timestamp=log.timestamp.dt.floor("min")))) == 100
+
+
+def test_the_parts_of_one_export_all_stay_though_they_are_alike(logs, make_log):
+    log = make_log([1], rows=2000).assign(timestamp=pd.Timestamp("2026-03-01"), device="")
+    log = log.sort_values(["age", "ad"])
+    for number in range(8):
+        logs.write(f"logs/part-0000{number}-5e1f.c000.csv", log[number::8])
+    assert len(ingested(logs)) == 2000
