@@ -13,7 +13,7 @@ from adtarget_dagster.clicks.logs.hive import partition_values
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.casts import NO, YES
 from adtarget_dagster.inputs.fields import USER_HEADERS
-from adtarget_dagster.inputs.headers import mentions
+from adtarget_dagster.inputs.headers import mentions, normalise
 from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match, Setting
 from adtarget_dagster.inputs.times import time_sql
 from adtarget_dagster.settings.clicks import MAX_PAIRS
@@ -25,6 +25,7 @@ ROLES = ("user_fields", "context_fields", "ad_fields")
 _SAMPLE_ROWS = 30_000
 _LABELS = ("click", "clicked", "is_click", "is_clicked", "clk", "has_click", "clicks", "label")
 _TIMES = ("timestamp", "event_time", "impression_time", "datetime", "time_ms", "ts", "time", "shown_at", "created_at")
+_COARSE_TIMES = ("hour", "date", "dt", "day")
 _USERS = ("user_id", *USER_HEADERS, "device_id", "device", "cookie_id", "cookie", "client_id", "anonymous_id", "idfa")
 _KEY_WORDS, _KEY_CANDIDATES = "key|request|impression|imp|auction|event|bid|uuid|^id$", 8
 _ROLE_WORDS = {
@@ -63,14 +64,22 @@ def time_and_label(sample: FileHead) -> tuple[str, str] | None:
     """The two columns that make a file a log."""
     if any(mentions(name, "impressions|impr") for name in sample.columns):
         return None  # a report's rows are totals
-    named = filter(None, (sample.find([name]) for name in _LABELS))
-    label = next((name for name in named if _mostly_flags(sample.columns[name])), None)
+    label = next((name for name in _named(sample, _LABELS) if _mostly_flags(sample.columns[name])), None)
     return (time, label) if (time := _time_column(sample)) and label else None
 
 
 def _time_column(sample: FileHead) -> str | None:
     dated = (name for name, cells in sample.columns.items() if cells and re.match(r"\d{4}-\d\d-\d\d.\d", cells[0]))
-    return sample.find(_TIMES) or next(dated, None) or sample.find(["hour", "date", "day"])
+    # These may also be the hour of the day, or the day of the month.
+    coarse = (name for name in _named(sample, _COARSE_TIMES) if all(len(cell) > 4 for cell in sample.columns[name][:1]))
+    return next(chain(_named(sample, _TIMES), dated, coarse), None)
+
+
+def _named(sample: FileHead, names: Sequence[str]) -> Iterator[str]:
+    """The columns with these names, and then the nested fields that end in one, such as event.clicked."""
+    yield from filter(None, (sample.find([name]) for name in names))
+    for name in names:
+        yield from (header for header in sample.columns if normalise(header.rpartition(".")[2]) == normalise(name))
 
 
 def assign_roles(samples: Sequence[FileHead], time: str, label: str) -> LogRoles:
@@ -89,8 +98,7 @@ def assign_roles(samples: Sequence[FileHead], time: str, label: str) -> LogRoles
         columns.pop(name, None)
     clicked = [cell.lower() in YES for cell in columns.pop(label, [""] * len(times))]
     time_formats = _fitting_formats(times)
-    named = filter(None, (samples[0].find([name]) for name in _USERS))
-    user = next((name for name in named if _holds_people(name, columns.get(name, []))), None)
+    user = next((name for name in _named(samples[0], _USERS) if _holds_people(name, columns.get(name, []))), None)
     users = columns.pop(user) if user else []
     roles = LogRoles(time, label, user, time_formats, left_out=partial)
     for name, cells in columns.items():
@@ -112,7 +120,7 @@ def _mostly_flags(cells: Sequence[str]) -> bool:
 
 def _holds_people(name: str, cells: Sequence[str]) -> bool:
     """A column called device may hold ids, or just phone, tablet and desktop."""
-    return bool(cells) and (name.lower() != "device" or len(set(cells)) > min(20, len(cells) / 5))
+    return bool(cells) and (name.lower().rpartition(".")[2] != "device" or len(set(cells)) > min(20, len(cells) / 5))
 
 
 def _role(name: str, cells: Sequence[str], users: Sequence[str], ads: Sequence[Sequence[str]]) -> str:
@@ -160,7 +168,7 @@ def _log_columns(head: FileHead) -> tuple[str, str] | None:
 
 
 def _logs(head: FileHead) -> Match | None:
-    found = _log_columns(head)
+    found = _log_columns(_sample(head.path, head.max_rows) if partition_values(head.path) else head)
     return Match(Evidence.HEADER_AND_NAME, {"time": found[0], "label": found[1]}) if found else None
 
 
@@ -205,9 +213,9 @@ def _key_setting(paths: Sequence[Path]) -> Iterator[Setting]:
     yield Setting("key", key[0] if len(key) == 1 else key, "joins each click to its impression")
 
 
-def _sample(path: Path) -> FileHead:
+def _sample(path: Path, max_rows: int = _SAMPLE_ROWS) -> FileHead:
     """The start of a log, with the columns that its folders give."""
-    head = FileHead(path, _SAMPLE_ROWS)
+    head = FileHead(path, max_rows)
     rows = max(map(len, head.columns.values()), default=0)
     for name, value in partition_values(path).items():
         head.columns.setdefault(name, [value] * rows)

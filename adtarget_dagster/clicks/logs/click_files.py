@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from pathlib import Path
+from statistics import median
 
 from adtarget_dagster.build.fingerprint import digest_of
 from adtarget_dagster.clicks.logs.cache import EMPTY_FILE, IngestCache
@@ -20,7 +21,8 @@ MAX_DELAY = timedelta(days=30)
 _CLOCK_ERROR = timedelta(days=1)
 
 _IMPRESSIONS_PER_KEY, _SPARE_IMPRESSIONS = 1.1, 5  # a few impressions may be logged twice
-_EXPECTED_CLICKS = 10  # a day that should have this many and has none has not got its file yet
+# A day that should have this many clicks, and has under this share of them, has only the late ones of other files.
+_EXPECTED_CLICKS, _ARRIVED_SHARE = 10, 0.1
 
 
 @dataclass(frozen=True)
@@ -76,8 +78,11 @@ def days_without_clicks(
     shown = {day: sum(shard.impressions for shard in shards) for day, shards in days.items()}
     clicks = {day: count for day, shards in days.items() if (count := sum(shard.clicks for shard in shards))}
     if clicks:
-        rate = sum(clicks.values()) / sum(shown[day] for day in clicks)
-        return [day for day in days if day not in clicks and rate * shown[day] >= _EXPECTED_CLICKS]
+        # Neither a tiny day nor a bot's day may raise the rate that is expected.
+        overall = sum(clicks.values()) / sum(shown[day] for day in clicks)
+        rate = min(overall, median(count / shown[day] for day, count in clicks.items()))
+        expected = {day: rate * shown[day] for day in days if rate * shown[day] >= _EXPECTED_CLICKS}
+        return [day for day, count in expected.items() if clicks.get(day, 0) < _ARRIVED_SHARE * count]
     if not files:
         raise UserError(f"No file matches {pattern}. Put the clicks there, or correct `click_logs` under [clicks].")
     if filled := [name for name, file in files.items() if file.name]:

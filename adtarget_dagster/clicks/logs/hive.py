@@ -16,11 +16,11 @@ def partition_values(path: Path) -> dict[str, str]:
 
 
 def partitioned_fields(path: Path, layout: LogLayout, options: ReadOptions) -> dict[str, str]:
-    """The value of each listed field, and of the label, that the file's folders give."""
+    """The value of each listed field, and of the label and the time, that the file's folders give."""
     values = partition_values(path)
     found = {
         field.header: find_column(list(values), names_of(Field(field.header), options.columns))
-        for field in (*layout.fields, layout.label)
+        for field in (*layout.fields, layout.label, layout.time)
         if values
     }
     return {header: list(values.values())[place] for header, place in found.items() if place is not None}

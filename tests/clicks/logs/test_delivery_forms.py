@@ -115,3 +115,30 @@ def test_nested_fields_are_scored_and_come_back_nested(project, make_log):
     assert list(impressions(project)["ad.id"]) == list(log.ad)
     score(project.folder / "log.parquet", project.folder / "out.parquet", project=project.folder)
     assert pd.read_parquet(project.folder / "out.parquet").ad.equals(nested.ad)
+
+
+def test_a_late_click_does_not_pass_for_the_clicks_of_its_day(logs, make_log):
+    log = make_log([1, 2, 3], rows=100).assign(request=range(300))
+    logs.configure_logs(APART)
+    logs.write("logs/all.csv", log.drop(columns="click"))
+    logs.write("clicks/1.csv", clicks_of(log[:100]))
+    logs.write("clicks/3.csv", pd.concat([clicks_of(log[100:200])[-1:], clicks_of(log[200:])]))
+    assert days_built(logs) == [1, 3]
+
+
+def test_init_finds_a_date_and_a_label_that_only_folders_give(project, make_log):
+    log = make_log([1, 2])
+    rows = log.assign(dt=log.timestamp.dt.date, hour=7).drop(columns="timestamp")
+    rows.to_parquet(project.folder / "events", partition_cols=["dt", "hour", "click"])
+    init(project=project.folder)
+    project.build("impressions")
+    assert list(impressions(project).groupby("day").click.sum()) == list(rows.groupby("dt").click.sum())
+
+
+def test_init_finds_a_nested_time_and_label(project, make_log):
+    log = make_log([1])
+    events = [{"ts": 1_772_323_200 + second, "clicked": bool(click)} for second, click in enumerate(log.click)]
+    log[["ad"]].assign(event=events).to_json(project.folder / "events.jsonl", orient="records", lines=True)
+    init(project=project.folder)
+    project.build("impressions")
+    assert list(impressions(project)["event.clicked"]) == list(log.click)
