@@ -37,6 +37,9 @@ class Audience(FileSection):
     conversions: InputFile | None = Field(
         default=None, description="Who bought, to measure lift. Columns: user_id or email, and optionally time."
     )
+    time_format: str | None = Field(
+        default=None, description="How the conversions' dates are written, if in doubt: `DD/MM/YYYY`."
+    )
     phone_region: str | None = Field(
         default=None, description="The country, such as `US`, of numbers with no country code and no country column."
     )

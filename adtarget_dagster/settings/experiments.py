@@ -24,7 +24,7 @@ class ExperimentFile(FileSection):
         default=None, description="The arm that the others are compared with. Default: the one named like a control."
     )
     attributes: Headers = Field(
-        default=[], max_length=200, description="Columns to find segments in. They must be known before the test."
+        default=[], max_length=500, description="Columns to find segments in. They must be known before the test."
     )
     start: date | None = Field(default=None, description="The first day whose orders count.")
     end: date | None = Field(default=None, description="The last. With a start and no end, the test is still running.")

@@ -2,7 +2,7 @@
 with keyed as (
     select
         *,
-        coalesce(user_id, lower(email)) as who
+        coalesce(user_id, if(contains(email, '@'), lower(email), null)) as who
     from file_rows
     where arm is not null
 ),

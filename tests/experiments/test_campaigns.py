@@ -13,8 +13,10 @@ from tests.audiences.shop import CAMPAIGN, open_shop, user, version
 START = datetime(2026, 3, 10, 12, tzinfo=UTC)
 
 
-def export(project, k):
-    open_shop(project, CAMPAIGN.replace("10", str(k)) + "holdout = 0.4\n", audience='conversions = "in/orders.csv"')
+def export(project, k, more=""):
+    open_shop(
+        project, CAMPAIGN.replace("10", str(k)) + "holdout = 0.4\n", audience='conversions = "in/orders.csv"' + more
+    )
     project.build("exports")
 
 
@@ -58,6 +60,8 @@ def test_each_member_counts_from_their_own_confirmed_upload_whatever_the_shop_cr
 
     with pytest.raises(UserError, match='time = "Ship date"'):
         lift(project, "user_id,Ship date,Invoice date", [f"{user(0)},2026-03-09,2026-03-08"])
+    export(project, 30, '\ntime_format = "DD/MM/YYYY"')
+    assert lift(project, "email,date", ["p0@example.com,11/03/2026", "p1@example.com,09/03/2026"]).bought == 1
 
 
 def test_a_hold_out_is_an_experiment_on_the_orders_with_the_cost_and_end_that_it_is_given(project):

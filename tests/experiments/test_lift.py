@@ -81,6 +81,13 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_the_same(project):
     pd.testing.assert_frame_equal(project.query("from experiment_segments"), segments)
 
 
+def test_attributes_may_be_named_like_outcomes_and_addresses(project):
+    people = mailed(900).drop(columns=["user_id", "revenue"]).rename(columns={"age": "spend", "channel": "email"})
+    found = results(project, people, 'attributes = ["spend", "email"]')
+    assert found.index.tolist() == [("Coupon", "conversion"), ("Letter", "conversion")]
+    assert found.people.sum() + found.control_people.iloc[0] == 900
+
+
 def test_a_running_test_has_wider_intervals(project):
     widths = {}
     for end in (date.today() - timedelta(2), date.today() + timedelta(2)):
@@ -180,7 +187,7 @@ def test_attributes_become_a_few_segments_that_name_nobody():
 
     assert labels([*map(str, range(100)), None]) == ["up to 24", "25 to 49", "50 to 74", "75 or more", "(blank)"]
     assert labels(["0"] * 90 + [str(each) for each in range(1, 11)]) == ["0", "1 or more"]
-    assert labels(["Web"] * 30 + ["web"] * 30 + ["ann@example.com"]) == ["Web", "(other)"]
+    assert labels(["Web"] * 30 + ["ｗeb."] * 30 + ["ann@example.com"]) == ["Web", "(other)"]
     assert labels(["2026-03-01 10:00", "2026-03-02"]) == ["2026-03-01", "2026-03-02"]
 
 

@@ -34,7 +34,7 @@ def of_text(column: pa.ChunkedArray) -> Segments:
     if all(_ISO_DATE.match(text) for text in known.drop_null()[:100].to_pylist()):
         days = pd.to_datetime(known.to_pandas().str[:10], format="%Y-%m-%d", errors="coerce")
         return of_numbers((days - pd.Timestamp(0)).dt.days.to_numpy(float)[codes], dates=True)
-    folded = lower.dictionary_encode().indices.to_numpy()
+    folded = pc.utf8_rtrim(pc.utf8_normalize(lower, "NFKC"), ".").dictionary_encode().indices.to_numpy()
     counts = np.bincount(folded[codes])
     common = [each for each in np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES] if counts[each] >= LEAST_PEOPLE]
     named = sorted((texts[int((folded == each).argmax())].as_py() or "(blank)", each) for each in common)

@@ -1,6 +1,8 @@
 """Experiments that were run elsewhere, from their files of people."""
 
+import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,10 +12,10 @@ import pyarrow as pa
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.experiments.lift import bins
+from adtarget_dagster.experiments.lift.addresses import register_email_keys
 from adtarget_dagster.experiments.lift.cells import sum_up
 from adtarget_dagster.experiments.lift.fields import PEOPLE, likely_control
 from adtarget_dagster.experiments.lift.history import MemberOrders, member_orders
-from adtarget_dagster.inputs.emails import read_emails
 from adtarget_dagster.inputs.fields import Field, ReadReport
 from adtarget_dagster.inputs.headers import nearest, normalise
 from adtarget_dagster.language.plurals import counted
@@ -66,11 +68,16 @@ def _sum_up_file(build: Build, experiment: ExperimentFile) -> _Summed:
 
 
 def _read(build: Build, experiment: ExperimentFile, attributes: dict[str, str]) -> ReadReport:
-    fields = [*PEOPLE, *(Field(column, blank_ok=True) for column in attributes)]
+    # A column such as "spend" that is listed as an attribute is not the test's revenue.
+    taken = set(map(normalise, attributes.values()))
+    fields = [
+        replace(each, aliases=tuple(name for name in each.aliases if normalise(name) not in taken)) for each in PEOPLE
+    ]
+    fields += [Field(column, blank_ok=True) for column in attributes]
     path, columns = required(experiment.people), experiment.columns | attributes
     # Leaving out the rows whose outcome cannot be read would bias the result.
     report = build.read(path, fields, into="file_rows", section=experiment, columns=columns, max_set_aside=0)
-    roles = {place: name for name, place in report.positions.items() if name not in attributes}
+    roles = {place: name for name, place in report.positions.items() if name not in (*attributes, "email")}
     for column, name in attributes.items():
         if role := roles.get(report.positions[column]):
             raise UserError(
@@ -84,7 +91,10 @@ def _arms(experiment: ExperimentFile, column: pa.ChunkedArray) -> bins.Segments:
     """The arms whatever their letter case, with the control first."""
     codes, spellings = column.to_pandas().factorize()
     names: dict[str, str] = {}
-    folded = [names.setdefault(" ".join(each.casefold().split()), each) for each in spellings]
+    folded = [
+        names.setdefault(" ".join(unicodedata.normalize("NFKC", each).casefold().rstrip(".").split()), each)
+        for each in spellings
+    ]
     arms, where = sorted(names.values()), f"{experiment.people}, of the experiment '{experiment.name}',"
     if not 2 <= len(arms) <= MAX_ARMS:
         raise UserError(
@@ -128,9 +138,6 @@ def _orders(build: Build, experiment: ExperimentFile, report: ReadReport, *, nee
                 f"To take the outcomes from the orders, '{experiment.name}' needs {' and '.join(missing)}."
             )
         return None
-    cells = build.db.execute("select member, email from file_people where email is not null").fetchall()
-    found = [(member, email.key) for member, cell in cells for email in read_emails(cell)]
-    members, keys = (pa.array([each[place] for each in found], pa.int64()) for place in (0, 1))
-    build.db.register("member_emails", pa.table({"member": members, "email_key": keys}))
+    register_email_keys(build.db, "select member, email from file_people", into="member_emails")
     build.engine.stage("members", query("experiments/file_members", start=experiment.start, has=build.has))
     return member_orders(build, required(experiment.start), experiment.end)

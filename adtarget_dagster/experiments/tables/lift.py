@@ -84,6 +84,7 @@ def file_cells(build: Build, experiments: list[ExperimentFile]) -> Outcome:
         {name: design.end for name, design in designs.of_campaigns(s).items()},
         audience_of(s).conversions,
         audience_of(s).format,
+        audience_of(s).time_format,
         s.timezone,
     ),
     columns=[
@@ -95,12 +96,19 @@ def file_cells(build: Build, experiments: list[ExperimentFile]) -> Outcome:
     internal=True,
 )
 def campaign_cells(
-    build: Build, ends: dict[str, date | None], conversions: Path | None, file_format: FileSection, timezone: str
+    build: Build,
+    ends: dict[str, date | None],
+    conversions: Path | None,
+    file_format: FileSection,
+    time_format: str | None,
+    timezone: str,
 ) -> Outcome:
     """The members of each campaign's confirmed uploads, summed up by arm and segment."""
     from adtarget_dagster.experiments.lift.campaigns import build_cells
 
-    return build_cells(build, ends, conversions, file_format, timezone)
+    return build_cells(
+        build, ends, conversions, build.read_options(file_format, time_format=time_format, timezone=timezone)
+    )
 
 
 @table(
