@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import date, timedelta
+from datetime import date
 from pathlib import Path
 
+from adtarget_dagster.clicks.logs.outliers import MAX_SPAN_DAYS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.table import read_table
@@ -13,7 +14,6 @@ from adtarget_dagster.warehouse.engine import connect
 from adtarget_dagster.warehouse.sql import quote_name
 
 MAX_BYTES = 200_000_000  # a few seconds' reading
-MAX_SPAN = timedelta(days=3660)  # more means a stray date
 
 
 def peek_span(files: Sequence[Path], clicks: Clicks, timezone: str) -> list[date]:
@@ -28,4 +28,4 @@ def peek_span(files: Sequence[Path], clicks: Clicks, timezone: str) -> list[date
             days.update(
                 day for (day,) in db.sql(f"select distinct {quote_name(clicks.time)}::date from times").fetchall()
             )
-    return [min(days), max(days)] if days and max(days) - min(days) <= MAX_SPAN else []
+    return [min(days), max(days)] if days and (max(days) - min(days)).days <= MAX_SPAN_DAYS else []
