@@ -22,16 +22,18 @@ class Purchases(NamedTuple):
     user: np.ndarray
     item: np.ndarray
     days_ago: np.ndarray
+    amount: np.ndarray
 
     @classmethod
     def read(cls, db: DuckDBPyConnection) -> Self:
-        return cls(*db.sql("select user_key, item_key, days_ago from purchases").fetchnumpy().values())
+        columns = "user_key, item_key, days_ago, cast(coalesce(amount, 0) as float)"
+        return cls(*db.sql(f"select {columns} from purchases").fetchnumpy().values())
 
     def of_users(self, keys: np.ndarray) -> "Purchases":
         """Those of some customers, who are numbered anew. Their keys ascend."""
         place = np.full(max(self.user.max(initial=0), keys.max(initial=0)) + 1, -1, np.int32)
         place[keys] = np.arange(len(keys))
-        return Purchases(place[self.user], self.item, self.days_ago).where(place[self.user] >= 0)
+        return self._replace(user=place[self.user]).where(place[self.user] >= 0)
 
     def where(self, mask: np.ndarray) -> "Purchases":
         return Purchases(*(column[mask] for column in self))
@@ -89,7 +91,8 @@ class Baskets:
     def __init__(self, history: History, purchases: Purchases, catalogue: Catalogue) -> None:
         self.history, self.catalogue, self._purchases = history, catalogue, purchases
         self._shape = (len(history), len(catalogue.names))
-        user, item, days_ago = purchases.where(purchases.days_ago > history.days_back)
+        before = purchases.where(purchases.days_ago > history.days_back) if history.days_back else purchases
+        user, item, days_ago, amount = before
         days = days_ago - history.days_back
         oldest = days.max(initial=0)
         starts = np.flatnonzero(np.diff(user, prepend=np.int32(-1)) | np.diff(item, prepend=np.int32(-1)))
@@ -106,6 +109,7 @@ class Baskets:
         self.counts, self.ever = matrix(counts), matrix(np.ones(len(starts)))
         self.faded = {name: matrix(np.add.reduceat(faded(days, each), starts)) for name, each in HALF_LIVES.items()}
         self.lately = matrix(np.sqrt(self.faded["medium"].data))
+        self._spend = matrix(np.add.reduceat(amount, starts))
         self._last_visit = matrix(last == history["idle"][buyer])
         self._freshness = [matrix(faded(last, half_life)) for half_life in (0.15, 1)]
         self._overdue = matrix((counts > 1) * np.log1p(last * (counts - 1) / (first - last).clip(1)))
@@ -114,7 +118,7 @@ class Baskets:
     def bought_next(self, sets: np.ndarray) -> np.ndarray:
         """Who bought from each set in the horizon after the cutoff."""
         after = self.history.days_back - self._purchases.days_ago
-        user, item, _ = self._purchases.where((after >= 0) & (after < self.history.horizon))
+        user, item, *_ = self._purchases.where((after >= 0) & (after < self.history.horizon))
         return sp.csr_array((np.ones(len(user), np.float32), (user, item)), shape=self._shape) @ sets > 0
 
     def signals(self, sets: np.ndarray, *, allow_sensitive: bool = False) -> Signals:
@@ -123,7 +127,8 @@ class Baskets:
         times, own = self.counts @ sets, {name: matrix @ sets for name, matrix in self.faded.items()}
         visits = {name: history[f"{name}_visits"][:, None] for name in HALF_LIVES}
         rates = {name: (own[name].sum(axis=0) + 0.1) / (visits[name].sum() + 1) for name in HALF_LIVES}
-        has_bought = times > 0
+        has_bought, spend = times > 0, self._spend @ sets
+        usual_spend = spend.sum(axis=0) / times.sum(axis=0).clip(1) + 1e-6
         related, by_baskets = self._predict_from_others(self.ever, has_bought.astype(np.float32), others, penalty=500)
         _, by_recent_baskets = self._predict_from_others(self.lately, np.sqrt(own["medium"]), others, penalty=300)
         alike = self._name_similarity(sets) * others
@@ -134,6 +139,7 @@ class Baskets:
             np.log1p(times),
             *(np.log(own[name] + 0.02) for name in HALF_LIVES),
             np.log(share),
+            np.log((spend / usual_spend + 1) / (times + 1)),  # whether they buy much of it at a time
             np.log((own["long"] + 0.02) / (visits["long"] + 0.5)),
             *((matrix @ sets).clip(0, 1) for matrix in (self._last_visit, *self._freshness)),
             self._overdue @ sets / (self.ever @ sets).clip(1),

@@ -72,12 +72,13 @@ def _named(campaign: str, wanted: Sequence[str], items: Sequence[tuple[str, str]
 
 @lru_cache(maxsize=1)
 def _keys_by_name(items: Sequence[tuple[str, str]]) -> dict[str, list[int]]:
-    """An item goes by its name, its name without the variant, its category and each level of that."""
-    keys = defaultdict(list)
+    """A name means that item if there is one. Else it means its variants, and the items of such a category."""
+    own, shared = defaultdict(list), defaultdict(list)
     for key, (item, category) in enumerate(items):
-        for name in {item, item.rpartition(_VARIANT)[0], category, *_LEVELS.split(category)} - {""}:
-            keys[_comparable(name)].append(key)
-    return dict(keys)
+        own[_comparable(item)].append(key)
+        for name in {item.rpartition(_VARIANT)[0], category, *_LEVELS.split(category)} - {""}:
+            shared[_comparable(name)].append(key)
+    return {**shared, **own}
 
 
 def _comparable(name: str) -> str:
