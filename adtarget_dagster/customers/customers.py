@@ -27,11 +27,16 @@ def store_customers(build: Build, horizon: int, seed: int) -> Outcome:
         tested = pool.submit(backtest, earlier, seed).result()
     tested.to_parquet(build.folder / _BACKTEST_FILE)
     if not can_learn(earlier):
-        forecast, method = by_bg_nbd(now), " The history is too short to learn from, so the simple BG/NBD model serves."
+        forecast, caveats = (
+            by_bg_nbd(now),
+            " The history is too short to learn from, so the simple BG/NBD model serves.",
+        )
     elif forecaster_of(tested) == BG_NBD:
-        forecast, method = by_bg_nbd(now), " The simple BG/NBD model serves, since it did best in the latest period."
+        forecast, caveats = by_bg_nbd(now), " The simple BG/NBD model serves, since it did best in the latest period."
     else:
-        forecast, method = modelled.result(), ""
+        forecast, caveats = modelled.result(), ""
+    if horizon <= 183 and now["age"].max() < 365 + 2 * horizon:
+        caveats += " The orders cover too few months to allow for the season."
     known = now.rows[["user_id", "visits", "orders", "spend", "age", "idle"]]
     build.db.register("forecasts", pd.concat([known, forecast], axis=1))
     as_of = read_as_of(build.db)
@@ -40,7 +45,7 @@ def store_customers(build: Build, horizon: int, seed: int) -> Outcome:
     spending = f" and spend {money(build.db)(spend)}" if now.has_amounts else ""
     return Outcome(
         summary=f"Of {counted(count, 'customer')}, about {buyers:,.0f} should buy{spending} in the "
-        f"{counted(horizon, 'day')} from {as_of}.{method}",
+        f"{counted(horizon, 'day')} from {as_of}.{caveats}",
         figures={"customers": count, "expected_buyers": round(buyers), "expected_spend": round(spend)},
     )
 

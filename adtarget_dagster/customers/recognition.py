@@ -30,6 +30,9 @@ def _orders(head: FileHead) -> Match | None:
 
 def _more_settings(paths: Sequence[Path]) -> Iterator[Setting]:
     yield Setting("horizon_days", 30, "how far ahead to forecast: 90 or 365 if customers buy seldom")
+    yield Setting(
+        comment='To choose people, add [[campaigns]] with a name, and perhaps items = ["an item or category"].'
+    )
     yield Setting(comment="For segments and recommendations from these purchases, add an empty section [interests].")
 
 

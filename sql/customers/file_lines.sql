@@ -1,5 +1,7 @@
 -- One row for each line of one file, from its table of cells, which has the columns in `found`.
 {% macro cell(name, kind="varchar") %}{{ name if name in found else "cast(null as " ~ kind ~ ")" }}{% endmacro %}
+{# A column of whole numbers with blanks in it is often written with decimals. #}
+{% macro id(text) %}if(suffix({{ text }}, '.0'), regexp_replace({{ text }}, '^(\d+)\.0$', '\1'), {{ text }}){% endmacro %}
 {# What an export writes once for each order, perhaps on its first line only. #}
 {% macro of_order(name) %}
     {%- if "order_id" in found or has_undated -%}
@@ -10,9 +12,9 @@ with typed as (
     select
         line,
         time,
-        {{ cell("customer" if "customer" in found else "user_id") }} as user_id,
+        {{ id(cell("customer" if "customer" in found else "user_id")) }} as user_id,
         {{ cell("email") }} as email,
-        {{ cell("order_id") }} as order_id,
+        {{ id(cell("order_id")) }} as order_id,
         {{ cell("item") }} as item,
         {{ cell("category") }} as category,
         {{ cell("quantity" if "quantity" in found else "net_quantity", "double") }} as units,
@@ -27,16 +29,14 @@ with typed as (
         {{ cell("subtotal", "double") }} as subtotal,
         -- A quantity that is net of refunds has allowed for them already.
         abs({{ cell("refunded" if "quantity" in found or "net_quantity" not in found else "", "double") }}) as refunded,
-        {% if "money_text" in found %}
-            case
-                {% for symbol, code in symbols.items() %}
-                    when contains(money_text, {{ symbol | value }}) then {{ code | value }}
-                {% endfor %}
-                else nullif(regexp_extract(money_text, '[A-Z]{3}'), '')
-            end as currency,
-        {% else %}
-            upper({{ cell("currency") }}) as currency,
-        {% endif %}
+        {% set money = cell("money_text" if "money_text" in found else "currency") %}
+        case
+            when regexp_matches(upper({{ money }}), '[A-Z]{3}') then regexp_extract(upper({{ money }}), '[A-Z]{3}')
+            {% for symbol, code in symbols.items() %}
+                when contains({{ money }}, {{ symbol | value }}) then {{ code | value }}
+            {% endfor %}
+            else {{ cell("currency") }}
+        end as currency,
         if(regexp_matches({{ cell("cancelled_at") }}, '[1-9]'), 'cancelled', lower({{ cell("status") }})) as status,
         {% if has_undated %}
             -- A line with no order, customer or time belongs to the order above it.

@@ -75,6 +75,11 @@ def test_guests_take_their_contacts_ids_and_aliases_their_owners(project):
     assert lines_of(project, orders, settings=audience).user_id.tolist() == ["c1", "c1"]
 
 
+def test_ids_lose_the_decimals_that_blanks_gave_them(project):
+    lines = lines_of(project, "user_id,time\n17.0,2026-01-01\n,2026-01-02\nv1.0,2026-01-03\n")
+    assert lines.user_id.dropna().tolist() == ["17", "v1.0"]
+
+
 def test_the_later_of_overlapping_exports_wins(project):
     later = SHOPIFY.replace("#1001,Ann@Example.com,paid", "#1001,Ann@Example.com,refunded")
     later += "#1006,bob@example.com,paid,,USD,8.00,0,8.00,2026-03-09 10:00:00 -0500,1,Mug,8.00,,0,Bob\n"
@@ -111,6 +116,7 @@ def test_amounts_of_plain_files(project, rows, amounts):
     "rows",
     [
         "user_id,time,amount,currency\na,2026-01-01,10,usd\na,2026-01-02,10,USD\na,2026-01-03,1000,JPY\n",
+        "user_id,time,amount,currency\na,2026-01-01,10,$\na,2026-01-02,10,USD.\na,2026-01-03,1000,¥\n",
         "user_id,time,amount\na,2026-01-01,$10\na,2026-01-02,10 USD\na,2026-01-03,¥1000\n",
     ],
 )
