@@ -73,7 +73,8 @@ class Selection:
 
     def store(self, wanted: Sequence[Campaign]) -> int:
         """Store the members of these campaigns, and what each one's rules removed."""
-        pool, chosen = Pool(self._build), {}
+        pool = Pool(self._build)
+        chosen: dict[str, pa.Table] = {}
         for campaign in (each for each in choosing_order(self._campaigns) if each in wanted):
             others = [chosen[name]["user_id"] for name in chosen_before(campaign, self._campaigns) if name in chosen]
             if campaign.uses_orders(self._build.has("profiles")):

@@ -125,7 +125,6 @@ def _score(comparison: Comparison) -> Iterator[dict[str, Any]]:
     listed, total = min(len(outcome), max(1, round(comparison.share * len(outcome)))), float(outcome.sum())
     for method, scores in comparison.rankings.items():
         found, chances = float(outcome[best_first(scores, listed)].sum()), comparison.chances.get(method)
-        is_forecast = chances is not None and len(outcome) > 0
         yield {
             "campaign": comparison.campaign,
             "measure": comparison.measure,
@@ -136,8 +135,8 @@ def _score(comparison: Comparison) -> Iterator[dict[str, Any]]:
             "found": round(found, 2),
             "total": round(total, 2),
             "lift": round(found / total * len(outcome) / listed, 4) if total else None,
-            "predicted": round(chances.sum(), 2) if is_forecast else None,
-            "log_loss": round(log_losses(outcome, chances).mean(), 6) if is_forecast else None,
+            "predicted": round(chances.sum(), 2) if chances is not None and listed else None,
+            "log_loss": round(log_losses(outcome, chances).mean(), 6) if chances is not None and listed else None,
             "enough_evidence": np.count_nonzero(outcome) >= _FEW,
         }
 

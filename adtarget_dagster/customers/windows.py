@@ -64,8 +64,8 @@ def trading_span(days: Sequence[date], lines: Sequence[int]) -> tuple[date, date
     gaps = np.diff([day.toordinal() for day in days])
     early, late = share[:-1] < _STRAY_SHARE, share[:-1] > 1 - _STRAY_SHARE
     is_far = gaps > max(_STRAY_GAP_DAYS, 3 * gaps[~early & ~late].max(initial=0))
-    first = max(np.flatnonzero(is_far & early) + 1, default=0)
-    return days[first], days[min(np.flatnonzero(is_far & late), default=-1)]
+    first = max(np.flatnonzero(is_far & early).tolist(), default=-1) + 1
+    return days[first], days[min(np.flatnonzero(is_far & late).tolist(), default=-1)]
 
 
 def earlier_cutoffs(history_days: int, horizon: int) -> list[int]:

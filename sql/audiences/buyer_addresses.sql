@@ -2,7 +2,7 @@
 select
     email_key,
     min(user_id) as user_id
-from ({{ lines }}) as order_lines
+from ({{ lines }})
 where email_key is not null
 group by email_key
 having count(distinct user_id) = 1

@@ -7,7 +7,8 @@ with member_ids as ({% with people = "eligibility" %}{% include "audiences/membe
             member_ids.user_id,
             {% for key, column, kind in attributes %}
                 {% set cell = "contacts.attributes[" ~ key | value ~ "]" %}
-                min(cast({{ "left(" ~ cell ~ ", 10)" if kind == "DATE" else cell }} as {{ kind }})) as {{ column | name }},
+                {% set cell = "left(" ~ cell ~ ", 10)" if kind == "DATE" else cell %}
+                min(cast({{ cell }} as {{ kind }})) as {{ column | name }},
             {% endfor %}
             min(contacts.country) as country
         from contacts

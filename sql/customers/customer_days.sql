@@ -6,7 +6,7 @@ select
         -- With no order id, the items of one moment are an order, and so is each line that has no item.
         cast(
             count(distinct if(order_id is null, hash(time), hash(order_id)))
-                filter (where is_purchase and coalesce(order_id, item) is not null)
+            filter (where is_purchase and coalesce(order_id, item) is not null)
             + count(*) filter (where is_purchase and coalesce(order_id, item) is null) as integer
         ) as orders,
     {% else %}

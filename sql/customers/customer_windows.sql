@@ -54,8 +54,9 @@ select
         round(sum(spend * {{ weight }}) {{ history }}, 4) as {{ name }}_spend,
     {% endfor %}
     -- Bit n is set if they bought in the nth horizon before the cutoff.
-    bit_or(cast(1 as bigint) << cast(floor((least(greatest(ago, 1), {{ (62 * horizon) | value }}) - 1) / {{ horizon | value }}) as integer))
-        {{ bought }} as active_periods,
+    bit_or(
+        cast(1 as bigint) << cast(least(floor(greatest(ago - 1, 0) / {{ horizon | value }}), 61) as integer)
+    ) {{ bought }} as active_periods,
     -- Visits in the season that is forecast, give or take two weeks, in earlier years.
     count(*) filter (
         where ago > 182 and orders > 0 and (ago - 15) % 365 >= {{ (365 - horizon - 28) | value }}

@@ -1,7 +1,9 @@
 -- One row for each line of one file, from its table of cells, which has the columns in `found`.
 {% macro cell(name, kind="varchar") %}{{ name if name in found else "cast(null as " ~ kind ~ ")" }}{% endmacro %}
 {# A column of whole numbers with blanks in it is often written with decimals. #}
-{% macro id(text) %}if(suffix({{ text }}, '.0'), regexp_replace({{ text }}, '^(\d+)\.0$', '\1'), {{ text }}){% endmacro %}
+{% macro id(text) -%}
+    if(suffix({{ text }}, '.0'), regexp_replace({{ text }}, '^(\d+)\.0$', '\1'), {{ text }})
+{%- endmacro %}
 {# What an export writes once for each order, perhaps on its first line only. #}
 {% macro of_order(name) %}
     {%- if "order_id" in found or has_undated -%}
@@ -59,8 +61,11 @@ filled as (
         category,
         units,
         coalesce(units < 0 or goods < 0 or (goods is null and total < 0), false) as is_return,
-        {% for name in ["time", "user_id", "email", "order_id", "currency", "status", "total", "subtotal", "refunded"] %}
-            {{ of_order(name) if name in found or name in ["user_id", "currency", "status"] else name }} as order_{{ name }},
+        {% for name in ["time", "user_id", "currency", "status"] %}
+            {{ of_order(name) }} as order_{{ name }},
+        {% endfor %}
+        {% for name in ["email", "order_id", "total", "subtotal", "refunded"] %}
+            {{ of_order(name) if name in found else name }} as order_{{ name }},
         {% endfor %}
         {% if "order_id" in found or has_undated %}
             sum(goods) over whole_order as order_goods,
@@ -88,10 +93,11 @@ priced as (
         {% else %}
             order_total / order_size as paid,
         {% endif %}
-        coalesce(least(1, coalesce(order_refunded / nullif(coalesce(order_total, order_goods), 0), 0)), 0) as refund_share,
+        least(1, coalesce(order_refunded / nullif(coalesce(order_total, order_goods), 0), 0)) as refund_share,
         coalesce(regexp_full_match(
             order_status,
-            '(wc-)?(cancell?ed|void(ed)?|failed|refunded|returned|expired|trash|(checkout-)?draft|pending.payment)|wc-pending'
+            '(wc-)?(cancell?ed|void(ed)?|failed|refunded|returned|expired|trash|(checkout-)?draft)'
+            || '|wc-pending|pending.payment'
         ), false) as is_undone
     from filled
 )

@@ -1,2 +1,13 @@
 -- One row for each stored order line, without the key of its address.
-select * exclude (email_key) from stored
+select
+    user_id,
+    order_id,
+    time,
+    day,
+    item,
+    category,
+    quantity,
+    amount,
+    currency,
+    is_purchase
+from stored
