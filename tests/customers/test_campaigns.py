@@ -105,3 +105,20 @@ def test_an_opt_out_by_the_address_of_an_order_counts(project):
     project.configure(SETTINGS + 'suppress = "opt_outs.csv"')
     project.build("people")
     assert project.query("from people").user_id.tolist() == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("days", "lacking", "keys"),
+    [
+        (100, ["item", "category", "amount"], ['seed_users = ["c0001", "c0002"]', ""]),
+        (15, ["amount"], ['items = "Grinder"', 'items = "Grinder"\nprospects = true', ""]),
+        (45, ["item"], ['items = "Coffee"']),
+    ],
+)
+def test_thin_orders_still_fill_their_campaigns(project, days, lacking, keys):
+    project.write("orders.csv", draw_orders(80, days).drop(columns=lacking))
+    campaigns = "".join(f'[[campaigns]]\nname = "c{place}"\nk = 5\n{each}\n' for place, each in enumerate(keys))
+    project.configure(f'[orders]\nlines = "orders.csv"\n{campaigns}')
+    project.build()
+    assert project.query("from campaign_plans").members.tolist() == [5] * len(keys)
+    assert project.query("from audiences").reason.str.contains(r"days? ago$").all()
