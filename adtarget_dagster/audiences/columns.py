@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -10,7 +10,7 @@ from typing import Literal
 
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.audiences.ages import age_from_birth, read_age
+from adtarget_dagster.audiences.ages import Age, age_from_birth, read_age
 from adtarget_dagster.audiences.consent import REFUSAL, SUBSCRIPTION_ANSWERS, Answer, answer_of
 from adtarget_dagster.inputs.emails import find_addresses
 from adtarget_dagster.inputs.fields import ReadReport
@@ -26,7 +26,7 @@ _SAMPLE = 2_000  # filled cells
 # These are sought with the header's spaces taken out, since some tools write HASOPTEDOUTOFEMAIL.
 _OPT_OUT = re.compile(
     r"opt(ed)?out|unsub|^(.*[^aeiou])?donot|^dont|donot(call|contact|e?mail|sell|share)|suppress|(black|block)list"
-    r"|cleantime|isdeleted|deceased|shouldforget|^no(marketing|ads|contact|e?mails?|newsletter|consent)$"
+    r"|cleantime|nonsubtime|isdeleted|deceased|shouldforget|^no(marketing|ads|contact|e?mails?|newsletter|consent)$"
     r"|no[nt](subscribed|marketing)|(consent|permission).*(withdr|revo[ck]|denied|refused)|(withdr|revo[ck]).*consent"
     r"|spam(complain|report)|markedas?spam|limit(ed)?datause|restrict.*processing"
     r"|abgemeldet|abmeld|widerspruch|werbesperre|keinewerbung|desabonn|desinscri|nepascontacter|nocontactar"
@@ -55,14 +55,15 @@ _FILLER = word_pattern("""
     flag preference* pref* list ok c hs mailchimp woocommerce sms text phone call whatsapp personali* targeted
 """)
 _BY_PHONE = word_pattern("sms mms text texts whatsapp whats_app phone call* mobile telefon* telemarketing")
-_OTHER_PURPOSE = word_pattern("push post postal direct_mail fax transactional")
+_OTHER_PURPOSE = word_pattern("push post postal direct_mail fax transactional welcome activation invite receipt*")
 _ABOUT_ADS = word_pattern("ad ads advert* personali* target* retarget* remarketing sharing sale profiling")
 # A question such as "Can we contact you?" has one word of each.
 _PERMITS = word_pattern("can may allow* ok okay happy agree* accept* want* wish* receive receives permit* send")
 _TO_MARKET = word_pattern(
     "contact email* mail marketing newsletter* offers promo* ads advert* track* share sharing sell"
 )
-_TECHNICAL = word_pattern("version id ids url link token hash key rate page language")
+# Klaviyo's "Email Marketing Double Opt-In" is false for everyone who subscribed in one step.
+_TECHNICAL = word_pattern("version id ids url link token hash key rate page language marketing_double_opt_in")
 _HOW_IT_WAS_GIVEN = word_pattern("ip source method form code updated changed modified by type details in_level")
 _WHEN = word_pattern("time timestamp date at on datum fecha since")
 _NOT_A_PERSONS_AGE = word_pattern("""
@@ -257,12 +258,12 @@ def _role_by_cells(column: FileColumn, today: date) -> Role:
 
 
 def _age_role_by_cells(column: FileColumn, today: date) -> Role | None:
-    if column.share(_is_like_an_age) > 0.9 and _are_customers_ages(column.cells, lambda cell: read_age(cell).lowest):
-        return "age"
-    if column.share(_is_like_a_date) > 0.9 and _are_customers_ages(
-        column.cells, lambda cell: None if cell.startswith("1970-01-01") else age_from_birth(cell, today).lowest
-    ):
-        return "birth_date"
+    """Customers are mostly adults. Dates of purchases and sign-ups would make most of them children."""
+    if column.share(_is_like_an_age) > 0.9 and (children := _share_of_children(column, read_age)):
+        return "age" if children <= 0.5 else "ignore" if ABOUT_OTHERS.search(column.label) else "unreadable"
+    if column.share(_is_like_a_date) > 0.9:
+        children = _share_of_children(column, lambda cell: age_from_birth(cell.removeprefix("1970-01-01"), today))
+        return "birth_date" if 0 < children <= 0.5 else None
     return None
 
 
@@ -277,8 +278,6 @@ def _is_like_a_date(cell: str) -> bool:
     return answer_of(cell) == "date" or bool(re.fullmatch(r"(.*\W)?(19|20)\d\d", cell))
 
 
-def _are_customers_ages(cells: Mapping[str, int], age_of: Callable[[str], int | None]) -> bool:
-    """Mostly adults and a few children. Dates of purchases and sign-ups would make most of them children."""
-    ages = [(age, count) for cell, count in cells.items() if (age := age_of(cell)) is not None]
-    children = sum(count for age, count in ages if age < ADULT)
-    return 0 < children <= sum(count for age, count in ages if age >= ADULT)
+def _share_of_children(column: FileColumn, age_of: Callable[[str], Age]) -> float:
+    ages = [(age, count) for cell, count in column.cells.items() if (age := age_of(cell).lowest) is not None]
+    return sum(count for age, count in ages if age < ADULT) / max(sum(count for _, count in ages), 1)

@@ -1,6 +1,7 @@
 """From a contacts file to hashes and facts. No plain address or number is kept, unless it serves as the id."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
@@ -46,23 +47,26 @@ class ContactsFile(NamedTuple):
     rows: Query
     reading: ReadReport
     columns: list[AssignedColumn]
+    barred: Counter[str]  # how many rows each column bars
 
 
 def build_contacts(build: Build, path: Path, how: ContactFormat, today: date) -> Outcome:
     build.progress(f"reading {path.name}")
-    rows, reading, columns = read_contacts(build.db, path, how, build.read_options(how), today)
+    rows, reading, columns, barred = read_contacts(build.db, path, how, build.read_options(how), today)
     gates.require_readable_gates(path, columns)
+    gates.require_earlier_gates(build.project, path, columns, ignored=how.read_as)
     build.engine.drop("contact_cells")
     # An unreadable row's text would be someone's details.
     build.set_aside(build.project.name_of(path), [row._replace(text="") for row in reading.set_aside])
     build.store(rows)
     unusable = build.engine.fetch_rows(query("audiences/gate/unusable_cells"))
     [placeholders] = build.fetch_one("select count(*) from stored where placeholder")
-    problem, guesses = _describe_unusable(unusable, placeholders, how.phone_region), gates.describe_guesses(columns)
+    problem = _describe_unusable(unusable, placeholders, how.phone_region)
+    doubts = gates.describe_doubts(columns, barred, reading.kept)
     return Outcome(
-        summary=f"{reading.kept:,} contacts. {gates.describe_gates(columns)}",
+        summary=f"{reading.kept:,} contacts. {gates.describe_gates(columns, barred)}",
         figures={f"unusable_{kind}s": count for kind, count, _ in unusable},
-        checks=[Check("details_usable", not problem, problem), Check("gates_read", not guesses, guesses)],
+        checks=[Check("details_usable", not problem, problem), Check("gates_read", not doubts, doubts)],
     )
 
 
@@ -85,7 +89,8 @@ def read_contacts(
     details = _detail_columns(reading, columns)
     if "user_id" not in reading.found and not details:
         raise UserError(f"{path} has no column 'user_id', 'email' or 'phone'. Add one, or name it in audience.columns.")
-    _stage_records(db, columns, details, how, today)
+    barred = _stage_meanings(db, columns, set(map(fold, how.consent_values)), today)
+    _stage_records(db, columns, details, how.phone_region)
     hash_details(db, "contact_records", details, into="contact_details", seeking=False)
     _stage(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
     pieces = [DetailColumn("piece", "email"), DetailColumn("piece", "phone")]
@@ -99,7 +104,7 @@ def read_contacts(
         is_erased=options.erased.holds if options.erased else lambda _: "false",
         erased_prefix=ERASED_PREFIX,
     )
-    return ContactsFile(rows, reading, columns)
+    return ContactsFile(rows, reading, columns, barred)
 
 
 def _roles_given(reading: ReadReport, how: ContactFormat) -> dict[str, ColumnRole]:
@@ -130,23 +135,27 @@ def _detail_columns(reading: ReadReport, columns: Sequence[AssignedColumn]) -> l
     return sorted(details, key=lambda each: not each.exported)
 
 
-def _stage_records(
-    db: DuckDBPyConnection,
-    columns: Sequence[AssignedColumn],
-    details: Sequence[DetailColumn],
-    how: ContactFormat,
-    today: date,
-) -> None:
-    """Python says what each distinct cell means, and SQL applies that to the rows."""
-    barring = [each for each in columns if each.role in gates.AGE_ROLES + gates.CONSENT_ROLES]
-    yes_values = set(map(fold, how.consent_values))
-    meanings = [
-        (each.column.name, cell, *meaning[:-1], *meaning.age)
-        for each in barring
-        for cell in each.column.cells
-        if (meaning := gates.meaning_of(each, cell, yes_values, today)) != gates.Meaning()
-    ]
+def _stage_meanings(
+    db: DuckDBPyConnection, columns: Sequence[AssignedColumn], yes_values: set[str], today: date
+) -> Counter[str]:
+    """Python says what each distinct cell of a gate means, for SQL to apply. Count the rows that each gate bars."""
+    meanings = []
+    barred: Counter[str] = Counter()
+    for gate in (each for each in columns if each.is_gate):
+        for cell, rows in gate.column.cells.items():
+            meaning = gates.meaning_of(gate, cell, yes_values, today)
+            if meaning != gates.Meaning():
+                meanings.append((gate.column.name, cell, *meaning[:-1], *meaning.age))
+            if meaning.bars:
+                barred[gate.column.name] += rows
     _stage(db, "cell_meanings", meanings, _MEANINGS)
+    return barred
+
+
+def _stage_records(
+    db: DuckDBPyConnection, columns: Sequence[AssignedColumn], details: Sequence[DetailColumn], region: str | None
+) -> None:
+    barring = [each for each in columns if each.is_gate]
     stage_countries(db, "contact_cells")
     genders = FileColumn(db, "contact_cells", "gender", "gender").cells
     _stage(db, "genders", [(cell, gender_of(cell)) for cell in genders], _CODES)
@@ -157,7 +166,7 @@ def _stage_records(
         roles={each.role for each in barring},
         other_details=[each.name for each in details if each.name.startswith("unused")],
         attributes={column.label.replace(" ", "_"): column.name for column in attributes},
-        region=how.phone_region,
+        region=region,
     )
     DuckDBEngine(db).stage("contact_records", records)
 

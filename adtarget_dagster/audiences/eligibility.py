@@ -11,33 +11,38 @@ from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.sql import query
 
+_TOO_MANY_STRANGERS = 5  # fewer ids of an unknown kind may be typing mistakes
+
 
 def build_eligibility(build: Build, sources: Sequence[str], minimum_age: int) -> Outcome:
     has = {"has_contacts": build.has("contacts"), "has_logs": build.has("abnormal_users")}
     build.store(judge_people(build.db, list(filter(build.has, sources)), minimum_age, **has))
-    _require_ids_for_opt_outs(build)
+    coverage = _check_opt_outs_by_id(build)
     counts = dict(build.db.execute("select barred_because, count(*) from stored group by all").fetchall())
     counts["erased"] = counts.get("erased", 0) + count_erased(build.project)
     eligible, barred = counts.get(None, 0), {reason: counts.get(reason, 0) for reason in REASONS}
     [opt_outs] = build.fetch_one("select count(distinct entry) from opt_outs")
     [matched] = build.fetch_one("select count(distinct entry) from opt_out_matches")
-    coverage = f"{matched:,} of {opt_outs:,} opt-outs name someone whom the project knows."
     return Outcome(
         summary=_describe(eligible, barred),
         figures={"eligible": eligible, **barred, "opt_outs": opt_outs, "opt_outs_matched": matched},
-        checks=[Check("opt_outs_match", bool(matched or not opt_outs), coverage)],
+        checks=[coverage],
         plots={"Who is left out, and why": _plot(barred)} if any(barred.values()) else {},
     )
 
 
-def _require_ids_for_opt_outs(build: Build) -> None:
-    """Where the address serves as the id, an opt-out that gives only a customer number would bar nobody."""
-    [unmatched] = build.fetch_one(query("audiences/gate/opt_outs_without_address"))
-    if unmatched:
+def _check_opt_outs_by_id(build: Build) -> Check:
+    """An address that nobody has is in no list. An id that nobody has may be a contact's id in another system."""
+    by_id, matched, strangers = build.fetch_one(query("audiences/gate/id_only_opt_outs", enough=_TOO_MANY_STRANGERS))
+    if strangers and build.has("contacts"):
         raise UserError(
-            f"{unmatched:,} opt-outs give only an id, and the contacts have no ids to match them by, so nothing is "
-            'exported. Name the contacts\' id column under [audience], such as columns = { user_id = "Number" }.'
+            f"{strangers:,} opt-outs give only an id, of a kind that no contact has, so they would bar nobody and "
+            'nothing is exported. Name the contacts\' column of those ids with columns = { user_id = "Number" } under '
+            "[audience], or link them in audience.identities. Or export the opt-outs again with their addresses, and "
+            "withdraw the old file with `adtarget readmit --file OLD_FILE`."
         )
+    detail = f"{matched:,} of the {by_id:,} opt-outs that give only an id name someone whom the project knows."
+    return Check("opt_outs_match", bool(matched or not by_id), detail)
 
 
 def _describe(eligible: int, barred: Mapping[str, int]) -> str:

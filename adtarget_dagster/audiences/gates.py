@@ -1,5 +1,6 @@
 """The columns of the contacts that can bar a person, and what each of their cells means."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -10,11 +11,14 @@ from adtarget_dagster.audiences.columns import FileColumn, Role, is_headed_age, 
 from adtarget_dagster.audiences.consent import answer_of, refuses
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.headers import normalise
+from adtarget_dagster.language.demographics import ADULT
 from adtarget_dagster.language.folding import fold
+from adtarget_dagster.project import Project
 from adtarget_dagster.settings.audience import ColumnRole
 
 AGE_ROLES = ("age", "birth_date", "minor", "adult")
 CONSENT_ROLES = ("consent", "phone_consent", "opted_out", "status")
+_NEARLY_ALL = 0.8
 
 
 class Meaning(NamedTuple):
@@ -26,11 +30,20 @@ class Meaning(NamedTuple):
     allows_phone: bool = False
     age: Age = Age()
 
+    @property
+    def bars(self) -> bool:
+        is_minor = self.age.lowest is not None and self.age.lowest < ADULT
+        return self.opted_out or self.declines or self.age.unclear or is_minor
+
 
 class AssignedColumn(NamedTuple):
     column: FileColumn
     role: Role
     by_user: bool = False
+
+    @property
+    def is_gate(self) -> bool:
+        return self.role in AGE_ROLES + CONSENT_ROLES
 
     @property
     def is_guessed_age(self) -> bool:
@@ -99,19 +112,44 @@ def require_readable_gates(path: Path, assigned: Sequence[AssignedColumn]) -> No
     )
 
 
-def describe_gates(assigned: Sequence[AssignedColumn]) -> str:
-    gates = [each for each in assigned if each.role in AGE_ROLES + CONSENT_ROLES]
-    named = ", ".join(f"'{each.column.header}' ({each.role.replace('_', ' ')})" for each in gates)
+def require_earlier_gates(
+    project: Project, path: Path, assigned: Sequence[AssignedColumn], ignored: Collection[str]
+) -> None:
+    """Stop if the file was exported without a gate that it had last time, unless a new one of that kind replaces it."""
+    record = project.durable("gate_columns", holds="the contacts' columns that can bar people")
+    with record.lock:
+        earlier: dict[str, str] = record.read() or {}
+        gates = {each.column.header: each.role for each in assigned if each.is_gate and each.column.sample}
+        present = {*(normalise(each.column.header) for each in assigned), *map(normalise, ignored)}
+        new_roles = Counter(role for header, role in gates.items() if header not in earlier)
+        for header, role in earlier.items():
+            if normalise(header) not in present:
+                new_roles[role] -= 1
+                if new_roles[role] < 0:
+                    raise UserError(
+                        f"{path} no longer has the column '{header}', which said who must be left out, so nothing is "
+                        "exported. Export the file with that column again. If it is gone for good, put those who said "
+                        f'no in an opt-out file, and add read_as = {{ "{header}" = "ignore" }} under [audience].'
+                    )
+        if gates != earlier:
+            record.write(gates)
+
+
+def describe_gates(assigned: Sequence[AssignedColumn], barred: Mapping[str, int]) -> str:
+    """`barred` has the number of rows that each column bars, by its name."""
+    gates = [each for each in assigned if each.is_gate]
+    named = ", ".join(f"'{each.column.header}' ({each.role}) bars {barred[each.column.name]:,}" for each in gates)
     roles = {each.role for each in gates}
     absent = [name for name, kind in (("age", AGE_ROLES), ("consent", CONSENT_ROLES)) if roles.isdisjoint(kind)]
-    sentences = [f"These columns can bar them: {named}."] if gates else []
+    sentences = [f"{named}."] if gates else []
     return " ".join([*sentences, f"They have no {' or '.join(absent)} column."] if absent else sentences)
 
 
-def describe_guesses(assigned: Sequence[AssignedColumn]) -> str:
+def describe_doubts(assigned: Sequence[AssignedColumn], barred: Mapping[str, int], rows: int) -> str:
+    """Name the columns that may bar people needlessly."""
     return " ".join(
-        f"'{each.column.header}' looks like ages or birth dates, so its children are left out. "
-        f'Confirm or ignore it in audience.read_as, such as {{ "{each.column.header}" = "{each.role}" }}.'
+        f"'{each.column.header}' was taken for {each.role}, and bars {barred[each.column.name]:,} of {rows:,}. "
+        f'Confirm it under [audience] with read_as = {{ "{each.column.header}" = "{each.role}" }}, or say "ignore".'
         for each in assigned
-        if each.is_guessed_age
+        if each.is_guessed_age or (each.is_gate and not each.by_user and barred[each.column.name] > _NEARLY_ALL * rows)
     )

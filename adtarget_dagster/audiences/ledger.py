@@ -149,8 +149,19 @@ class Ledger:
         self._commit_version(with_lists=False)
         return shorter
 
-    def confirm(self, campaign: str, platforms: Sequence[Platform], version: int, at: datetime | None = None) -> int:
-        """Record that these platforms got this version, by default now. Return how many removals that settles."""
+    def confirm(
+        self,
+        campaign: str,
+        platforms: Sequence[Platform],
+        version: int,
+        at: datetime | None = None,
+        *,
+        sure: bool = True,
+    ) -> int:
+        """Record that these platforms got this version, by default now. Return how many removals that settles.
+
+        If it is not `sure` which version they got, only the removals that were in every unconfirmed one are settled.
+        """
         names, at = [platform.name for platform in platforms], (at or datetime.now(UTC)).astimezone(UTC)
         confirmed = self.head.confirmed.setdefault(campaign, {})
         if not 1 <= version <= self.head.version:
@@ -162,7 +173,8 @@ class Ledger:
         sizes = [size for size in self.sizes() if size.campaign == campaign and size.platform in platforms]
         upload = {"campaign": campaign, "platforms": names, "version": version, "at": at.replace(tzinfo=None)}
         waiting = self._count("remove")
-        self._rewrite("remove", query("audiences/ledger/confirmed_remove", **upload))
+        settled = version if sure else min(version, 1 + min(confirmed.get(name, (0, ""))[0] for name in names))
+        self._rewrite("remove", query("audiences/ledger/confirmed_remove", **upload | {"version": settled}))
         if sizes and version not in self.head.removals_only:
             self._rewrite("arms", query("audiences/ledger/confirmed_arms", **upload))
         confirmed |= {name: (version, at.isoformat()) for name in names}

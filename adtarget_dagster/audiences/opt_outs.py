@@ -44,6 +44,8 @@ def build_opt_outs(build: Build, paths: Sequence[Path], file_format: FileSection
             problems += [problem] if problem else []
             memory.add(content_digest(path))
             listed.update(build.db.execute("select distinct entry from opt_out_marks").fetchall())
+        if build.has("contacts"):
+            memory.add_refusals()
         memory.save(outside_build=bool(problems))
     if problems:
         raise problems[0]

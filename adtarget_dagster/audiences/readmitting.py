@@ -45,6 +45,7 @@ def readmit(plan: Plan, named: Sequence[str] | Path, *, everyone: bool = False) 
             else:
                 _stage_words(db, named)
                 mark_cells(db, audience.phone_region, memory.salt)
+            db.execute(f"create temp view opt_outs as {memory.rows}")
             asked = _find_entries(db, memory.salt)
             if isinstance(named, Path) and not everyone:
                 from_file = "select distinct entry from remembered where starts_with($1, source)"
@@ -71,7 +72,7 @@ def _find_entries(db: DuckDBPyConnection, salt: str) -> int:
     """Make `lifted` the remembered opt-outs of the people in `opt_out_marks`, and count them."""
     stage_ids(db)
     match_opt_outs(db, "opt_out_marks", salt, into="asked_matches")
-    match_opt_outs(db, "remembered", salt, into="opt_out_matches")
+    match_opt_outs(db, "opt_outs", salt, into="opt_out_matches")
     DuckDBEngine(db).stage("lifted", query("audiences/gate/asked_entries"))
     return _count_lifted(db)
 

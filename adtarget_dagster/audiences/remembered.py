@@ -12,7 +12,9 @@ from adtarget_dagster.warehouse.sql import query, quote_value
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-_SCHEMA = {"entry": "BIGINT", "hint": "BIGINT", "mark": "BIGINT", "exact_mark": "BIGINT", "source": "VARCHAR"}
+_SCHEMA = dict.fromkeys(("entry", "hint", "mark", "exact_mark", "id_shape"), "BIGINT") | {"source": "VARCHAR"}
+# The sources of a refusal in the contacts. While its record is listed, the record itself bars.
+_LISTED, _DELETED = "listed contact", "deleted contact"
 
 
 def outside_changes(project: Project) -> int | None:
@@ -47,20 +49,24 @@ class RememberedOptOuts:
     @property
     def rows(self) -> str:
         """SQL for the table `opt_outs`."""
-        return f"select entry, hint, mark, exact_mark, {quote_value(self.salt)} as salt from remembered order by all"
+        return query("audiences/gate/opt_outs", salt=self.salt, listed=_LISTED).text
 
     def add(self, source: str) -> None:
         """Take in the table `opt_out_marks`, which came from a file with this digest."""
         DuckDBEngine(self._db).stage("remembered", query("audiences/gate/merged_opt_outs", source=source[:16]))
 
+    def add_refusals(self) -> None:
+        """Take in what the table `contacts` says."""
+        merged = query("audiences/gate/merged_refusals", salt=self.salt, listed=_LISTED, deleted=_DELETED)
+        DuckDBEngine(self._db).stage("remembered", merged)
+
     def save(self, *, outside_build: bool) -> None:
         """Write the working copy under a new name if it has changed, so that a kill leaves the old one whole."""
-        rows, with_source = self._counts()
-        if (rows, with_source) == self._counts_loaded:
+        if self._checksum() == self._checksum_loaded:
             return
         file = self._record.path.with_name(f"opt_outs-{secrets.token_hex(8)}.parquet")
         self._db.execute(f"copy remembered to {quote_value(file)} (format parquet)")
-        changes = self._outside_changes + (outside_build and rows != self._counts_loaded[0])
+        changes = self._outside_changes + outside_build
         self._record.write({"salt": self.salt, "file": file.name, "digest": secure(file), "outside_changes": changes})
         for old in set(file.parent.glob("opt_outs-*.parquet")) - {file}:
             old.unlink()
@@ -73,10 +79,10 @@ class RememberedOptOuts:
         self.salt: str = stored.get("salt") or secrets.token_hex(16)
         self._outside_changes: int = stored.get("outside_changes", 0)
         self._db.execute(f"create or replace temp table remembered as {select_files(files, _SCHEMA)}")
-        self._counts_loaded = self._counts()
+        self._checksum_loaded = self._checksum()
 
-    def _counts(self) -> tuple[int, int]:
-        return self._db.execute("select count(*), count(source) from remembered").fetchall()[0]
+    def _checksum(self) -> int | None:
+        return self._db.execute("select sum(hash(entry, mark, source)) from remembered").fetchall()[0][0]
 
 
 def _record(project: Project) -> DurableFile:

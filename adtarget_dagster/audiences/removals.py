@@ -15,7 +15,7 @@ from adtarget_dagster.warehouse.files import digest_of, write_atomically
 from adtarget_dagster.warehouse.manifest import Partition
 
 # Between them they say who is barred, and they read nothing else. Inputs come first.
-_GATE = ("opt_outs", "contacts", "identities", "erased_links")
+_GATE = ("contacts", "opt_outs", "identities", "erased_links")
 
 
 def remove_barred(plan: Plan) -> None:

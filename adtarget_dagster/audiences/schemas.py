@@ -25,6 +25,7 @@ OPT_OUTS = [
     Column("hint", "INTEGER", "22 bits of the key, by which most contacts are ruled out cheaply."),
     Column("mark", "BIGINT", "A salted key."),
     Column("exact_mark", "BIGINT", "If `mark` is that of an id however typed, that of the id as it was typed."),
+    Column("id_shape", "INTEGER", "That id's length, negative for a number."),
     Column("salt", "VARCHAR"),
 ]
 OPTIONAL = {"contacts": CONTACTS, "identities": IDENTITIES, "erased_links": ERASED_LINKS, "persons": PERSONS}

@@ -10,12 +10,19 @@ from adtarget_dagster.warehouse.engine import connect
 
 
 def confirm_uploads(
-    project: Project, version: int, campaigns: Sequence[str] | None = None, platforms: Sequence[Platform] = PLATFORMS
+    project: Project,
+    version: int,
+    campaigns: Sequence[str] | None = None,
+    platforms: Sequence[Platform] = PLATFORMS,
+    *,
+    sure: bool = True,
 ) -> dict[str, int]:
     """Confirm a version of these campaigns' lists (default: all), and return how many removals that settles of each."""
     with connect() as db, open_ledger(project, db) as ledger:
         exported = list(dict.fromkeys(size.campaign for size in ledger.sizes()))
-        return {name: ledger.confirm(name, platforms, version) for name in among(campaigns, exported, "campaign")}
+        return {
+            name: ledger.confirm(name, platforms, version, sure=sure) for name in among(campaigns, exported, "campaign")
+        }
 
 
 def among(given: Sequence[str] | None, known: Sequence[str], kind: str) -> Sequence[str]:

@@ -42,10 +42,12 @@ def uploaded(
         raise UserError("There is no export to confirm. Write the lists with `adtarget run`, and upload them.")
     names = among(platform, _PLATFORM_NAMES, "platform")
     files = ListFiles(plan.project.folder)
+    sure = version is not None or not yes  # a scheduled `run` may have come between the upload and this command
     if version is None:
         version = _version_taken(files, yes)
     was_current = "exports" in plan.tables and not is_stale(plan, Partition("exports"))
-    settled = confirm_uploads(plan.project, version, campaigns, [each for each in PLATFORMS if each.name in names])
+    platforms = [each for each in PLATFORMS if each.name in names]
+    settled = confirm_uploads(plan.project, version, campaigns, platforms, sure=sure)
     for name, removed in settled.items():
         typer.echo(f"{name}: version {version} is confirmed, and {removed:,} rows are struck off the removal lists.")
     if was_current:  # it shows what is confirmed, and its lists would be withdrawn if it were left stale
@@ -53,6 +55,11 @@ def uploaded(
             refresher.refresh("exports")
     if files.version and files.version > version:
         typer.echo(f"exports/ now holds version {files.version}, which is still to be uploaded.")
+    elif not sure and any(files.removal_file(name, each).exists() for name in settled for each in platforms):
+        typer.echo(
+            "The lists changed more than once since your last confirmation, so the newer removals stay listed in case "
+            f"you missed them. If you did upload them, run `adtarget uploaded --version {version}`."
+        )
 
 
 def _version_taken(files: "ListFiles", yes: bool) -> int:

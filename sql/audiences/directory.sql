@@ -6,6 +6,9 @@ with both_versions as (
     select {{ columns | join(", ") }} from earlier
     where
         user_id not in (select latest.user_id from latest)
+        {% if "email_key" in columns %}
+            and not contains(user_id, '@')  -- an address that serves as the id finds itself, so it is not kept
+        {% endif %}
         {% if "alias" in columns %}
             and alias not in (select latest.alias from latest)
         {% endif %}

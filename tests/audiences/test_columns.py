@@ -36,7 +36,8 @@ EXPORTS = {
     "Klaviyo": (
         "Email=@|Klaviyo ID=#|Email Marketing Consent=SUBSCRIBED|Email Marketing Consent Timestamp=2025-01-01"
         "|Email Suppressions=[]|SMS Marketing Consent=NEVER_SUBSCRIBED|SMS Transactional Consent=NEVER_SUBSCRIBED"
-        '|$consent=["email"]|$consent_method=Klaviyo Form|$consent_form_id=Xy12|Accepts Marketing=',
+        '|$consent=["email"]|$consent_method=Klaviyo Form|$consent_form_id=Xy12|Accepts Marketing='
+        "|Email Marketing Double Opt-In=False",
         {
             "Email Marketing Consent=NEVER_SUBSCRIBED": "no_consent",
             'Email Suppressions=[{"reason": "SPAM_COMPLAINT"}]': "opted_out",
@@ -72,7 +73,17 @@ EXPORTS = {
         "|HASOPTEDOUTOFEMAIL=0|HASOPTEDOUTOFFAX=0|DONOTCALL=0|ISEMAILBOUNCED=0|CountryOfBirth__c=Peru|Account_Age__c=2",
         {"HASOPTEDOUTOFEMAIL=1": "opted_out", "DONOTCALL=1": "opted_out", "ISDELETED=1": "opted_out"},
     ),
-    "WooCommerce": (
+    "Shopify through Matrixify": (
+        "ID=#|Email=@|State=disabled|Email Marketing: Status=subscribed|Email Marketing: Level=single_opt_in"
+        "|Verified Email=TRUE|Send Account Activation Email=FALSE|Send Welcome Email=FALSE",
+        {"Email Marketing: Status=not_subscribed": "no_consent"},
+    ),
+    "WooCommerce's report": (
+        "Name=Ola Berg|Username=#|Last Active=2025-01-01T10:00:00|Sign Up=2011-01-01T10:00:00|Email=@|Orders=12"
+        "|Total Spend=40.00|AOV=13|Country / Region=GB|City=Leeds|Region=|Postal Code=LS1",
+        {"Orders=30": ""},
+    ),
+    "WooCommerce's users": (
         "ID=#|user_email=@|user_status=0|user_registered=2024-01-01 10:00:00|billing_email=@|billing_phone="
         "|billing_country=US|Orders=3|mailchimp_woocommerce_is_subscribed=1",
         {"mailchimp_woocommerce_is_subscribed=0": "no_consent"},
@@ -122,6 +133,7 @@ def test_an_export_bars_exactly_those_who_said_no(project, tool):
         ("Opt in/out", ["yes", "no"]),
         ("opted_in_at", ["2025-01-01", ""]),
         ("Age", ["1990", "2015"]),
+        ("Q8", ["13", "15"]),
         ("Subscription status", ["active", "paused"]),
     ],
 )
@@ -130,6 +142,21 @@ def test_a_possible_gate_that_cannot_be_read_stops_the_run_until_it_is_ignored(p
     with pytest.raises(UserError, match=f"'{header}' may say who must be left out"):
         reasons(project, contacts)
     assert reasons(project, contacts, f'read_as = {{ "{header}" = "ignore" }}') == {"a": "", "b": ""}
+
+
+def test_a_gate_that_is_left_out_of_a_later_export_stops_the_run_unless_it_was_renamed(project):
+    for header in ("Accepts Marketing", "Accepts Email Marketing"):
+        assert reasons(project, f"user_id,email,{header}\na,a@example.com,no\n") == {"a": "no_consent"}
+    assert f"'{header}' was taken for consent, and bars 1 of 1" in project.outcome("contacts").checks[1].detail
+    without = "user_id,email\na,a@example.com\n"
+    with pytest.raises(UserError, match=f"no longer has the column '{header}'"):
+        reasons(project, without)
+    assert reasons(project, without, f'read_as = {{ "{header}" = "ignore" }}') == {"a": ""}
+
+
+def test_guests_who_share_the_id_0_are_different_people(project):
+    found = reasons(project, "customer_id,email,consent\n0,a@example.com,yes\n0,b@example.com,no\n")
+    assert found == {f"email-{sha('a@example.com')[:16]}": "", f"email-{sha('b@example.com')[:16]}": "no_consent"}
 
 
 def test_a_column_can_be_mapped_with_its_own_words_for_yes(project):

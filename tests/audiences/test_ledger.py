@@ -26,7 +26,9 @@ def test_a_confirmation_covers_only_the_version_that_was_taken(project):
         uploaded(project=project.folder)
     with pytest.raises(UserError, match="no version 4"):
         uploaded(project=project.folder, version=4)
-    uploaded(yes=True, project=project.folder)
+    uploaded(yes=True, project=project.folder)  # they may have taken version 1, before a scheduled run
+    assert listed(project, "beans/remove/x.csv") == {email_hash(1), email_hash(2)}
+    uploaded(project=project.folder, version=2)
     assert listed(project, "beans/remove/x.csv") == {email_hash(2)}
     assert project.query("select distinct version, uploaded_version from exports").to_numpy().tolist() == [[3, 2]]
 
@@ -35,6 +37,20 @@ def test_a_confirmation_covers_only_the_version_that_was_taken(project):
     assert len(listed(project, "beans/x.csv")) == 10
     with pytest.raises(UserError, match="Version 3 of beans is confirmed already"):
         uploaded(project=project.folder, version=2)
+
+
+def test_records_restored_from_an_old_backup_stop_the_exports(project):
+    open_shop(project).build("exports")
+    state = project.folder / ".adtarget"
+    backup = shutil.copytree(state, project.folder / "backup")
+    project.write("in/opt_outs.csv", "email\np1@example.com\n")
+    project.build("exports")
+    project.write("in/opt_outs.csv", "email\n")
+    shutil.rmtree(state)
+    backup.rename(state)
+    with pytest.raises(UserError, match="older copy"):
+        project.run("exports")
+    assert not listed(project, "beans/x.csv")
 
 
 LOSSES = {

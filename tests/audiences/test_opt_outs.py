@@ -73,6 +73,32 @@ def test_opt_outs_by_id_stop_the_run_if_the_contacts_have_no_ids(shop):
         barred(shop, "user_id\n7\n")
 
 
+def test_opt_outs_by_another_systems_ids_stop_the_run(shop):
+    assert barred(shop, "user_id\nu5\nu6\nu7\nu8\nu9\n") == []  # customers who have been deleted
+    with pytest.raises(UserError, match="5 opt-outs give only an id"):
+        barred(shop, "Customer ID\nu1\n7001\n7002\n7003\n7004\n7005\n")
+
+
+def test_an_id_matches_in_the_forms_of_a_report_and_of_an_api(shop):
+    ids = ["0035g00000AbCdEAAV", "0035g00000AbCdeAAF", "7001"]
+    shop.write("contacts.csv", "Id,Email\n" + "".join(f"{each},p{n}@example.com\n" for n, each in enumerate(ids)))
+    assert barred(shop, "Contact ID\n0035g00000AbCdE\ngid://shopify/Customer/7001\n") == [ids[0], "7001"]
+
+
+def test_a_refusal_outlives_its_record_but_ends_when_that_record_changes_its_mind(shop):
+    def with_contacts(*rows):
+        shop.write("contacts.csv", "\n".join(["user_id,email,HasOptedOutOfEmail", "twin,a@example.com,0", *rows]))
+        return barred(shop, "email\n")
+
+    assert with_contacts("a,a@example.com,1") == ["a", "twin"]
+    assert with_contacts("a,a@example.com,0") == []
+    assert with_contacts() == []
+    assert with_contacts("a,a@example.com,1") == ["a", "twin"]
+    assert with_contacts() == ["twin"]
+    assert readmit(shop.plan(), ["twin"]).lifted == 1
+    assert with_contacts() == []
+
+
 def test_the_command_says_when_it_lifted_nothing(shop):
     barred(shop, "email\np1@example.com\n")
     shop.write("opt_outs.csv", "email\n")

@@ -72,7 +72,7 @@ def erased_links(build: Build, path: Path, file_format: FileSection) -> Outcome:
     columns=schemas.CONTACTS,
     checks={
         "details_usable": "Every e-mail address and phone number can be exported.",
-        "gates_read": "No column is taken for an age on the evidence of its cells alone.",
+        "gates_read": "No unconfirmed column bars nearly everyone, or is taken for an age by its cells alone.",
     },
     internal=True,
 )
@@ -102,13 +102,14 @@ def persons(build: Build) -> Outcome:
 @table(
     group=GROUP,
     when=has_gate,
+    inputs=["contacts"],
     settings=lambda s: (find_files(audience_of(s).suppress), audience_of(s).format, audience_of(s).phone_region),
     state=outside_changes,
     columns=schemas.OPT_OUTS,
     internal=True,
 )
 def opt_outs(build: Build, paths: list[Path], file_format: FileSection, region: str | None) -> Outcome:
-    """Everyone whom an opt-out file has ever named and who was not readmitted, as salted hashes."""
+    """The opt-outs of every file so far and of deleted contacts, less those lifted, as salted hashes."""
     from adtarget_dagster.audiences.opt_outs import build_opt_outs
 
     return build_opt_outs(build, paths, file_format, region)
@@ -131,7 +132,7 @@ def opt_outs(build: Build, paths: list[Path], file_format: FileSection, region: 
         Column("age_to", "SMALLINT", "The oldest that they may be."),
         Column("gender", "VARCHAR", "female, male or NULL."),
     ],
-    checks={"opt_outs_match": "Some of the opt-outs name people whom the project knows."},
+    checks={"opt_outs_match": "Of the opt-outs that give only an id, some name people whom the project knows."},
     headline=True,
 )
 def eligibility(build: Build, minimum_age: int) -> Outcome:

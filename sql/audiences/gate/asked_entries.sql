@@ -1,5 +1,5 @@
 -- One row for each remembered opt-out that a request to readmit names, itself or through the contacts.
--- Reads remembered, opt_out_marks (the request), asked_matches, opt_out_matches and persons.
+-- Reads opt_outs, opt_out_marks (the request), asked_matches, opt_out_matches and persons.
 with asked_people as (
     select coalesce(persons.person, asked_matches.user_id) as person
     from asked_matches
@@ -7,7 +7,7 @@ with asked_people as (
 )
 
 select entry
-from remembered
+from opt_outs
 where coalesce(exact_mark, mark) in (select coalesce(asked.exact_mark, asked.mark) from opt_out_marks as asked)
 union
 select opt_out_matches.entry

@@ -1,9 +1,17 @@
 -- One row for each row of the contacts file, with what all its gates say together.
 -- Reads contact_cells, cell_meanings, countries and genders.
 {% macro across(field) %}{% for gate in gates %}{{ gate }}_says.{{ field }}, {% endfor %}{% endmacro %}
+with guest_ids as (
+    -- WooCommerce gives every guest the id 0.
+    select user_id from contact_cells
+    where lower(user_id) in ('0', '0.0', '-1', 'guest')
+    group by user_id
+    having count(distinct (email, phone)) > 1
+)
+
 select
     cells.line,
-    cells.user_id,
+    if(cells.user_id in (select guest_ids.user_id from guest_ids), null, cells.user_id) as user_id,
     cells.email,
     cells.handle,
     coalesce(cells.phone, cells.mobile) as phone,
