@@ -12,7 +12,7 @@ from adtarget_dagster.audiences.pool import Pool
 from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build import Build
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.language.sensitive import Screen
+from adtarget_dagster.language.word_screen import WordScreen
 from adtarget_dagster.settings.campaigns import Campaign, choosing_order, chosen_before
 from adtarget_dagster.targeting import Goal
 from adtarget_dagster.warehouse.sql import query
@@ -69,7 +69,7 @@ class Selection:
         self, build: Build, campaigns: Sequence[Campaign], sensitive: Sequence[str], salt: str, horizon: int
     ) -> None:
         self._build, self._db, self._campaigns = build, build.db, campaigns
-        self._screen, self._salt, self._horizon = Screen(sensitive), salt, horizon
+        self._screen, self._salt, self._horizon = WordScreen(sensitive), salt, horizon
 
     def store(self, wanted: Sequence[Campaign]) -> int:
         """Store the members of these campaigns, and what each one's rules removed."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.language.plurals import counted
-from adtarget_dagster.language.sensitive import Screen
+from adtarget_dagster.language.word_screen import WordScreen
 from adtarget_dagster.warehouse.sql import query
 
 MAX_ATTRIBUTES = 200
@@ -12,7 +12,7 @@ MAX_ATTRIBUTES = 200
 
 def store_people(build: Build, own_words: Sequence[str]) -> Outcome:
     found = build.engine.fetch_rows(query("audiences/attribute_types")) if build.has("contacts") else []
-    screen = Screen(own_words)
+    screen = WordScreen(own_words)
     sensitive = [key for key, _ in found if screen.topic_of_answer(f"{key.replace('_', ' ')}:")]
     kept = [(key, kind) for key, kind in found if key not in sensitive][:MAX_ATTRIBUTES]
     attributes = [(key, f"contact_{key}" if key in build.schema else key, kind) for key, kind in kept]

@@ -10,8 +10,10 @@ from duckdb import DuckDBPyConnection
 from adtarget_dagster.audiences.conditions import terms_of
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.inputs.files import read_text
+from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.warehouse.sql import query
 
 _PLURALS = {"campaign": "campaigns", "interest": "interests", "community": "communities", "variant": "variants"}
@@ -27,9 +29,13 @@ class Finding(NamedTuple):
 
 
 def build_sensitive_topics(
-    build: Build, own_words: Sequence[str], campaigns: Sequence[Campaign], anchors: Mapping[str, Sequence[str]]
+    build: Build,
+    own_words: Sequence[str],
+    model: ModelSource,
+    campaigns: Sequence[Campaign],
+    anchors: Mapping[str, Sequence[str]],
 ) -> Outcome:
-    screen, found = Screen(own_words), []
+    screen, found = Screen(own_words, Encoder.of(build, model)), []
     if build.has("item_interests"):
         found = screen_interests(build.db, screen)
         found += list(screen_communities(build.db, screen, anchors, found))
@@ -49,9 +55,9 @@ def build_sensitive_topics(
 
 
 def screen_interests(db: DuckDBPyConnection, screen: Screen) -> list[Finding]:
-    """Interests that IAB flags, that a list names, or that hold nothing but such items."""
+    """Interests that IAB flags, that the screen finds, or that hold nothing but such items."""
     names = db.execute("select interest, bool_or(sensitive) from item_interests group by interest").fetchall()
-    topics = {name: topic for name, flag in names if (topic := screen.topic_of(name) or (flag and "IAB's SCD flag"))}
+    topics = {name: "IAB's SCD flag" for name, flag in names if flag} | screen.topics_of(name for name, _ in names)
     columns = {"interest": pa.array(topics, pa.string()), "topic": pa.array(topics.values(), pa.string())}
     db.register("named", pa.table(columns))
     found = db.execute(query("audiences/gate/sensitive_interests").text).fetchall()
@@ -87,10 +93,10 @@ def screen_campaigns(
     for campaign in campaigns:
         signs = [
             screen.topic_of(briefs.get(campaign.name) or campaign.text),
-            screen.topic_of(campaign.name),
+            screen.words.topic_of(campaign.name),  # often a code, whose meaning would be a guess
             screen.topic_of(campaign.product),
             of_items.get(campaign.name),
-            *map(screen.topic_of, [*(campaign.items or []), *terms_of(campaign)]),
+            *map(screen.topic_of, [*(campaign.items or []), *terms_of(campaign), campaign.interest]),
             topics.get(("interest", None, (campaign.interest or "").lower())),
             topics.get(("community", None, (campaign.community or "").lower())),
             topics.get(("variant", campaign.name, (campaign.variant or "").lower())),

@@ -12,9 +12,11 @@ import pyarrow as pa
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.windows import read_as_of
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.language.sensitive import Screen
+from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.warehouse.engine import select_rows
 from adtarget_dagster.warehouse.sql import query
 
@@ -22,11 +24,12 @@ _LEVELS = re.compile(r"\s*[>,|]\s*")  # in "Drinks > Coffee, Gifts"
 _VARIANT = " - "  # Shopify and WooCommerce write "Espresso - 250 g"
 
 
-def store_items(build: Build, own_words: Sequence[str]) -> Outcome:
+def store_items(build: Build, own_words: Sequence[str], model: ModelSource) -> Outcome:
     rows = build.engine.fetch(query("customers/items", as_of=read_as_of(build.db)))
-    screen, names, categories = Screen(own_words), rows["item"].to_pylist(), rows["category"].to_pylist()
-    of_category = {category: screen.topic_of(category) for category in set(categories)}
-    topics = [of_category[category] or screen.topic_of(name) for name, category in zip(names, categories, strict=True)]
+    names, categories = rows["item"].to_pylist(), rows["category"].to_pylist()
+    screen = Screen(own_words, Encoder.of(build, model))
+    of_category, of_name = screen.topics_of(categories), screen.topics_of(names)
+    topics = [of_category.get(category) or of_name.get(name) for name, category in zip(names, categories, strict=True)]
     count = build.store(rows.append_column("sensitive", pa.array(topics, pa.string())))
     sensitive = sum(map(bool, topics))
     return Outcome(summary=f"{counted(count, 'item')}, of which {sensitive:,} are sensitive.", figures={"items": count})

@@ -53,16 +53,14 @@ class Encoder:
                 vectors |= self._encode_step(distinct[first : first + _TEXTS_A_STEP], db, pool)
         return np.frombuffer(b"".join(map(vectors.__getitem__, texts)), np.float16).reshape(len(texts), -1).astype("f")
 
-    def word_vectors(self, words: Sequence[str]) -> np.ndarray:
-        """A row for each word: the sum of its tokens' vectors. It is far quicker than `encode`, and rougher."""
-        return self.token_counts(words) @ self.model.token_vectors
-
-    def token_counts(self, texts: Sequence[str]) -> sp.csr_array:
-        """Texts x the model's tokens."""
+    def sketch(self, texts: Sequence[str]) -> np.ndarray:
+        """A row of length 1 for each word or name, from its tokens' vectors: far quicker than `encode`, and rougher."""
         tokens = self.model.tokens(texts)
         columns, starts = np.array([token for ids in tokens for token in ids], int), np.cumsum([0, *map(len, tokens)])
-        shape = len(texts), len(self.model.token_vectors)
-        return sp.csr_array((np.ones(len(columns), np.float32), columns, starts), shape=shape)
+        table = self.model.token_vectors
+        vectors = sp.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(texts), len(table))) @ table
+        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-6)[:, None]
+        return vectors
 
     def _encode_step(self, texts: list[str], db: sqlite3.Connection, pool: ThreadPoolExecutor) -> dict[str, bytes]:
         keys = {text: hashlib.sha256((self.model.digest + text).encode()).digest()[:16] for text in texts}

@@ -1,82 +1,104 @@
-"""Finding sensitive topics in text."""
+"""Finding sensitive topics in text, by its words and by its meaning."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
-from functools import cache
+import tomllib
+from collections.abc import Iterable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
 
-from adtarget_dagster.language.folding import fold
-from adtarget_dagster.language.sensitive_words import INNOCENT_PHRASES, WORDS
+import numpy as np
 
-OWN_LIST = "your list"
-# A site that mentions its health and safety policy is not about health: a long brief needs a hit in so many words.
-WORDS_PER_HIT = 150
+from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.language.word_screen import WordScreen, spaced
 
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
-_WORD_START = re.compile(r" (?=(\w\w))")
-_NOT_WORD = re.compile(r"[\W_]+")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff]")  # Thai and East Asian scripts do not space their words
-_RACE_QUESTION = re.compile(r"race\s*[:?]", re.IGNORECASE)
+ORDINARY = "ordinary"
+SHARPNESS = 15  # the higher, the fewer of the nearest examples have a say
+CLOSENESS_WEIGHT = 0.25  # a name that is far from every example is given the benefit of the doubt
+THRESHOLD = 0.115
+LEAST_SENSITIVE_SENTENCES = 1 / 3
+MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
+NAMES_A_ROUND = 2_000
+LEAST_FOUND_A_ROUND = 0.01
+
+_SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+|\n")
+_LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 class Screen:
-    """Finds the built-in sensitive words, and the user's own, in text."""
+    """A text is sensitive if it has a listed word, or is closer in meaning to sensitive examples than to others."""
 
-    def __init__(self, own_words: Iterable[str] = ()) -> None:
-        self._own = _any_of(own_words)
+    def __init__(self, own_words: Iterable[str], encoder: Encoder) -> None:
+        self.words, self._encoder = WordScreen(own_words), encoder
 
     def topic_of(self, text: str | None) -> str | None:
-        """Name the sensitive topic of a text, with the word that shows it: `health (diabetes)`."""
-        words = f" {_plain(text or '')} "
-        hits = [(OWN_LIST, hit) for hit in self._own.findall(words)] + _built_in_hits(words)
-        if not hits or len(hits) < (words.count(" ") - 1) // WORDS_PER_HIT:
-            return None
-        topic, word = hits[0]
-        return f"{topic} ({word.strip()})"
+        """Name a text's sensitive topic, and what shows it: `health (diabetes)`, or `health (like "sleep aids")`."""
+        return self.words.topic_of(text) or self._topic_of_prose(text or "")
 
     def topic_of_answer(self, label: str) -> str | None:
-        """The same for a survey's answer with its question, where `Race:` is no sport."""
-        return "ethnicity (race)" if _RACE_QUESTION.match(label) else self.topic_of(label)
+        """The same for a survey's answer with its question."""
+        return self.words.topic_of_answer(label) or self._topic_of_prose(label)
+
+    def topics_of(self, names: Iterable[str | None]) -> dict[str, str]:
+        """The topic of each sensitive name among many.
+
+        The model reads the names in rounds, likeliest first by their word vectors, until a round finds next to none.
+        """
+        distinct = sorted(set(filter(None, names)))
+        topics = {name: topic for name in distinct if (topic := self.words.topic_of(name))}
+        unread = [name for name in distinct if name not in topics and _LETTERS.search(name)]
+        if len(unread) > NAMES_A_ROUND:
+            unread = self._likeliest_first(unread)
+        for batch in _rounds(unread):
+            found = {name: topic for name, topic in zip(batch, self._by_meaning(batch), strict=True) if topic}
+            topics |= found
+            if len(found) < LEAST_FOUND_A_ROUND * len(batch):
+                break
+        return topics
+
+    def _topic_of_prose(self, text: str) -> str | None:
+        sentences = list(filter(_LETTERS.search, _SENTENCE_END.split(text)))
+        sentences = sentences[:: len(sentences) // MAX_SENTENCES + 1]
+        found = list(filter(None, self._by_meaning(sentences)))
+        return found[0] if found and len(found) >= LEAST_SENSITIVE_SENTENCES * len(sentences) else None
+
+    def _by_meaning(self, texts: Sequence[str]) -> list[str | None]:
+        if not texts:
+            return []
+        scores, nearest = _score(self._encoder.encode([spaced(text) for text in texts]), self._example_vectors)
+        topics = ('{} (like "{}")'.format(*_examples()[0][place]) for place in nearest)
+        return [topic if score > THRESHOLD else None for score, topic in zip(scores, topics, strict=True)]
+
+    def _likeliest_first(self, names: list[str]) -> list[str]:
+        examples = self._encoder.sketch(_phrases())
+        scores = [_score(self._encoder.sketch([*map(spaced, batch)]), examples)[0] for batch in _rounds(names)]
+        return [names[place] for place in np.argsort(-np.concatenate(scores), kind="stable")]
+
+    @cached_property
+    def _example_vectors(self) -> np.ndarray:
+        return self._encoder.model.phrase_vectors(_phrases())
 
 
-def _built_in_hits(words: str) -> list[tuple[str, str]]:
-    """Only the terms that begin like a word are tried on it, since a catalogue has many names to screen."""
-    words = _innocent().sub("", words)
-    return [
-        (topic, found[0])
-        for start in _WORD_START.finditer(words)
-        for topic, pattern in _terms_by_start().get(start[1], ())
-        if (found := pattern.match(words, start.start()))
-    ]
+def _score(vectors: np.ndarray, examples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """How sensitive each vector is, by a vote of the nearest examples, and the nearest sensitive one's place."""
+    cosines, count = vectors @ examples.T, len(_examples()[0])
+    votes, sensitive = np.exp(SHARPNESS * cosines), cosines[:, :count]
+    lead = np.log(votes[:, :count].sum(axis=1) / votes[:, count:].sum(axis=1)) / SHARPNESS
+    return lead + CLOSENESS_WEIGHT * sensitive.max(axis=1), sensitive.argmax(axis=1)
+
+
+def _rounds(names: list[str]) -> list[list[str]]:
+    return [names[first : first + NAMES_A_ROUND] for first in range(0, len(names), NAMES_A_ROUND)]
+
+
+def _phrases() -> list[str]:
+    sensitive, ordinary = _examples()
+    return [phrase for _, phrase in sensitive] + ordinary
 
 
 @cache
-def _terms_by_start() -> dict[str, list[tuple[str, re.Pattern[str]]]]:
-    terms = defaultdict(list)
-    for topic, words in WORDS.items():
-        for term in words.split(","):
-            terms[_plain(term)[:2], topic].append(term)
-    patterns = defaultdict(list)
-    for (start, topic), alike in terms.items():
-        patterns[start].append((topic, _any_of(alike)))
-    return patterns
-
-
-@cache
-def _innocent() -> re.Pattern[str]:
-    return _any_of(INNOCENT_PHRASES.split(","))
-
-
-def _any_of(terms: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(filter(None, map(_pattern, terms))) or "(?!)")
-
-
-def _plain(text: str) -> str:
-    return _NOT_WORD.sub(" ", fold(_CAMEL.sub(" ", text))).strip()
-
-
-def _pattern(term: str) -> str:
-    words = re.escape(_plain(term))
-    if not words or _UNSPACED.search(term):
-        return words
-    return rf" {words}\w*" if term.strip().endswith("*") else rf" {words}(?:e?s)?(?= )"
+def _examples() -> tuple[list[tuple[str, str]], list[str]]:
+    """The sensitive phrases, each after its topic, and the ordinary ones."""
+    listed = tomllib.loads(Path(__file__).with_name("sensitive_examples.toml").read_text("utf-8"))
+    phrases = {topic: [phrase.strip() for phrase in text.split(",")] for topic, text in listed.items()}
+    ordinary = phrases.pop(ORDINARY)
+    return [(topic, phrase) for topic in phrases for phrase in phrases[topic]], ordinary

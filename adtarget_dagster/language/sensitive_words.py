@@ -1,6 +1,7 @@
 """The built-in words of the sensitive topics. Model-written; `*` stands for any ending.
 
-Each topic has its English words, and then the commonest in German, French, Spanish, Portuguese, Italian and Dutch.
+Each topic has its English words, then the commonest in German, French, Spanish, Portuguese, Italian and Dutch, and
+then names and technical terms, which mean little to the language model.
 Words with a common innocent sense are left out on purpose: party, race, black, healthy, pride, straight, temple.
 """
 
@@ -15,7 +16,9 @@ WORDS = {
         obama, kamala harris, bernie sanders, black lives matter,
         politik*, politisch*, politique, partei*, gewerkschaft*, wahlkampf, bundestagswahl, afd, spd, cdu, sozialis*,
         parti communiste, syndicat, rassemblement national, elecciones, eleicoes, elezioni, sindicato, sindacato,
-        comunis*, partido popular, partito, politiek*, verkiezing*, vakbond
+        comunis*, partido popular, partito, politiek*, verkiezing*, vakbond,
+        ukip, actblue, winred, qanon, antifa, breitbart, aclu, zionis*, afl-cio, ig metall, lib dem, sinn fein, farage,
+        le pen, ocasio-cortez, desantis, corbyn, starmer, bolsonaro
     """,
     "religion": """
         religio*, spirituality, atheis*, agnosticism, christian, christianity, catholic*, protestant*, evangeli*,
@@ -25,7 +28,11 @@ WORDS = {
         abaya, jewish, jew, judaism, judaica, synagogue, torah, talmud, kosher, mitzvah, passover, hanukkah, shabbat,
         hindu*, buddhis*, sikh*, gurdwara, jainism, wicca*, paganism, faith based, your faith, believe in god,
         kirche*, katholi*, christlich*, bibel*, moschee, judisch*, eglise, catholique, chretien*, musulman*, mosquee,
-        juif, iglesia, catolic*, cristianismo, cristianos, biblia, mezquita, judio, igreja, chiesa, cattolic*, kerk
+        juif, iglesia, catolic*, cristianismo, cristianos, biblia, mezquita, judio, igreja, chiesa, cattolic*, kerk,
+        hillsong, jdate, chabad, hasidic, yeshiva, kippah, menorah, yom kippur, rosh hashanah, purim, sukkot, mezuzah,
+        iftar, zakat, madrasa, hadith, jummah, niqab, burqa, sharia, sunni, shia, sufi, allah, imam, rabbi, puja,
+        diwali, navratri, bhagavad gita, hare krishna, zoroastrian*, rastafari*, shinto, taoism, baha'i, amish,
+        mennonite, adventist, episcopal*, coptic, lds, novena, eucharist, gottesdienst
     """,
     "health": """
         health, healthcare, medical, medication, medicine, prescription, pharmac*, disease, disorder, illness, syndrome,
@@ -50,14 +57,30 @@ WORDS = {
         prostate, hormone therapy,
         krankheit*, krebs*, selbsthilfe*, medikament*, arznei*, schwanger*, behinderung*, depressionen, inkontinenz*,
         maladie, medicament*, grossesse, handicape*, vih, sida, enfermedad*, embaraz*, discapacidad*,
-        depresion, ansiedad*, doenca, gravidez, depressao, malatti*, gravidanza, cancro, tumore, kanker, zwanger*
+        depresion, ansiedad*, doenca, gravidez, depressao, malatti*, gravidanza, cancro, tumore, kanker, zwanger*,
+        epipen, metformin, prozac, zoloft, sertraline, xanax, adderall, ritalin, humira, lipitor, omeprazole, imodium,
+        tylenol, cialis, rogaine, minoxidil, mounjaro, betterhelp, al-anon, naloxone, suboxone, nicorette, gonorrhea,
+        syphilis, sciatica, angina, gout, hemophilia, emphysema, tuberculosis, glaucoma, tinnitus, asperger*, tourette*,
+        ibuprofen, paracetamol, aspirin, vasectomy, iud, liposuction, lexapro, valium, fluoxetine, citalopram, diazepam,
+        ambien, klonopin, wellbutrin, vyvanse, oxycodone, oxycontin, fentanyl, tramadol, codeine, gabapentin,
+        prednisone, warfarin, eliquis, lisinopril, levothyroxine, albuterol, ventolin, semaglutide, zepbound, orlistat,
+        sildenafil, tadalafil, finasteride, accutane, truvada, biktarvy, dexcom, advil, nurofen, claritin, zyrtec,
+        benadryl, pepto, gaviscon, miralax, dulcolax, metamucil, monistat, canesten, clearblue, talkspace,
+        weight watchers, slimming world, narcolepsy, meningitis, scoliosis, pneumonia, bronchitis, dermatitis, cystitis,
+        diverticulitis, vitiligo, neuropathy, aneurysm, arrhythmia, atrial fibrillation, carcinoma, sarcoma, myeloma,
+        mesothelioma, mammogra*, colonoscopy, hysterectomy, spina bifida, paraplegi*, quadriplegi*, dystrophy, lyme,
+        anemia, anaemia, hernia, gerd, uti, sti, nicu, cardiolog*, dermatolog*, neurolog*, urolog*, gynecolog*,
+        gynaecolog*, analgesic, decongestant, suppositor*, abfuhrmittel, laxante, laxatif, schmerzmittel,
+        schmerztablette*
     """,
     "sexuality": """
         sexual*, sex life, sex toy, adult toy, vibrator, dildo, condom, erotic*, lgbt*, gay, lesbian, bisexual*,
         homosex*, heterosex*, asexual, pansexual, queer, intersex, transgender, transsexual, trans woman, trans women,
         trans man, trans men, trans people, trans rights, non binary, nonbinary, same sex, gender identity,
         gender affirming, pride month, pride parade, grindr, scruff app, fetish, bdsm, swingers, porn*, onlyfans,
-        schwul*, lesbisch*, lesbienne, lesbiana, lesbica, sexuel*, sessual*, seksue*, transgenre, transgenero, erotik*
+        schwul*, lesbisch*, lesbienne, lesbiana, lesbica, sexuel*, sessual*, seksue*, transgenre, transgenero, erotik*,
+        glaad, pflag, pinknews, trevor project, ashley madison, durex, lovehoney, gaydar, genderfluid, genderqueer,
+        aromantic, polyamor*, sapphic, crossdress*, homophobi*, transphobi*, hentai
     """,
     "ethnicity": """
         ethnic*, racial, your race, race or origin, african american, asian american, native american, arab american,
@@ -67,7 +90,8 @@ WORDS = {
         aboriginal, romani, pacific islander, diaspora, immigra*, migrant, undocumented, asylum seeker, refugee, caste,
         dalit,
         ethnisch*, migranten, migrationshintergrund, fluchtling*, ethnique, refugie, etnic*, inmigra*, imigra*,
-        refugiado, afrodescend*
+        refugiado, afrodescend*,
+        naacp, hbcu, juneteenth, kwanzaa, chicano, chicana, ashkenazi, sephardi*, daca, aapi, biracial, quinceanera
     """,
     "financial hardship": """
         financial hardship, payday loan, payday lend*, payday advance, emergency loan, title loan, cash advance,
@@ -76,13 +100,16 @@ WORDS = {
         low income, poverty, food stamp, food bank, snap benefit, welfare benefit, welfare recipient, universal credit,
         medicaid, unemploy*, homeless*,
         schulden*, schuldner*, privatinsolvenz, schufa, arbeitslos*, burgergeld, surendett*, chomage, deuda,
-        desemple*, desempreg*, disoccupa*, werkloos*
+        desemple*, desempreg*, disoccupa*, werkloos*,
+        ebt, wic, tanf, jobseeker's allowance, bailiff, arrears
     """,
     "gambling": """
         gambl*, casino, betting, sportsbook, bookmaker, bookie, wagering, poker, blackjack, roulette, slot machine,
         online slots, online bingo, lottery, lotteries, lotto, scratch card, scratchcard,
         glucksspiel*, sportwette*, spielbank, lotterie, paris sportifs, jeux d argent, loterie, apuesta, loteria,
-        aposta, cassino, scommesse, gokken
+        aposta, cassino, scommesse, gokken,
+        draftkings, fanduel, bet365, betmgm, betfair, ladbrokes, paddy power, pokerstars, powerball, euromillions, keno,
+        pokies, parlay, spielautomat*, tragamonedas
     """,
     "crime and abuse": """
         criminal record, criminal defense, criminal defence, bail bond, felon, felony, ex offender, ex convict, parole,
@@ -96,6 +123,7 @@ INNOCENT_PHRASES = """
     christian dior, christian louboutin, christian lacroix, christian bale, christian andersen, top trump, trump card,
     band aids, cooking aids, baking aids, teaching aids, learning aids, training aids, visual aids, swim aids,
     swimming aids, buoyancy aids, technical debt, tech debt, tropic of cancer, fire poker, fireplace poker,
-    casino royale, kosher salt, std size, tree surgery
+    casino royale, kosher salt, std size, tree surgery, enrique iglesias, julio iglesias,
+    the hives, medicine ball, medicine cabinet, health food, plant disease, wrx sti, shia labeouf
 """
 """They hold one of the words, and are taken out of a text before it is screened."""

@@ -8,8 +8,10 @@ import pyarrow as pa
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.itemsets.found import Itemsets
+from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.language.sensitive import Screen
+from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.settings.surveys import AdCopy, SurveyFile, SurveyMining
 from adtarget_dagster.surveys import plots
 from adtarget_dagster.surveys.ads import Advertiser, topics, variants
@@ -62,9 +64,9 @@ def store_rules(build: Build, min_confidence: float, consequent: str | None) -> 
 
 
 def store_variants(
-    build: Build, copy: AdCopy, sensitive: list[str], adult: int, advertisers: list[Advertiser]
+    build: Build, copy: AdCopy, sensitive: list[str], model: ModelSource, adult: int, advertisers: list[Advertiser]
 ) -> Outcome:
-    responses, screen = _responses(build), Screen(sensitive)
+    responses, screen = _responses(build), Screen(sensitive, Encoder.of(build, model))
     rules = build.db.table("association_rules").to_arrow_table()
     ideas = variants.find_ideas(responses, rules, copy, screen.topic_of_answer, adult)
     build.store_rows(ads := list(variants.for_campaigns(responses, ideas, copy, advertisers, screen)))

@@ -3,6 +3,7 @@
 from adtarget_dagster.build import Build, Column, Outcome, declared_in, table
 from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.settings.base import required
+from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.settings.surveys import AdCopy, SurveyFile, SurveyMining
 from adtarget_dagster.surveys.ads import Advertiser
 
@@ -109,6 +110,7 @@ def association_rules(build: Build, min_confidence: float, consequent: str | Non
     settings=lambda s: (
         required(s.survey).only(AdCopy),
         (s.audience or Audience()).sensitive,
+        s.language.source,
         (s.audience or Audience()).minimum_age,
         [Advertiser(each.name, each.product, each.allow_sensitive) for each in s.campaigns],
     ),
@@ -136,11 +138,13 @@ def association_rules(build: Build, min_confidence: float, consequent: str | Non
     headline=True,
     delete_when_stale=True,
 )
-def ad_variants(build: Build, copy: AdCopy, sensitive: list[str], adult: int, advertisers: list[Advertiser]) -> Outcome:
+def ad_variants(
+    build: Build, copy: AdCopy, sensitive: list[str], model: ModelSource, adult: int, advertisers: list[Advertiser]
+) -> Outcome:
     """Ads to test, written from the strongest rules that differ. Also saved as exports/ad_variants.csv."""
     from adtarget_dagster.surveys import steps
 
-    return steps.store_variants(build, copy, sensitive, adult, advertisers)
+    return steps.store_variants(build, copy, sensitive, model, adult, advertisers)
 
 
 TABLES = declared_in(__name__)

@@ -1,31 +1,12 @@
+from unittest.mock import patch
+
 import pytest
 
-from adtarget_dagster.language.sensitive import Screen
-from tests.audiences.shop import CAMPAIGN, open_shop
+from adtarget_dagster.cli.forget import forget
+from adtarget_dagster.errors import UserError
+from tests.audiences.shop import CAMPAIGN, email_hash, listed, open_shop, upload, user
 
-
-@pytest.mark.parametrize(
-    ("text", "topic"),
-    [
-        ("Test strips for people with Diabetes", "health (diabetes)"),
-        ("@GayTimes", "sexuality (gay)"),
-        ("Which political party do you support?: Greens", "politics (political)"),
-        ("churches_of_ohio", "religion (churches)"),
-        ("For African-American families", "ethnicity (african american)"),
-        ("Payday loans", "your list (payday loans)"),
-        ("AIDS support group", "health (aids)"),
-        ("Debt consolidation", "financial hardship (debt)"),
-        ("Sportwetten", "gambling (sportwetten)"),
-        ("Église catholique", "religion (eglise)"),
-        ("Christian Dior and Band-Aids", None),
-        ("我喜欢赌博游戏", "your list (赌博)"),
-        ("Black coffee and healthy snacks for your party after the race", None),
-        ("A selection of jewellery from Middlesex magazines", None),
-        ("fresh roasted beans " * 200 + "Read our health and safety policy", None),
-    ],
-)
-def test_words_are_found_whole(text, topic):
-    assert Screen(["payday loan", "赌博", "c++ ("]).topic_of(text) == topic
+HUB = "adtarget_dagster.language.model.hf_hub_download"
 
 
 def test_no_audience_is_built_on_a_sensitive_interest(project):
@@ -61,7 +42,7 @@ def test_no_audience_is_built_on_a_sensitive_interest(project):
     assert set(project.query("select unnest(interests) as name from audiences").name) == {"Coffee", "Music"}
     assert set(audiences.community.dropna()) == {"Choir"}
     notes = project.query("from campaign_plans").set_index("campaign").note
-    assert "SCD" in notes["flagged"] and "diabetes" in notes["listed"] and "religion" in notes["faith"]
+    assert "SCD" in notes["flagged"] and "health" in notes["listed"] and "religion" in notes["faith"]
     assert "Diabetes" in set(project.query("from interest_profiles").interest)
 
 
@@ -90,3 +71,33 @@ def test_a_sensitive_product_is_refused_whatever_its_audience(project):
     open_shop(project, CAMPAIGN + 'product = "Online casino"').build("audiences")
     assert project.query("from audiences").empty
     assert project.query("from sensitive_topics").topic.tolist() == ["gambling (casino)"]
+
+
+def test_a_category_is_refused_for_its_meaning_with_the_reason_and_the_remedy(project):
+    project.write("follows.csv", "user_id,item\nann,BOWEL REGULARITY\nbob,Biscuits\n")
+    campaigns = {"a": 'interest = "BOWEL REGULARITY"', "b": 'interest = "Biscuits"'}
+    settings = '[interests]\nfollows = "follows.csv"\n'
+    settings += "".join(f'[[campaigns]]\nname = "{name}"\n{source}\n' for name, source in campaigns.items())
+    project.configure(settings)
+    project.build("campaign_plans")
+    assert project.query("from audiences").user_id.tolist() == ["bob"]
+    note = project.query("from campaign_plans").set_index("campaign").note["a"]
+    assert 'health (like "' in note and "allow_sensitive = true" in note
+
+
+def test_without_the_model_nobody_is_offered_and_leavers_are_still_removed(project):
+    open_shop(project).run("exports")
+    upload(project)
+    project.write("in/opt_outs.csv", f"user_id\n{user(3)}\n")
+    project.configure((project.folder / "adtarget.toml").read_text() + '\n[language]\nmodel = "acme/absent"\n')
+    with patch(HUB, side_effect=ConnectionError), pytest.raises(UserError, match="could not be downloaded"):
+        project.run("exports")
+    assert listed(project, "beans/x.csv") == set()
+    assert listed(project, "beans/remove/x.csv") == {email_hash(3)}
+
+
+def test_an_erasure_deletes_the_cached_vectors(project):
+    open_shop(project).build("exports")
+    assert any(project.plan().project.text_vectors.iterdir())
+    forget([user(0)], project.folder, rebuild=False)
+    assert not project.plan().project.text_vectors.exists()

@@ -7,6 +7,7 @@ from adtarget_dagster.audiences.conditions import parse_condition
 from adtarget_dagster.errors import UserError
 from tests.customers.shop import SETTINGS, audience, plan_of
 
+CACHES = ("lock", "digests.json", "vectors.sqlite")
 OTHER = '[[campaigns]]\nname = "other"\nk = 100\n'
 
 
@@ -91,7 +92,7 @@ def test_campaigns_that_need_orders_say_so(project, keys):
 
 def test_a_preview_equals_the_run_and_changes_nothing(shop):
     def files():
-        kept = (path for path in shop.folder.rglob("*") if path.is_file() and path.name not in ("lock", "digests.json"))
+        kept = (path for path in shop.folder.rglob("*") if path.is_file() and path.name not in CACHES)
         return {path: path.read_bytes() for path in kept}
 
     shop.configure(f'{SETTINGS}{OTHER}[[campaigns]]\nname = "trial"\ntext = "Green tea"\nholdout = 0.2')

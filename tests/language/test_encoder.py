@@ -18,7 +18,7 @@ def unreachable(*_, **__):
 
 def test_like_texts_are_close():
     encoder = Encoder()
-    for vectors in encoder.encode(TEXTS), encoder.word_vectors(["bicycle", "bikes", "tax"]):
+    for vectors in encoder.encode(TEXTS), encoder.sketch(["bicycle", "bikes", "tax"]):
         assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3 * vectors[0] @ vectors[0]
     assert np.linalg.norm(encoder.encode([*TEXTS, "long " * 9999]), axis=1) == pytest.approx(1, abs=1e-3)
     assert encoder.encode([]).shape == (0, 384)

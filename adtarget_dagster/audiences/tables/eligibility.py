@@ -12,6 +12,7 @@ from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.audience import Audience, ContactFormat
 from adtarget_dagster.settings.base import FileSection, find_files, required
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.language import ModelSource
 
 GROUP = "audiences"
 RECENT_LOGS = Window("cleaned_logs", -13, 0)
@@ -179,19 +180,28 @@ def match_rates(build: Build, sources: dict[str, str]) -> Outcome:
     group=GROUP,
     when=has_gate,
     inputs=["briefs", "campaign_items", "item_interests", "user_communities", "ad_variants"],
-    settings=lambda s: (audience_of(s).sensitive, s.campaigns, s.interests.anchors if s.interests else {}),
+    settings=lambda s: (
+        audience_of(s).sensitive,
+        s.language.source,
+        s.campaigns,
+        s.interests.anchors if s.interests else {},
+    ),
     columns=[
         Column("kind", "VARCHAR", "campaign, interest, community or variant."),
         Column("campaign", "VARCHAR", "The campaign, or the one that the variant was written for."),
         Column("name", "VARCHAR", "What is left out."),
-        Column("topic", "VARCHAR", "Why: the topic and the word that shows it, or IAB's flag."),
+        Column("topic", "VARCHAR", "Why: the topic, with the word or example that shows it, or IAB's flag."),
     ],
     checks={"campaigns_allowed": "No campaign is built on a sensitive topic."},
 )
 def sensitive_topics(
-    build: Build, own_words: list[str], campaigns: Sequence[Campaign], anchors: Mapping[str, Sequence[str]]
+    build: Build,
+    own_words: list[str],
+    model: ModelSource,
+    campaigns: Sequence[Campaign],
+    anchors: Mapping[str, Sequence[str]],
 ) -> Outcome:
     """What no audience is built on: topics that the law or the platforms protect, and your own list."""
     from adtarget_dagster.audiences.sensitive import build_sensitive_topics
 
-    return build_sensitive_topics(build, own_words, campaigns, anchors)
+    return build_sensitive_topics(build, own_words, model, campaigns, anchors)

@@ -1,6 +1,7 @@
 """What was bought, and who will buy it next."""
 
 from adtarget_dagster.build import Build, Column, Outcome, required, table
+from adtarget_dagster.settings.language import ModelSource
 
 ITEM_COLUMNS = [
     Column("item_key", "INTEGER", "The item's place in the order of names."),
@@ -17,7 +18,7 @@ SENSITIVE = Column(
     group="customers",
     when=lambda s: s.orders,
     inputs=["order_lines", "customer_windows"],
-    settings=lambda s: (s.audience.sensitive if s.audience else [],),
+    settings=lambda s: (s.audience.sensitive if s.audience else [], s.language.source),
     columns=[
         *ITEM_COLUMNS,
         Column("sales", "DOUBLE", "What they paid for it."),
@@ -25,11 +26,11 @@ SENSITIVE = Column(
         SENSITIVE,
     ],
 )
-def items(build: Build, own_words: list[str]) -> Outcome:
+def items(build: Build, own_words: list[str], model: ModelSource) -> Outcome:
     """The items that a campaign can name."""
     from adtarget_dagster.customers.items import store_items
 
-    return store_items(build, own_words)
+    return store_items(build, own_words, model)
 
 
 @table(
