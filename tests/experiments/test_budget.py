@@ -128,3 +128,13 @@ def test_another_currency_and_reports_without_spend_get_nothing(project):
     plan = planned(project, "[budget]\ntotal = 100", header + "A,50,900,80,USD\nB,50,900,10,EUR\n")
     assert (plan.amount["A"], plan.amount["B"]) == pytest.approx((100, 0), abs=0.02)
     assert not planned(project, "[budget]\ntotal = 100", "Ad name,Clicks,Impressions\nA,50,900\n").amount.any()
+
+
+def test_the_report_gives_each_figure_with_its_range(project):
+    project.write("test.csv", "arm,revenue\n" + "mail,10\nmail,0\ncontrol,0\ncontrol,0\n" * 100)
+    planned(project, '[budget]\ntotal = 900\n[[experiments]]\nname = "spring"\npeople = "test.csv"\ncost = 500')
+    project.build("report")
+    page = (project.folder / "report.html").read_text(encoding="utf-8")
+    assert "100 (86 to 114): better" in page
+    assert "2.00 (1.72 to 2.28)" in page
+    assert "Where the next budget should go" in page

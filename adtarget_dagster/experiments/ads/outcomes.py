@@ -40,7 +40,7 @@ def build_segments(build: Build, section: AdResults) -> Outcome:
     segments = judge_segments(_read(section))
     build.store(segments[list(build.schema)])
     if segments.empty:
-        return Outcome(summary="The report has no breakdown by age, gender, placement or text.")
+        return Outcome(summary="The ad report has no breakdown by age, gender, placement or text.")
     decided = segments[segments["verdict"].isin(["better", "worse"])].sort_values("p_value", kind="stable")
     told = " ".join(map(_describe_segment, decided.head(3).to_dict("records")))
     breakdowns = " or ".join(segments["breakdown"].unique())

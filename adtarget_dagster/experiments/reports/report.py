@@ -12,7 +12,7 @@ from adtarget_dagster.experiments.reports.figures import MONEY, Figures
 from adtarget_dagster.experiments.reports.goals import UNKNOWN, fill_from_kin, find_results
 from adtarget_dagster.experiments.reports.headers import ReportColumns, find_columns, header_row, missing_column
 from adtarget_dagster.experiments.reports.identity import identify
-from adtarget_dagster.experiments.reports.totals import find_totals, is_unnamed
+from adtarget_dagster.experiments.reports.totals import find_totals, is_unnamed, matching
 from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.inputs.files import format_of
 from adtarget_dagster.inputs.headers import normalise
@@ -46,12 +46,13 @@ def parse_report(path: Path, grid: Sequence[Sequence[str]], mapping: Mapping[str
     measures = columns.measures
     measured = [place for name in ("impressions", "results", "spend") for place in measures[name]]
     # Rows without any figure are notes, units, spacing or a repeated header.
-    has_figure = cells[measured].map(re.compile(r"\d").search).notna().any(axis=1)
+    has_figure = matching(cells[list(set(measured))], re.compile(r"\d").search).any(axis=1)
     cells = cells[has_figure & (cells[measured[0]] != columns.header[measured[0]])]
     if cells.empty:
         raise UserError(f"{path} has no rows below its header. Export a period in which the ads ran.")
     # Google's own "Results" column holds text, such as "Purchase: 3.00".
-    measures["results"] = [place for place in measures["results"] if not cells[place].str.contains(r"[^\W\d]: ").any()]
+    is_text = matching(cells[measures["results"]], re.compile(r"[^\W\d]: ").search).any()
+    measures["results"] = [place for place in measures["results"] if not is_text[place]]
     if not measures["results"]:
         raise missing_column(path, "results")
     figures = Figures(path, cells, columns)

@@ -1,6 +1,7 @@
 """Rows that sum up other rows, whether or not they say so."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,12 @@ def is_unnamed(cell: str) -> bool:
     return cell.casefold() in _UNNAMED
 
 
+def matching(cells: pd.DataFrame, test: Callable[[str], object]) -> pd.DataFrame:
+    """Which cells pass a test. Cells repeat, so each distinct one is tried once."""
+    passed = {place: cells[place].isin(list(filter(test, cells[place].unique()))) for place in cells}
+    return pd.DataFrame(passed, cells.index, dtype=bool)
+
+
 def find_totals(cells: pd.DataFrame, columns: ReportColumns, amounts: pd.DataFrame) -> pd.Series:
     """The label of each row that totals others, indexed as those rows are. Subtotals have None."""
     impressions, breakdowns = amounts["impressions"].fillna(0), columns.breakdowns
@@ -30,7 +37,7 @@ def find_totals(cells: pd.DataFrame, columns: ReportColumns, amounts: pd.DataFra
     names = list(dict.fromkeys(filled or breakdowns or {0} - measured))
     pivoted = [place for place in cells if any(cell.casefold() in ALL for cell in cells[place].unique())]
     keys = cells[list(dict.fromkeys(names + breakdowns + pivoted))]
-    open_keys = keys.map(lambda cell: cell.casefold() in _ANY).astype(bool)
+    open_keys = matching(keys, lambda cell: cell.casefold() in _ANY)
     labels = _labels(cells[list(dict.fromkeys([*cells.columns[:3], *keys]))], ~open_keys[names], impressions)
     unnamed = open_keys[names].all(axis=1) & labels.isna()
     named = impressions[~unnamed & labels.isna()]
@@ -40,7 +47,7 @@ def find_totals(cells: pd.DataFrame, columns: ReportColumns, amounts: pd.DataFra
     subtotals = _subtotals(keys[rest], open_keys[rest], impressions[rest])
     found = ~rest | subtotals.reindex(labels.index, fill_value=False)
     rest = ~found
-    first_name = cells.loc[rest, names[:1]].sum(axis=1).astype(str)
+    first_name = cells.loc[rest, names[0]] if names else pd.Series("", cells.index[rest])
     sums = _sums_of_others(amounts[rest], (~open_keys[rest]).sum(axis=1), first_name)
     return pd.concat([labels[found], sums])
 
@@ -53,9 +60,9 @@ def _sums_of_others(amounts: pd.DataFrame, keys_given: pd.Series, names: pd.Seri
     values, given, count = amounts.to_numpy(), keys_given.to_numpy(), len(amounts)
     before = np.vstack([np.zeros(values.shape[1]), np.nancumsum(values, axis=0)])
     # Google ends with totals of several scopes, which share the word before the colon.
-    words = names.str.extract(r"^([^:：]+)[:：]", expand=False).to_numpy()
     last = count - 1
-    while last > 0 and isinstance(words[last], str) and words[last - 1] == words[-1]:
+    word = re.match(r"[^:：]+[:：]", names.iloc[last]) if count else None
+    while word and last > 0 and names.iloc[last - 1].startswith(word[0]):
         last -= 1
     found: dict[int, str | None] = {}
     start, counted_twice = 0, np.zeros(values.shape[1])
@@ -83,14 +90,14 @@ def _adds_up(row: np.ndarray, sums: np.ndarray, parts: int) -> bool:
 
 
 def _labels(cells: pd.DataFrame, named: pd.DataFrame, impressions: pd.Series) -> pd.Series:
-    bare, qualified = (cells.map(pattern.fullmatch).notna() for pattern in (_BARE, _QUALIFIED))
+    bare, qualified = (matching(cells, pattern.fullmatch) for pattern in (_BARE, _QUALIFIED))
     # An ad may be called "Total: 50% off". Then it has a campaign too, or is too small to be a total.
     as_name = qualified[named.columns].any(axis=1)
     too_small = impressions[as_name].sum() < impressions[~(bare | qualified).any(axis=1)].max()
     qualified.loc[as_name & ((named.sum(axis=1) > 1) | too_small)] = False
     if not named.empty:
         first = cells.columns[0]
-        qualified[first] |= ~named.any(axis=1) & cells[first].map(_SCOPED.fullmatch).notna()
+        qualified[first] |= ~named.any(axis=1) & matching(cells[[first]], _SCOPED.fullmatch)[first]
     labels = pd.Series(None, cells.index, dtype=object)
     for column in cells:
         labels = labels.fillna(cells[column].where(bare[column] | qualified[column]))
