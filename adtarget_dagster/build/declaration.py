@@ -73,7 +73,7 @@ class Declaration(Generic[*Used]):
     the table goes stale exactly when one that it reads changes.
     """
 
-    group: str
+    group: str = ""  # by default the feature's folder
     columns: Columns
     when: Callable[[Settings], object]  # is it configured?
     inputs: Sequence[str | Window] = ()  # those that are not configured are skipped
@@ -92,7 +92,7 @@ class Declaration(Generic[*Used]):
     reads_outcomes: bool = False  # depends on its inputs' summaries, figures and plots too
 
     def __call__(self, build: Callable[[Build, *Used], Outcome]) -> "Table":
-        return Table(build=build, **vars(self))
+        return Table(build=build, **vars(self) | {"group": self.group or build.__module__.split(".")[1]})
 
 
 table = Declaration

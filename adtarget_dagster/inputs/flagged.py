@@ -123,7 +123,9 @@ def _too_many(path: Path, rows_aside: Sequence[SetAside], rows: int, allowed: in
     findings = []
     for reason, times in Counter(row.reason for row in rows_aside).most_common(3):
         lines = [str(row.line) for row in rows_aside if row.reason == reason][:3]
-        findings.append(f"Line{'s' * (times > 1)} {', '.join(lines)}{' and more' * (times > 3)}: {reason}.")
+        findings.append(
+            f"Line{'s' if times > 1 else ''} {', '.join(lines)}{' and more' if times > 3 else ''}: {reason}."
+        )
     if options.max_set_aside:
         remedy = f"Mend them, or raise max_set_aside under [reading] (now {options.max_set_aside:g}) to go on without."
     else:

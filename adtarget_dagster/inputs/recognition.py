@@ -1,6 +1,5 @@
 """How a feature tells `adtarget init` which files it can read. Each lists its `INPUTS` in its own recognition.py."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -78,12 +77,6 @@ class FileHead:
         body = [record.cells for record in self.records[self.records.index(header) + 1 :] if not record.fault]
         cells = zip_longest(header.cells, *body, fillvalue="")
         return {name.strip(): list(map(str.strip, column)) for name, *column in cells if name.strip()}
-
-    @property
-    def is_ragged(self) -> bool:
-        """Whether the rows have all sorts of lengths, as baskets do."""
-        widths = Counter(len(record.cells) for record in self.records)
-        return len(widths) > 3 and max(widths.values()) < 0.6 * len(self.records)
 
     def is_named(self, pattern: str) -> bool:
         """Whether the file's name has such a word. `opt ?outs?` finds `OptOuts_2026.csv`."""

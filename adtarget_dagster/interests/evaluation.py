@@ -7,14 +7,14 @@ from duckdb import DuckDBPyConnection
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.communities.assignment import find_communities, learn_from
-from adtarget_dagster.interests.communities.calibration import Calibration, Examples, macro_f1
+from adtarget_dagster.interests.communities.calibration import Calibration, KnownMembers, macro_f1
 from adtarget_dagster.interests.communities.classifiers import Classifier, Ensemble, ItemsetClassifier, Regression
 from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints
 from adtarget_dagster.interests.plots import quality_by_level
 from adtarget_dagster.interests.recommendations.recommender import Recommender
 from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS
-from adtarget_dagster.settings.interests import Grouping, Ranking
+from adtarget_dagster.settings.interests import Grouping, RecommendationOptions
 
 CUTOFF = 10
 TESTED_USERS = 10_000
@@ -52,7 +52,9 @@ def leave_one_out(
     )
     marked = known.merge(given_away.drop_duplicates(["user_id", "community"]), how="left", on=["user_id", "community"])
     found = find_communities(rest, known[marked["item"].isna().to_numpy()], settings, seed)
-    model = Recommender(rest, found, Ranking(category_level=len(follows.levels)), settings.mining, seed, threads)
+    model = Recommender(
+        rest, found, RecommendationOptions(category_level=len(follows.levels)), settings.mining, seed, threads
+    )
     assert model.ranker
     gains = []
     for batch in follows.batches(len(users)):
@@ -100,7 +102,7 @@ def cross_validate(follows: Follows, known: pd.DataFrame, settings: Grouping, se
     return pd.DataFrame(rows, columns=columns)
 
 
-def _quality(classifier: Classifier, examples: Examples, exhaustive: bool, seed: int) -> tuple[float, ...]:
+def _quality(classifier: Classifier, examples: KnownMembers, exhaustive: bool, seed: int) -> tuple[float, ...]:
     (scores, evidence), folds, labels = examples.cross_validate(classifier, seed), examples.folds(seed), examples.labels
     probabilities = np.zeros(scores.shape[:2])
     for fold in np.unique(folds):

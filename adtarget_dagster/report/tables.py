@@ -33,7 +33,6 @@ def report_table(others: Sequence[Table]) -> Table:
     groups = {other.name: other.group for other in others}
 
     @table(
-        group="report",
         when=lambda s: any(other.when(s) for other in others),
         inputs=[other.name for other in others],
         columns=[Column("file", "VARCHAR", "The report, in the project folder.")],

@@ -60,7 +60,7 @@ class Grouping(Section):
     mining: Mining = Field(default_factory=Mining, description="Thresholds for itemsets and rules.")
 
 
-class Ranking(Section):
+class RecommendationOptions(Section):
     """The keys that decide what is recommended."""
 
     ranker: Literal["default", "rules"] = Field(
@@ -70,7 +70,7 @@ class Ranking(Section):
     category_level: int = Field(default=1, ge=1, description="The level that recommended categories come from.")
 
 
-class Interests(Ranking, Grouping, _Sources):
+class Interests(RecommendationOptions, Grouping, _Sources):
     """Follows, and the taxonomy above them."""
 
     @model_validator(mode="after")

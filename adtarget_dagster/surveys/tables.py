@@ -19,7 +19,6 @@ _RELIABLE = Column("reliable", "BOOLEAN", "Whether the rule is a finding. If not
 
 
 @table(
-    group="surveys",
     when=lambda s: s.survey,
     settings=lambda s: (required(s.survey).only(SurveyFile),),
     columns=[
@@ -36,7 +35,6 @@ def survey_answers(build: Build, survey: SurveyFile) -> Outcome:
 
 
 @table(
-    group="surveys",
     when=lambda s: s.survey,
     inputs=["survey_answers"],
     columns=[
@@ -61,7 +59,6 @@ def survey_columns(build: Build) -> Outcome:
 
 
 @table(
-    group="surveys",
     when=lambda s: s.survey,
     inputs=["survey_answers", "survey_columns"],
     settings=lambda s: (required(s.survey).only(SurveyMining),),
@@ -79,7 +76,6 @@ def frequent_itemsets(build: Build, mining: SurveyMining) -> Outcome:
 
 
 @table(
-    group="surveys",
     when=lambda s: s.survey,
     inputs=["survey_answers", "frequent_itemsets"],
     settings=lambda s: (required(s.survey).min_confidence, required(s.survey).consequent),
@@ -104,7 +100,6 @@ def association_rules(build: Build, min_confidence: float, consequent: str | Non
 
 
 @table(
-    group="surveys",
     when=lambda s: s.survey,
     inputs=["survey_answers", "association_rules"],
     settings=lambda s: (

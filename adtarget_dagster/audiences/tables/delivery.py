@@ -1,13 +1,12 @@
 """The lists to upload."""
 
 from adtarget_dagster.audiences.ledger import ledger_state
-from adtarget_dagster.audiences.tables.eligibility import GROUP, audience_of
+from adtarget_dagster.audiences.tables.eligibility import audience_of
 from adtarget_dagster.audiences.tables.members import CAMPAIGN
 from adtarget_dagster.build import Build, Column, Outcome, table
 
 
 @table(
-    group=GROUP,
     when=lambda s: audience_of(s).contacts,  # with no campaigns too: those that were deleted leave removal lists
     inputs=["audiences", "contacts", "identities", "persons"],
     state=ledger_state,

@@ -14,7 +14,6 @@ from adtarget_dagster.settings.base import FileSection, find_files, required
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.language import ModelSource
 
-GROUP = "audiences"
 RECENT_LOGS = Window("cleaned_logs", -13, 0)
 
 _PEOPLE = ("profiles", "follows", "customers")  # the tables that name people, beside the contacts
@@ -40,7 +39,6 @@ def has_gate(settings: Settings) -> bool:
 
 
 @table(
-    group=GROUP,
     when=lambda s: audience_of(s).identities,
     settings=lambda s: (required(audience_of(s).identities), audience_of(s).format),
     columns=schemas.IDENTITIES,
@@ -53,7 +51,6 @@ def identities(build: Build, path: Path, file_format: FileSection) -> Outcome:
 
 
 @table(
-    group=GROUP,
     when=lambda s: audience_of(s).identities,
     settings=lambda s: (required(audience_of(s).identities), audience_of(s).format),
     columns=schemas.ERASED_LINKS,
@@ -67,7 +64,6 @@ def erased_links(build: Build, path: Path, file_format: FileSection) -> Outcome:
 
 
 @table(
-    group=GROUP,
     when=lambda s: audience_of(s).contacts,
     settings=lambda s: (required(audience_of(s).contacts), audience_of(s).contact_format, _ages_as_of(s)),
     columns=schemas.CONTACTS,
@@ -85,7 +81,6 @@ def contacts(build: Build, path: Path, how: ContactFormat, today: date) -> Outco
 
 
 @table(
-    group=GROUP,
     when=lambda s: audience_of(s).contacts,
     inputs=["contacts", "identities"],
     columns=schemas.PERSONS,
@@ -101,7 +96,6 @@ def persons(build: Build) -> Outcome:
 
 
 @table(
-    group=GROUP,
     when=has_gate,
     inputs=["contacts"],
     settings=lambda s: (find_files(audience_of(s).suppress), audience_of(s).format, audience_of(s).phone_region),
@@ -117,7 +111,6 @@ def opt_outs(build: Build, paths: list[Path], file_format: FileSection, region: 
 
 
 @table(
-    group=GROUP,
     when=has_gate,
     inputs=[*_PEOPLE, "contacts", "identities", "erased_links", "persons", "order_lines", "opt_outs", "abnormal_users"],
     settings=lambda s: (audience_of(s).minimum_age,),
@@ -156,7 +149,6 @@ def _sources(settings: Settings) -> dict[str, str]:
 
 
 @table(
-    group=GROUP,
     when=lambda s: len(_sources(s)) > 1 and has_gate(s),
     inputs=[*_PEOPLE, "contacts", "identities", RECENT_LOGS],
     settings=lambda s: (_sources(s),),
@@ -177,7 +169,6 @@ def match_rates(build: Build, sources: dict[str, str]) -> Outcome:
 
 
 @table(
-    group=GROUP,
     when=has_gate,
     inputs=["briefs", "campaign_items", "item_interests", "user_communities", "ad_variants"],
     settings=lambda s: (

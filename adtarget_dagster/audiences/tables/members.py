@@ -35,7 +35,6 @@ def _predicts_clicks(settings: Settings) -> bool:
 
 
 @table(
-    group="audiences",
     when=wants_audiences,
     inputs=[
         *("eligibility", "sensitive_topics", "identities", "contacts", "persons"),
@@ -65,7 +64,6 @@ def members(
 
 
 @table(
-    group="audiences",
     when=_predicts_clicks,
     inputs=["members", "identities", "ctr_model", RECENT_LOGS],
     settings=lambda s: ([each for each in s.campaigns if each.ad], required(s.clicks)),
@@ -83,7 +81,6 @@ def member_clicks(build: Build, campaigns: list[Campaign], clicks: Clicks) -> Ou
 
 
 @table(
-    group="audiences",
     when=wants_audiences,
     inputs=[
         *("members", "member_clicks", "eligibility", "sensitive_topics", "identities"),
@@ -109,7 +106,6 @@ def audiences(build: Build) -> Outcome:
 
 
 @table(
-    group="audiences",
     when=wants_audiences,
     inputs=["audiences", "members", "sensitive_topics", "ad_variants", "follows", "customers", "campaign_items"],
     settings=lambda s: (s.campaigns, bool(s.social)),
@@ -156,7 +152,6 @@ def campaign_plans(build: Build, campaigns: list[Campaign], has_network: bool) -
 
 
 @table(
-    group="audiences",
     when=lambda s: wants_audiences(s) and len(s.campaigns) > 1,
     inputs=["audiences"],
     columns=[

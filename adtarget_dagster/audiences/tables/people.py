@@ -22,7 +22,6 @@ _Rules = tuple[str, str | None, int | None, list[Path]]
 
 
 @table(
-    group="audiences",
     when=has_gate,
     inputs=[
         *("eligibility", "contacts", "identities", "customers"),
@@ -51,7 +50,6 @@ def _rules(settings: Settings) -> list[_Rules]:
 
 
 @table(
-    group="audiences",
     when=lambda s: wants_audiences(s) and _rules(s),
     inputs=["people", "sensitive_topics", "order_lines", "customer_windows", "contacts", "identities"],
     settings=lambda s: (_rules(s),),

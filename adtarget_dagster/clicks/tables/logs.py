@@ -55,7 +55,6 @@ def _impressions_view(settings: Settings) -> Query:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     settings=lambda s: (
         (clicks := required(s.clicks)).log_paths() or [clicks.logs],
@@ -102,7 +101,6 @@ def log_files(
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     inputs=["log_files"],
     daily=_EACH_DAY,
@@ -119,7 +117,6 @@ def impressions(build: Build, layout: LogLayout) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     daily=_EACH_DAY,
     inputs=[_WEEK_SO_FAR],
@@ -145,7 +142,6 @@ def abnormal_users(build: Build, threshold: int | None) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks and s.clicks.user,
     inputs=[_WEEK_SO_FAR, Window("abnormal_users", 0, 0)],
     settings=lambda s: (required(s.clicks).abnormal_clicks,),
@@ -174,7 +170,6 @@ def traffic_quality(build: Build, threshold: int | None) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     inputs=["impressions", "abnormal_users"],
     daily=_EACH_DAY,
@@ -195,7 +190,6 @@ def cleaned_logs(build: Build, layout: LogLayout) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks and s.clicks.user_fields,
     daily=Daily(days=lambda settings, log_days: log_days[:-1], side_by_side=True),  # the last is not history yet
     inputs=["cleaned_logs"],
@@ -211,7 +205,6 @@ def pair_tallies(build: Build, layout: LogLayout) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     daily=_EACH_DAY,
     inputs=[Window("cleaned_logs", -WINDOW_DAYS, 0), Window("pair_tallies", -WINDOW_DAYS, -1)],

@@ -45,7 +45,6 @@ def _options(settings: Settings) -> ClickModel:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     daily=Daily(days=lambda s, log_days: schedule.model_days(_options(s), log_days), side_by_side=True),
     inputs=[HISTORY],
@@ -62,7 +61,6 @@ def ctr_model(build: Build, layout: LogLayout, max_rows: int, pin: date | None, 
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     daily=Daily(days=lambda s, log_days: schedule.tested_days(_options(s), log_days), side_by_side=True),
     inputs=[*_BACKTEST_INPUTS, Window("ctr_model", -1, -1)],
@@ -87,7 +85,6 @@ def ctr_metrics(build: Build, layout: LogLayout, options: BacktestOptions, seed:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     inputs=["ctr_metrics"],
     columns=[_MODEL, Column("windows", "INTEGER", "How many days were tested."), *_QUALITY],
@@ -101,7 +98,6 @@ def ctr_summary(build: Build) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     inputs=["ctr_metrics"],
     columns=[
@@ -119,7 +115,6 @@ def feature_importance(build: Build) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks,
     inputs=[Window("cleaned_logs", 1 - WINDOW_DAYS, 0)],
     settings=lambda s: (layout_of(s), _options(s).smoothing),
@@ -140,7 +135,6 @@ def field_ctr(build: Build, layout: LogLayout, smoothing: float) -> Outcome:
 
 
 @table(
-    group="clicks",
     when=lambda s: s.clicks and (s.clicks.model.sweep_trees or s.clicks.model.sweep_depths),
     inputs=_BACKTEST_INPUTS,
     settings=lambda s: (layout_of(s), _options(s).backtest, s.seed, _options(s).sweep_trees, _options(s).sweep_depths),

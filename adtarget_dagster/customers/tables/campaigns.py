@@ -21,7 +21,6 @@ def _wishes(settings: Settings) -> list[tuple[str, list[str] | str | Path]]:
 
 
 @table(
-    group="customers",
     when=_wishes,
     inputs=["items"],
     settings=lambda s: (_wishes(s),),
@@ -40,7 +39,6 @@ def campaign_items(build: Build, wishes: list[tuple[str, list[str] | str | Path]
 
 
 @table(
-    group="customers",
     when=lambda s: s.orders,
     inputs=[*RANKER_INPUTS, "contacts", "identities"],
     settings=lambda s: (

@@ -20,7 +20,6 @@ _COUNTS = ("visits", "orders", "lines", "priced_visits", "refund_days", "age", "
 
 
 @table(
-    group="customers",
     when=lambda s: s.orders,
     inputs=["order_lines"],
     settings=lambda s: (required(s.orders).as_of, required(s.orders).horizon_days),
@@ -45,7 +44,6 @@ def customer_windows(build: Build, as_of: date | None, horizon: int) -> Outcome:
 
 
 @table(
-    group="customers",
     when=lambda s: s.orders,
     inputs=["customer_windows", "order_lines"],
     settings=lambda s: (required(s.orders).horizon_days, s.seed),

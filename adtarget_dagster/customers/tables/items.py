@@ -15,7 +15,6 @@ SENSITIVE = Column(
 
 
 @table(
-    group="customers",
     when=lambda s: s.orders,
     inputs=["order_lines", "customer_windows"],
     settings=lambda s: (s.audience.sensitive if s.audience else [], s.language.source),
@@ -34,7 +33,6 @@ def items(build: Build, own_words: list[str], model: ModelSource) -> Outcome:
 
 
 @table(
-    group="customers",
     when=lambda s: s.orders,
     inputs=["order_lines", "customer_windows", "items"],
     columns=[*(Column(name, "INTEGER") for name in ("user_key", "item_key", "days_ago")), Column("amount", "DOUBLE")],
@@ -48,7 +46,6 @@ def purchases(build: Build) -> Outcome:
 
 
 @table(
-    group="customers",
     when=lambda s: s.orders,
     inputs=["customer_windows", "items", "purchases"],
     settings=lambda s: (required(s.orders).horizon_days, s.seed),

@@ -20,7 +20,6 @@ _LINE = [
 
 
 @table(
-    group="customers",
     when=lambda s: s.orders,
     inputs=["contacts", "identities"],
     settings=lambda s: (

@@ -10,7 +10,6 @@ _VARIANT = Column("variant", "VARCHAR", "The ad's name, or else its keyword's, a
 
 
 @table(
-    group="experiments",
     when=lambda s: s.ad_results,
     settings=lambda s: (required(s.ad_results), s.seed),
     columns=[
@@ -66,7 +65,6 @@ def variant_results(build: Build, section: AdResults, seed: int) -> Outcome:
 
 
 @table(
-    group="experiments",
     when=lambda s: s.ad_results,
     settings=lambda s: (required(s.ad_results),),
     columns=[

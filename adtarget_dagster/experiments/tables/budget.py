@@ -6,7 +6,6 @@ from adtarget_dagster.settings.experiments import Budget
 
 
 @table(
-    group="experiments",
     when=lambda s: s.budget,
     inputs=["experiment_results", "variant_results", "campaign_plans"],
     settings=lambda s: (required(s.budget), {each.name: each.cost_per_click for each in s.campaigns}),

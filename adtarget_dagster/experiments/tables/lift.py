@@ -57,7 +57,6 @@ def _files(settings: Settings) -> list[ExperimentFile]:
 
 
 @table(
-    group="experiments",
     when=_files,
     inputs=["order_lines", "contacts", "identities"],
     settings=lambda s: (_files(s),),
@@ -76,7 +75,6 @@ def file_cells(build: Build, experiments: list[ExperimentFile]) -> Outcome:
 
 
 @table(
-    group="experiments",
     when=_measures_campaigns,
     inputs=["eligibility", "order_lines", "contacts", "identities", "persons"],
     state=ledger_state,
@@ -112,7 +110,6 @@ def campaign_cells(
 
 
 @table(
-    group="experiments",
     when=_measures_campaigns,
     inputs=["campaign_cells", "audiences"],
     settings=lambda s: (designs.of_campaigns(s),),
@@ -149,7 +146,6 @@ def campaign_lift(build: Build, campaigns: dict[str, Design]) -> Outcome:
 
 
 @table(
-    group="experiments",
     when=lambda s: _files(s) or _measures_campaigns(s),
     inputs=["file_cells", "campaign_cells"],
     settings=lambda s: (designs.of_all(s),),
@@ -179,7 +175,6 @@ def experiment_results(build: Build, experiments: dict[str, Design]) -> Outcome:
 
 
 @table(
-    group="experiments",
     when=lambda s: _files(s) or _measures_campaigns(s),
     inputs=["file_cells", "campaign_cells"],
     settings=lambda s: (designs.of_all(s),),

@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.interests import matrices as m
-from adtarget_dagster.interests.communities.calibration import Calibration, Examples
+from adtarget_dagster.interests.communities.calibration import Calibration, KnownMembers
 from adtarget_dagster.interests.communities.classifiers import Classifier, Ensemble, ItemsetClassifier
 from adtarget_dagster.interests.communities.segments import discover
 from adtarget_dagster.interests.follows import Follows, numbers, read_frame
@@ -50,7 +50,7 @@ def find_communities(follows: Follows, known: pd.DataFrame, settings: Grouping, 
     return pd.concat([certain, predicted], ignore_index=True)
 
 
-def learn_from(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int) -> tuple[list[str], Examples]:
+def learn_from(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int) -> tuple[list[str], KnownMembers]:
     """The communities that have members with follows or followers, and a sample of these.
 
     If the communities are not exhaustive, all other users make up a last one that has no name.
@@ -68,7 +68,7 @@ def learn_from(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: 
     random, sizes = np.random.default_rng(seed), np.array([len(group) for group in groups], dtype=int)
     sampled = [random.permutation(group)[: MAX_EXAMPLES // len(groups)] for group in groups]
     labels = np.repeat(np.arange(len(groups)), [len(group) for group in sampled])
-    return list(names), Examples(np.concatenate([users[:0], *sampled]), labels, sizes)
+    return list(names), KnownMembers(np.concatenate([users[:0], *sampled]), labels, sizes)
 
 
 def _rows(follows: Follows, names: list[str], users: Ints, probabilities: Floats, basis: str) -> pd.DataFrame:

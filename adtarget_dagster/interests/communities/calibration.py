@@ -15,7 +15,7 @@ F1_WORTH_A_BIAS = 0.005
 
 
 @dataclass(frozen=True)
-class Examples:
+class KnownMembers:
     """Known members and their communities' numbers. A user appears once for each of their communities."""
 
     users: Ints

@@ -10,7 +10,7 @@ from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints, Sparse
 from adtarget_dagster.interests.recommendations.level_model import LAST_RESORT, LevelModel, nearest_community
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
-from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS, RULE_LEVELS, Signals
+from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS, RULE_LEVELS, FollowSignals
 from adtarget_dagster.interests.softmax import Network
 from adtarget_dagster.settings.interests import Mining
 
@@ -22,7 +22,7 @@ ITEM_ROUNDS = 15_000  # a round refits EASE, so a larger catalogue gets fewer
 RULE_SHARE = 0.1  # a rule speaks of all of a user's interests, and a probability of only the next
 
 
-class Ranker:
+class InterestRanker:
     """Scores an interest by the probability that the user's next follow brings it."""
 
     def __init__(
@@ -31,7 +31,7 @@ class Ranker:
         self._follows, self._levels = follows, levels
         self._network: Network | None = None  # if there is too little to learn from
         self._recall = 0.5  # how often the next follow is among the candidates at all
-        signals = pool.submit(Signals, follows, levels, neighbours, seed)
+        signals = pool.submit(FollowSignals, follows, levels, neighbours, seed)
         self._train(levels[0].communities, levels[0].mining, seed, pool)
         self._signals = signals.result()
         self._sources = self._signals.weights.sources()
@@ -53,7 +53,7 @@ class Ranker:
             self._recall = len(chosen) / (rounds * each_round)
 
     def items(self, users: Ints, neighbours: tuple[Ints, Floats]) -> Sparse:
-        """`neighbours` is as for `Signals.candidates`."""
+        """`neighbours` is as for `FollowSignals.candidates`."""
         found = self._signals.candidates(users, neighbours)
         if self._network:
             features = _features(found.signals / self._typical, found.context)
@@ -86,7 +86,7 @@ def _examples(
     blind = communities.copy()
     blind[users] = nearest_community(rest.matrix, communities, users)
     levels = [LevelModel(rest, level, blind, mining) for level in range(len(rest.levels[:RULE_LEVELS]))]
-    signals = Signals(rest, levels, Neighbours(rest.matrix), seed)
+    signals = FollowSignals(rest, levels, Neighbours(rest.matrix), seed)
     examples: list[tuple[np.ndarray, ...]] = []
     for batch in rest.batches(len(users)):
         found = signals.candidates(users[batch], signals.neighbours.nearest(users[batch], NEIGHBOURS))

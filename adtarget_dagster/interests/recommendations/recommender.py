@@ -16,10 +16,10 @@ from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints, Sparse
 from adtarget_dagster.interests.recommendations.level_model import LevelModel
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
-from adtarget_dagster.interests.recommendations.ranker import Ranker
+from adtarget_dagster.interests.recommendations.ranker import InterestRanker
 from adtarget_dagster.interests.recommendations.reasons import Reasons
 from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS
-from adtarget_dagster.settings.interests import Mining, Ranking
+from adtarget_dagster.settings.interests import Mining, RecommendationOptions
 
 RESCORED = 2  # times as many neighbours as are wanted get their exact cosine
 MAX_THREADS = 8  # each holds a batch in memory, and more would mostly wait for the interpreter
@@ -27,7 +27,7 @@ TYPICAL_MEMBERS = 100
 LIKELY_ITEMS = 30  # no item further down a user's ranking is given as a category's reason
 
 
-def recommend_all(build: Build, settings: Ranking, mining: Mining, seed: int) -> pa.Table:
+def recommend_all(build: Build, settings: RecommendationOptions, mining: Mining, seed: int) -> pa.Table:
     """The `recommendations` table."""
     follows, communities = Follows.load(build.db), read_frame(build.db, "from user_communities where rank = 1")
     build.progress("learning to rank")
@@ -41,7 +41,7 @@ class Recommender:
         self,
         follows: Follows,
         user_communities: pd.DataFrame,
-        settings: Ranking,
+        settings: RecommendationOptions,
         mining: Mining,
         seed: int,
         threads: int | None = None,
@@ -58,7 +58,7 @@ class Recommender:
         self.neighbours, self.ranker = Neighbours(follows.matrix), None
         if settings.ranker == "default":
             with _workers(self._threads) as pool:
-                self.ranker = Ranker(follows, self.levels, self.neighbours, seed, pool)
+                self.ranker = InterestRanker(follows, self.levels, self.neighbours, seed, pool)
 
     def table(self, progress: Callable[[str], None] = lambda text: None) -> pa.Table:
         follows, parts = self._follows, []

@@ -29,7 +29,7 @@ class Candidates:
     context: Floats  # not evidence in itself, but it tells which signals to trust
 
 
-class Signals:
+class FollowSignals:
     """The methods, all fitted to the same follows."""
 
     def __init__(self, follows: Follows, levels: list[LevelModel], neighbours: Neighbours, seed: int) -> None:

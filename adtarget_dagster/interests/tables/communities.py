@@ -13,7 +13,6 @@ from adtarget_dagster.warehouse.sql import query, quote_value
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=["follows"],
     settings=lambda s: (section(s).communities, section(s).anchors, section(s).format),
@@ -38,7 +37,6 @@ def known_members(
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=MATRICES,
     settings=lambda s: (section(s).only(Grouping), s.seed),
@@ -65,7 +63,6 @@ def user_communities(build: Build, grouping: Grouping, seed: int) -> Outcome:
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=[*MATRICES, "user_communities", "taxonomy"],
     settings=lambda s: (section(s).anchors, section(s).mining),
@@ -94,7 +91,6 @@ def community_itemsets(build: Build, anchors: dict[str, list[str]], mining: Mini
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests and (s.interests.communities or s.interests.anchors),
     inputs=MATRICES,
     settings=lambda s: (section(s).only(Grouping), s.seed),

@@ -24,7 +24,6 @@ _NO_ITEMS = "The orders name no items, so they give no interests. Give interests
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests and not s.interests.follows,
     inputs=["customers", "customer_windows", "items", "purchases"],
     settings=lambda s: (required(s.orders).horizon_days,),
@@ -38,7 +37,6 @@ def bought_items(build: Build, horizon: int) -> Outcome:
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=["bought_items"],
     settings=lambda s: (section(s).follows, section(s).format),
@@ -65,7 +63,6 @@ def follows(build: Build, file: Path | None, file_format: FileSection) -> Outcom
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=["follows", "bought_items"],
     settings=lambda s: (section(s).categories, section(s).taxonomy, section(s).format),
@@ -91,7 +88,6 @@ def item_categories(build: Build, categories: Path | None, taxonomy: Path | None
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=["item_categories"],
     settings=lambda s: (section(s).taxonomy, section(s).format),
@@ -127,7 +123,6 @@ def taxonomy(build: Build, file: Path | None, file_format: FileSection) -> Outco
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=["follows", "item_categories", "taxonomy"],
     settings=lambda s: (
@@ -162,7 +157,6 @@ def item_interests(
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=["follows", "item_interests"],
     columns=[

@@ -2,11 +2,10 @@
 
 from adtarget_dagster.build import Build, Column, Outcome, table
 from adtarget_dagster.interests.tables.shared import COMMUNITY, LEVEL, MATRICES, USER, section
-from adtarget_dagster.settings.interests import Grouping, Mining, Ranking
+from adtarget_dagster.settings.interests import Grouping, Mining, RecommendationOptions
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=[*MATRICES, "user_communities"],
     settings=lambda s: (section(s).mining,),
@@ -30,10 +29,9 @@ def community_rules(build: Build, mining: Mining) -> Outcome:
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=[*MATRICES, "user_communities"],
-    settings=lambda s: (section(s).only(Ranking), section(s).mining, s.seed),
+    settings=lambda s: (section(s).only(RecommendationOptions), section(s).mining, s.seed),
     columns=[
         USER,
         Column("kind", "VARCHAR", "`item`, `category` or `user`."),
@@ -43,7 +41,7 @@ def community_rules(build: Build, mining: Mining) -> Outcome:
         Column("reason", "VARCHAR", "Why, in words."),
     ],
 )
-def recommendations(build: Build, ranking: Ranking, mining: Mining, seed: int) -> Outcome:
+def recommendations(build: Build, ranking: RecommendationOptions, mining: Mining, seed: int) -> Outcome:
     """New items, new categories and like-minded users for everyone."""
     from adtarget_dagster.interests.recommendations.recommender import recommend_all
 
@@ -53,7 +51,6 @@ def recommendations(build: Build, ranking: Ranking, mining: Mining, seed: int) -
 
 
 @table(
-    group="interests",
     when=lambda s: s.interests,
     inputs=MATRICES,
     settings=lambda s: (section(s).only(Grouping), s.seed),

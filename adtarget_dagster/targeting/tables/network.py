@@ -34,7 +34,6 @@ def _profile_settings(settings: Settings) -> tuple[Social, int, date | None]:
 
 
 @table(
-    group="targeting",
     when=lambda s: s.social,
     settings=_profile_settings,
     columns=_PROFILE_COLUMNS,
@@ -50,7 +49,6 @@ def profiles(build: Build, social: Social, seed: int, _day: date | None) -> Outc
 
 
 @table(
-    group="targeting",
     when=lambda s: s.social,
     inputs=["profiles"],
     settings=lambda s: (required(s.social).edges, required(s.social).format),
@@ -79,7 +77,6 @@ def links(build: Build, file: Path | None, file_format: FileSection) -> Outcome:
 
 
 @table(
-    group="targeting",
     when=lambda s: s.social,
     inputs=["profiles"],
     columns=[Column("spelling", "VARCHAR"), Column("term", "VARCHAR"), Column("term_key", "INTEGER")],
@@ -99,7 +96,6 @@ def terms(build: Build) -> Outcome:
 
 
 @table(
-    group="targeting",
     when=lambda s: s.social,
     inputs=["profiles", "terms"],
     columns=[

@@ -7,7 +7,6 @@ from adtarget_dagster.targeting.tables.utility import CAMPAIGN, RANK, briefed
 
 
 @table(
-    group="targeting",
     when=briefed,
     inputs=["profiles", "links", "terms", "tfidf"],
     settings=lambda s: (s.seed,),
@@ -29,7 +28,6 @@ def profile_vectors(build: Build, seed: int) -> Outcome:
 
 
 @table(
-    group="targeting",
     when=briefed,
     inputs=["profiles", "terms", "briefs", "profile_vectors"],
     columns=[
@@ -56,7 +54,6 @@ def relevance(build: Build) -> Outcome:
 
 
 @table(
-    group="targeting",
     when=briefed,
     inputs=CHOOSER_INPUTS,
     settings=lambda s: ([Goal.of(each) for each in briefed(s)],),
@@ -78,7 +75,6 @@ def targets(build: Build, goals: list[Goal]) -> Outcome:
 
 
 @table(
-    group="targeting",
     when=briefed,
     inputs=CHOOSER_INPUTS,
     settings=lambda s: ([Goal.of(each) for each in briefed(s)], s.seed),

@@ -29,7 +29,6 @@ def briefed(settings: Settings) -> list[Campaign]:
 
 
 @table(
-    group="targeting",
     when=briefed,
     inputs=["profiles"],
     settings=lambda s: (
@@ -51,7 +50,6 @@ def briefs(build: Build, campaigns: list[Brief], columns: dict[str, str], web: W
 
 
 @table(
-    group="targeting",
     when=briefed,
     inputs=["profiles", "terms", "tfidf", "briefs"],
     settings=lambda s: ([each.name for each in briefed(s)],),
@@ -69,7 +67,6 @@ def affinity(build: Build, campaigns: list[str]) -> Outcome:
 
 
 @table(
-    group="targeting",
     when=briefed,
     inputs=["profiles", "links", "affinity"],
     settings=lambda s: ({each.name: each.alpha for each in briefed(s)},),
