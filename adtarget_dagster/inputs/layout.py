@@ -117,9 +117,15 @@ def _refuse_data_above(path: Path, header: Row, titles: Sequence[Row]) -> None:
 
 
 def _names_in_each(records: Sequence[Row], fields: Sequence[Field], options: ReadOptions) -> list[int]:
+    """How many of the fields each row names, up to the first row that names them all."""
     wanted = [set(map(loose, names_of(field, options.columns))) for field in fields]
-    rows = ({loose(cell) for cell in record.cells if len(cell) < 500} for record in records[: MAX_TITLE_ROWS + 1])
-    return [sum(not names.isdisjoint(cells) for names in wanted) for cells in rows]
+    counts = []
+    for record in records[: MAX_TITLE_ROWS + 1]:
+        cells = {loose(cell) for cell in record.cells if len(cell) < 500}
+        counts.append(sum(not names.isdisjoint(cells) for names in wanted))
+        if counts[-1] == len(fields):
+            break
+    return counts
 
 
 def _by_position(path: Path, records: Sequence[Row], rows: Sequence[Row], fields: Sequence[Field]) -> TableLayout:
