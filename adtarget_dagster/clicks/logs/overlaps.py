@@ -24,6 +24,7 @@ READ, DUPLICATE, ARCHIVED = "read", "duplicate", "archived"
 
 _MATCHED_SHARE = 2 / 3
 _FEW_MATCHES, _MANY_MATCHES = 3, 10
+_MATCHES_OF_CLOSEST = 30  # the closest of many files matches more by chance
 _PART_NUMBER = re.compile(r"\bpart-([rm]-)?\d{5}\b")  # as Spark and Hadoop write it
 
 _Period = tuple[datetime, datetime]
@@ -58,14 +59,25 @@ class RowMatcher:
 
     def __init__(self, db: DuckDBPyConnection, columns: Sequence[str]) -> None:
         self._db, self._engine, self._columns = db, DuckDBEngine(db), columns
+        self._files = 0
         keys = "line bigint, shown_at timestamp, moment timestamp, row_key ubigint, event_key ubigint"
-        db.execute(f"create or replace temp table earlier ({keys})")
+        db.execute(f"create or replace temp table kept (file integer, {keys})")
 
     def compare(self, view: str) -> None:
         self._engine.stage("later", query("clicks/logs/row_keys", source=view, columns=self._columns))
+        self._db.execute("create or replace temp view earlier as from kept")
 
     def keep(self) -> None:
-        self._db.execute("insert into earlier from later")
+        self._db.execute(f"insert into kept select {self._files}, * from later")
+        self._files += 1
+
+    def narrow_to_closest(self) -> bool:
+        """Compare with just the kept file that matches best, if any does. Another server's twins hide an overlap."""
+        closest = query("clicks/logs/closest_file", fewest_matches=_MATCHES_OF_CLOSEST)
+        if self._files < 2 or not (found := self._engine.fetch_rows(closest)):
+            return False
+        self._db.execute(f"create or replace temp view earlier as from kept where file = {found[0][0]}")
+        return True
 
     def overlap(self, fewest_matches: int) -> _Period | None:
         """The first and the last time of a match, if the view overlaps the kept rows."""
@@ -140,6 +152,8 @@ def _trim(cache: IngestCache, parts: Sequence[FileDay], columns: Sequence[str]) 
         part = parts[position]
         matcher.compare(view := cache.open_shard(part.shard))
         overlap = matcher.overlap(1 if _follows_own_file(part, parts) else _FEW_MATCHES)
+        if not overlap and "join_key" not in columns and matcher.narrow_to_closest():
+            overlap = matcher.overlap(_MATCHES_OF_CLOSEST)
         if (overlap or "join_key" in columns) and matcher.remove_repeats("row_key", overlap) < part.shard.impressions:
             cache.db.execute(f"create or replace temp view rest as from {view} where line in ({matcher.LINES})")
             left[position] = next(iter(cache.write("rest")), None)

@@ -11,7 +11,7 @@ with compared as (
             else hash({{ match_on }})
         end as value
     from (
-        select *, false as is_later from earlier  -- noqa: LT09
+        select * exclude (file), false as is_later from earlier  -- noqa: LT09
         union all
         select *, true as is_later from later  -- noqa: LT09
     ) as both_tables

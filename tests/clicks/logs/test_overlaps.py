@@ -79,3 +79,11 @@ def test_the_parts_of_one_export_all_stay_though_they_are_alike(logs, make_log):
     for number in range(8):
         logs.write(f"logs/part-0000{number}-5e1f.c000.csv", log[number::8])
     assert len(ingested(logs)) == 2000
+
+
+def test_another_server_with_the_same_rows_does_not_hide_an_overlap(logs, make_log):
+    ours, theirs = (make_log([1], rows=600, seed=seed) for seed in (0, 1))
+    files = [
+        rows.assign(timestamp=rows.timestamp.dt.floor("h"), device="") for rows in (ours[:400], ours[150:], theirs)
+    ]
+    assert len(ingested(logs, *files)) == 1200
