@@ -1,5 +1,6 @@
 """adtarget from Python."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -7,8 +8,11 @@ from adtarget_dagster import runner
 from adtarget_dagster.build.publish import republish
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.clicks.serving import open_scorer
+from adtarget_dagster.delivery import deliver
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.preview import Preview, try_campaign
+from adtarget_dagster.sync.record import ListStatus
+from adtarget_dagster.sync.syncing import Approval
 from adtarget_dagster.warehouse import engine
 from adtarget_dagster.warehouse.sql import quote_value
 
@@ -23,6 +27,11 @@ def run(*assets: str, project: Path | str = ".", force: bool = False) -> None:
     With `force`, the assets themselves are rebuilt even if they are not stale.
     """
     runner.run(project, assets, force=force)
+
+
+def sync(*, project: Path | str = ".", approve: Sequence[str] = (), dry_run: bool = False) -> list[ListStatus]:
+    """Send the exports as they stand to the platforms, and say how each list was left. `approve` names campaigns."""
+    return deliver(project, Approval(approve), dry_run=dry_run).lists
 
 
 def preview(campaign: str, *, project: Path | str = ".", **changes: object) -> Preview:

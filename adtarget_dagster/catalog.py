@@ -13,6 +13,7 @@ from adtarget_dagster.project import Project
 from adtarget_dagster.report.tables import report_table
 from adtarget_dagster.settings import load_settings
 from adtarget_dagster.surveys import tables as surveys
+from adtarget_dagster.sync import tables as sync
 from adtarget_dagster.targeting import tables as targeting
 
 TABLES: list[Table] = [
@@ -22,6 +23,7 @@ TABLES: list[Table] = [
     *surveys.TABLES,
     *clicks.TABLES,
     *audiences.TABLES,
+    *sync.TABLES,
     *experiments.TABLES,
 ]
 TABLES.append(report_table(tuple(TABLES)))

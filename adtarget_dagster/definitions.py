@@ -14,6 +14,7 @@ from adtarget_dagster.defs.automation import automation_definitions
 from adtarget_dagster.defs.fetching import fetch_definitions
 from adtarget_dagster.defs.jobs import asset_definitions
 from adtarget_dagster.defs.partitions import daily_partitions
+from adtarget_dagster.defs.syncing import sync_definitions
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.safeguard import last_valid_plan, remember_settings, safeguard
 from adtarget_dagster.sample.placing import place_sample
@@ -26,7 +27,10 @@ def defs() -> dg.Definitions:
     plan = _plan_to_load(_project_folder().resolve())
     days = daily_partitions(plan, _unread_days(plan))
     return dg.Definitions.merge(
-        asset_definitions(plan, days), automation_definitions(plan, days), fetch_definitions(plan)
+        asset_definitions(plan, days),
+        automation_definitions(plan, days),
+        fetch_definitions(plan),
+        sync_definitions(plan),
     )
 
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences import gates
+from adtarget_dagster.audiences.addresses import address_columns, records_consent_to_ads
 from adtarget_dagster.audiences.columns import FileColumn, is_attribute, may_stand_in, other_columns
 from adtarget_dagster.audiences.details import DetailColumn, hash_details
 from adtarget_dagster.audiences.fields import CONTACTS
@@ -50,9 +51,11 @@ class ContactsFile(NamedTuple):
     barred: Counter[str]  # how many rows each column bars
 
 
-def build_contacts(build: Build, path: Path, how: ContactFormat, today: date) -> Outcome:
+def build_contacts(build: Build, path: Path, how: ContactFormat, today: date, with_addresses: bool) -> Outcome:
     build.progress(f"reading {path.name}")
-    rows, reading, columns, barred = read_contacts(build.db, path, how, build.read_options(how), today)
+    rows, reading, columns, barred = read_contacts(
+        build.db, path, how, build.read_options(how), today, with_addresses=with_addresses
+    )
     gates.require_readable_gates(path, columns)
     gates.require_earlier_gates(build.project, path, columns, ignored=how.read_as)
     build.engine.drop("contact_cells")
@@ -81,7 +84,13 @@ def _describe_unusable(unusable: Sequence[tuple[Any, ...]], placeholders: int, r
 
 
 def read_contacts(
-    db: DuckDBPyConnection, path: Path, how: ContactFormat, options: ReadOptions, today: date
+    db: DuckDBPyConnection,
+    path: Path,
+    how: ContactFormat,
+    options: ReadOptions,
+    today: date,
+    *,
+    with_addresses: bool = False,
 ) -> ContactsFile:
     """Read every column of the file. Its details are left in the temporary table `contact_details`."""
     reading = read_table(db, path, CONTACTS, into="contact_cells", options=replace(options, keep_unused=True))
@@ -90,7 +99,7 @@ def read_contacts(
     if "user_id" not in reading.found and not details:
         raise UserError(f"{path} has no column 'user_id', 'email' or 'phone'. Add one, or name it in audience.columns.")
     barred = _stage_meanings(db, columns, set(map(fold, how.consent_values)), today)
-    _stage_records(db, columns, details, how.phone_region)
+    _stage_records(db, columns, details, address_columns(columns) if with_addresses else {}, how.phone_region)
     hash_details(db, "contact_records", details, into="contact_details", seeking=False)
     _stage(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
     pieces = [DetailColumn("piece", "email"), DetailColumn("piece", "phone")]
@@ -103,6 +112,7 @@ def read_contacts(
         has_unreadable_rows=bool(reading.set_aside),
         is_erased=options.erased.holds if options.erased else lambda _: "false",
         erased_prefix=ERASED_PREFIX,
+        records_consent=records_consent_to_ads(columns),
     )
     return ContactsFile(rows, reading, columns, barred)
 
@@ -153,7 +163,11 @@ def _stage_meanings(
 
 
 def _stage_records(
-    db: DuckDBPyConnection, columns: Sequence[AssignedColumn], details: Sequence[DetailColumn], region: str | None
+    db: DuckDBPyConnection,
+    columns: Sequence[AssignedColumn],
+    details: Sequence[DetailColumn],
+    address: dict[str, str],
+    region: str | None,
 ) -> None:
     barring = [each for each in columns if each.is_gate]
     stage_countries(db, "contact_cells")
@@ -167,6 +181,7 @@ def _stage_records(
         other_details=[each.name for each in details if each.name.startswith("unused")],
         attributes={column.label.replace(" ", "_"): column.name for column in attributes},
         region=region,
+        address=address,
     )
     DuckDBEngine(db).stage("contact_records", records)
 

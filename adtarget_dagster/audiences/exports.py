@@ -11,6 +11,7 @@ from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.inputs.copies import require_fetched
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.engine import select_rows
+from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.sql import Query, query
 
 
@@ -29,17 +30,32 @@ class Export(NamedTuple):
     uploaded_version: int | None
 
 
-def write_exports(build: Build, salt: str, shares: Mapping[str, float]) -> Outcome:
+def write_exports(
+    build: Build,
+    salt: str,
+    shares: Mapping[str, float],
+    exclusions: Sequence[tuple[str, str, str]],
+    platforms: Sequence[str],
+) -> Outcome:
     """Export `audiences` less the hold-outs. A campaign that is gone from the settings has all its people removed."""
     require_fetched(build.project.folder)
     if not build.has("audiences"):
         build.engine.attach("audiences", [], {"campaign": "VARCHAR", "user_id": "VARCHAR", "holdout": "BOOLEAN"})
+    if exclusions:  # from here on they are audiences like any other
+        build.db.execute("alter view audiences rename to campaign_members")
+        build.engine.stage("audiences", query("audiences/listed_people", exclusions=exclusions, has=build.has))
+    shares = {**shares, **{name: 0.0 for _, _, name in exclusions}}
+    rows = query(
+        "audiences/export_rows", platforms=[each for each in PLATFORMS if each.name in platforms], has=build.has
+    )
+    inputs = [manifest.version for manifest in build.input_manifests().values()]
     designs = [(campaign, design_of(share, salt)) for campaign, share in shares.items()]
     build.engine.stage("designs", Query("designs", select_rows(designs, {"campaign": "VARCHAR", "design": "VARCHAR"})))
     with open_ledger(build.project, build.db) as ledger:
         ledger.export(
             list(shares),
-            rows=query("audiences/export_rows", platforms=PLATFORMS, has=build.has),
+            digest_of([build.code_version, inputs, designs, rows.text]),
+            rows=rows,
             keys=query("audiences/member_keys", has=build.has),
             member_marks=query("audiences/person_marks", people="audiences", has=build.has),
             member_tokens=query("audiences/member_tokens"),
@@ -47,11 +63,11 @@ def write_exports(build: Build, salt: str, shares: Mapping[str, float]) -> Outco
         exports = [_export(build.project, ledger, size) for size in ledger.sizes()]
     update_directory(build.project, build.db, "contacts")
     build.store_rows(exports)
-    small = _describe_small(exports)
+    small, large = _describe_small(exports), _describe_large(exports)
     return Outcome(
         summary=_describe(exports),
         figures={"to_remove": sum(each.to_remove for each in exports), "version": ledger.head.version},
-        checks=[Check("lists_large_enough", not small, small)],
+        checks=[Check("lists_large_enough", not small, small), Check("lists_small_enough", not large, large)],
         files=[build.project.folder / each.file for each in exports if each.file],
     )
 
@@ -84,6 +100,15 @@ def _describe(exports: Sequence[Export]) -> str:
             f"then confirm with `adtarget uploaded --version {exports[0].version}`."
         )
     return summary
+
+
+def _describe_large(exports: Sequence[Export]) -> str:
+    limits = {each.title: each.maximum for each in PLATFORMS if each.maximum}
+    return " ".join(
+        f"{each.file} has over the {limits[each.platform]:,} rows that {each.platform} takes in one file: split it."
+        for each in exports
+        if each.people > limits.get(each.platform, each.people)
+    )
 
 
 def _describe_small(exports: Sequence[Export]) -> str:

@@ -22,6 +22,7 @@ from adtarget_dagster.warehouse.durable import DurableFile, StateLost, secure
 from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, connect
 from adtarget_dagster.warehouse.files import make_private, replacing
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
+from adtarget_dagster.warehouse.store import link
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -48,6 +49,7 @@ class Head:
     campaigns: list[str] = field(default_factory=list)  # all that were ever exported
     confirmed: dict[str, dict[str, tuple[int, str]]] = field(default_factory=dict)  # campaign: platform: version, time
     removal_files: list[str] = field(default_factory=list)  # those that exports/ should have
+    source: str = ""  # a digest of what the lists were made from, until someone is taken off them
     files: dict[str, tuple[str, str]] = field(default_factory=dict)  # table: file, digest
 
 
@@ -66,10 +68,14 @@ def has_exported(project: Project) -> bool:
     return ledger_file(project).digest is not None or _format_1_folder(project).exists()
 
 
+def read_head(project: Project) -> Head:
+    return Head(**ledger_file(project).read() or {})
+
+
 def ledger_state(project: Project) -> int | str:
     """For the fingerprint of a table that reads the ledger. It changes with each confirmation, removal or damage."""
     try:
-        head = Head(**ledger_file(project).read() or {})
+        head = read_head(project)
     except StateLost:
         return "lost"
     whole = all(project.digest(project.state / file) == digest for file, digest in head.files.values())
@@ -78,7 +84,7 @@ def ledger_state(project: Project) -> int | str:
 
 def restore_removal_files(project: Project) -> None:
     """Write the removal lists again if someone has deleted one that is not confirmed."""
-    head = Head(**ledger_file(project).read() or {})
+    head = read_head(project)
     if not all((project.folder / file).exists() for file in head.removal_files):
         with connect() as db, open_ledger(project, db) as ledger:
             ledger.publish_removals()
@@ -120,9 +126,20 @@ class Ledger:
         ]
 
     def export(
-        self, campaigns: Sequence[str], *, rows: Query, keys: Query, member_marks: Query, member_tokens: Query
+        self,
+        campaigns: Sequence[str],
+        source: str,
+        *,
+        rows: Query,
+        keys: Query,
+        member_marks: Query,
+        member_tokens: Query,
     ) -> None:
-        """Make these rows the lists, and put the members' arms on record."""
+        """Make these rows the lists, and put the members' arms on record. `source` is a digest of their inputs."""
+        if source == self.head.source:  # as after a confirmation, when only the files are written again
+            self._commit_version(with_lists=True)
+            return
+        self.head.source = source
         self._engine.stage("member_marks", member_marks)
         self._engine.stage("member_tokens", member_tokens)
         self._replace_lists(rows)
@@ -146,6 +163,7 @@ class Ledger:
         after = {(size.campaign, size.platform): size.people for size in self.sizes()}
         shorter = sum(after.get((size.campaign, size.platform), 0) < size.people for size in before)
         self.head.edits += 1
+        self.head.source = ""
         self._commit_version(with_lists=False)
         return shorter
 
@@ -182,6 +200,12 @@ class Ledger:
         self._commit()
         self.publish_removals()
         return waiting - self._count("remove")
+
+    def link_lists(self, view: str, file: Path) -> None:
+        """Keep the lists as they are now in `file`, as a view that outlasts the lock."""
+        if exists := "lists" in self.head.files:
+            link(self._project.state / self.head.files["lists"][0], file)
+        self._engine.attach(view, [file] if exists else [], SCHEMAS["lists"])
 
     def publish_removals(self) -> None:
         """Write the removal lists, and delete those that are settled."""

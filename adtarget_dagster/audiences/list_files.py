@@ -75,5 +75,5 @@ def _write_number(file: Path, number: int | None) -> None:
 def _holds_hashes(file: Path) -> bool:
     """A user's own exports/2026/meta.csv, such as an ad report, is not ours to delete."""
     with suppress(FileNotFoundError), file.open("rb") as opened:
-        return bool(_HASH.search(opened.read(100)))
+        return bool(_HASH.search(opened.read(150)))
     return False

@@ -29,7 +29,7 @@ def remove_barred(plan: Plan) -> None:
     before = _recipes(plan)
     refresh_gate(plan)
     # With no contacts in the settings, nobody could opt out of a list, so all of them are emptied.
-    campaigns = [each.name for each in plan.settings.campaigns if "exports" in plan.tables]
+    campaigns = [name for each in plan.settings.campaigns for name in each.lists if "exports" in plan.tables]
     with connect(duckdb_config(plan.settings.compute)) as db, open_ledger(project, db) as ledger:
         ledger.take_off(barred_leavers(db, project, audience_of(plan.settings).minimum_age), campaigns)
     if before == _recipes(plan.renewed()):  # else a file changed meanwhile
@@ -64,7 +64,7 @@ def _circumstances(plan: Plan) -> str:
         [
             _recipes(plan),
             audience_of(plan.settings).minimum_age,
-            [each.name for each in plan.settings.campaigns],
+            [name for each in plan.settings.campaigns for name in each.lists],
             ledger_file(plan.project).digest,
             files.version,
             sorted(files.folder.glob("*/remove/*.csv")),

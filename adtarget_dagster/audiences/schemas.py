@@ -16,6 +16,10 @@ CONTACTS = [
     *(Column(name, "VARCHAR") for name in ("gender", "country")),
     *(Column(name, "BOOLEAN") for name in ("unclear_age", "consent", "opted_out", "in_unreadable_row")),
     *(Column(name, "BOOLEAN") for name in ("reachable", "placeholder", "erased")),
+    # Only for a project that syncs. The names are the hashes of the first and the last, one after the other.
+    *(Column(name, "BLOB") for name in ("meta_names", "google_names")),
+    Column("postcode", "VARCHAR"),
+    Column("consent_recorded", "BOOLEAN"),
     Column("attributes", "MAP(VARCHAR, VARCHAR)"),
 ]
 ERASED_LINKS = [Column("user_id", "VARCHAR")]

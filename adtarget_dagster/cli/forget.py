@@ -6,6 +6,7 @@ import typer
 
 from adtarget_dagster.cli.options import HERE, ProjectFolder
 from adtarget_dagster.cli.run import bring_up_to_date
+from adtarget_dagster.cli.sync import deliver_and_show
 from adtarget_dagster.errors import UserError
 
 
@@ -48,5 +49,8 @@ def forget(
         typer.echo(f"Barred, but not found in any table, so check the spelling: {', '.join(traces.unknown)}", err=True)
     for problem in [*unfetched, *traces.unread]:
         typer.echo(f"Only the last stored copy of a file was searched. Mend it and forget again. {problem}", err=True)
+    synced = deliver_and_show(project).lists if plan.settings.destinations.given else []
     if rebuild and built:
         bring_up_to_date(project, built)
+    if any(each.state == "failed" for each in synced):
+        raise UserError("They are erased here, but may still be on a platform. Repeat `adtarget sync` until it works.")

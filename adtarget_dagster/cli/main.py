@@ -16,6 +16,7 @@ from adtarget_dagster.cli.readmit import readmit
 from adtarget_dagster.cli.run import demo, run
 from adtarget_dagster.cli.score import score
 from adtarget_dagster.cli.sql import sql
+from adtarget_dagster.cli.sync import sync
 from adtarget_dagster.cli.ui import ui
 from adtarget_dagster.cli.uploaded import uploaded
 from adtarget_dagster.errors import UserError
@@ -49,7 +50,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for command in (demo, init, run, preview, ui, score, sql, uploaded, forget, readmit, drop_archive):
+for command in (demo, init, run, preview, ui, score, sql, sync, uploaded, forget, readmit, drop_archive):
     app.command()(_guarded(command))
 
 

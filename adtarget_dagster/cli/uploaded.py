@@ -20,7 +20,10 @@ _HOW = "Give the number that exports/version.txt held when you took the lists: a
 def uploaded(
     campaigns: Annotated[list[str] | None, typer.Argument(help="Default: all.", show_default=False)] = None,
     platform: Annotated[
-        list[str] | None, typer.Option(help=f"One of {', '.join(_PLATFORM_NAMES)}. Default: all.", show_default=False)
+        list[str] | None,
+        typer.Option(
+            help=f"One of {', '.join(_PLATFORM_NAMES)}. Default: all that are not synced.", show_default=False
+        ),
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="You uploaded what your last `run` or `forget` left.")] = False,
     project: ProjectFolder = HERE,
@@ -40,7 +43,8 @@ def uploaded(
     plan = open_plan(project)
     if not has_exported(plan.project):
         raise UserError("There is no export to confirm. Write the lists with `adtarget run`, and upload them.")
-    names = among(platform, _PLATFORM_NAMES, "platform")
+    by_hand = [name for name in _PLATFORM_NAMES if name not in plan.settings.destinations.given]
+    names = among(platform or by_hand, _PLATFORM_NAMES, "platform")
     files = ListFiles(plan.project.folder)
     sure = version is not None or not yes  # a scheduled `run` may have come between the upload and this command
     if version is None:

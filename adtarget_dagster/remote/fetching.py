@@ -15,7 +15,8 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.copies import STATE_FILE, CopyState, Fetched
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings
-from adtarget_dagster.settings.remote import COPIES, RemoteInput
+from adtarget_dagster.settings.accounts import PlatformReport
+from adtarget_dagster.settings.remote import COPIES, DatabaseQuery, RemoteInput
 from adtarget_dagster.warehouse.files import flush
 
 
@@ -103,6 +104,10 @@ def _fetch(project: Project, settings: Settings, remote: RemoteInput, known: dic
         from adtarget_dagster.remote.objects import fetch_objects
 
         return fetch_objects(remote.source, remote.takes_many_files, known, into)
+    if isinstance(remote.source, PlatformReport):
+        from adtarget_dagster.remote.reports import fetch_report
+
+        return fetch_report(remote.source, remote.path, settings.timezone, known, into)
     from adtarget_dagster.remote.databases import fetch_query
 
     by_day = remote.source.by_day or (settings.clicks.time if settings.clicks and remote.key == "logs" else None)
@@ -110,7 +115,7 @@ def _fetch(project: Project, settings: Settings, remote: RemoteInput, known: dic
 
 
 def _may_be_empty(remote: RemoteInput) -> bool:
-    return not isinstance(remote.source, str) and remote.source.allow_empty
+    return isinstance(remote.source, DatabaseQuery) and remote.source.allow_empty
 
 
 def _erase(project: Project, settings: Settings, remote: RemoteInput, paths: list[Path]) -> None:

@@ -15,6 +15,7 @@ from adtarget_dagster.settings.base import Section
 from adtarget_dagster.settings.campaigns import SOURCES, Campaign, choosing_order
 from adtarget_dagster.settings.clicks import Clicks
 from adtarget_dagster.settings.compute import Compute
+from adtarget_dagster.settings.destinations import Destinations
 from adtarget_dagster.settings.experiments import AdResults, Budget, Experiment
 from adtarget_dagster.settings.interests import Interests
 from adtarget_dagster.settings.language import Language
@@ -43,6 +44,7 @@ class Settings(Section):
     clicks: Clicks | None = None
     audience: Audience | None = None
     language: Language = Field(default_factory=Language)
+    destinations: Destinations = Field(default_factory=Destinations)
     reading: ReadingSettings = Field(default_factory=ReadingSettings)
     compute: Compute = Field(default_factory=Compute)
     automation: Automation = Field(default_factory=Automation)
@@ -70,7 +72,7 @@ class Settings(Section):
     @classmethod
     def _distinct_names(cls, campaigns: list[Campaign]) -> list[Campaign]:
         # Names become folders, and some file systems ignore case.
-        for name, count in Counter(campaign.name.casefold() for campaign in campaigns).items():
+        for name, count in Counter(name.casefold() for campaign in campaigns for name in campaign.lists).items():
             if count > 1:
                 raise ValueError(f"{count} campaigns are named '{name}'. Give each its own name.")
         choosing_order(campaigns)

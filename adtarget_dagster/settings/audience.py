@@ -51,6 +51,11 @@ class Audience(FileSection):
     sensitive: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = Field(
         default=[], description="Your own sensitive words and phrases, beside the built-in ones."
     )
+    platforms: list[Literal["meta", "google", "x", "x_handles", "x_phones", "tiktok", "linkedin"]] = Field(
+        default=["meta", "google", "x", "x_handles"],
+        min_length=1,
+        description="The lists to write. The others are `x_phones`, `tiktok` and `linkedin`.",
+    )
     holdout_salt: str = Field(default="adtarget", description="Change it to draw new hold-outs.")
 
     @property

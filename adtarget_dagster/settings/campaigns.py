@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
+from textwrap import shorten
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
@@ -50,6 +51,9 @@ class Campaign(Section):
     )
     exclude_campaigns: Names = Field(default=[], description="Leave out these campaigns' members.")
     exclude_lists: InputFiles = Field(default=(), description="Leave out the people in these files: user_id or email.")
+    exclusion_lists: list[Literal["holdout", "buyers"]] = Field(
+        default=[], description="Also export its `holdout`, or its recent `buyers`, to keep other ads away from them."
+    )
     k: int = Field(default=1000, ge=1, description="How many people to choose.")
     objective: Literal["relevance", "reach", "utility"] = Field(default="relevance", description="How to choose them.")
     alpha: float = Field(default=0.5, ge=0, le=1, description="Utility's weight on a user's own affinity.")
@@ -70,6 +74,21 @@ class Campaign(Section):
     @property
     def is_about_items(self) -> bool:
         return bool(self.items or self.text or self.file)
+
+    @property
+    def exclusions(self) -> dict[str, str]:
+        """The name of each of its exclusion lists, by kind."""
+        return {kind: f"{self.name}-exclude-{kind}" for kind in self.exclusion_lists}
+
+    @property
+    def lists(self) -> dict[str, str]:
+        """The name of each list that it exports, and its topic, for whoever approves it."""
+        sources = {key: source for key in SOURCES if (source := getattr(self, key))}
+        if "seed_users" in sources:
+            sources = {"seed_users": "their look-alikes"}
+        parts = [f"{key}: {', '.join(each) if isinstance(each, list) else each}" for key, each in sources.items()]
+        topic = shorten(parts[0] if parts else "the most valuable customers", 120)
+        return {self.name: topic} | {name: f"to exclude: its {kind}" for kind, name in self.exclusions.items()}
 
     def uses_orders(self, has_network: bool) -> bool:
         """Are its people ranked by their orders? A brief or seed users go to the profiles where there are any."""
@@ -96,6 +115,9 @@ class Campaign(Section):
             raise ValueError("`prospects` are those who never bought something, so it needs items, text or file.")
         if self.from_orders and not self.uses_orders(has_network=False):
             raise ValueError(f"`from_orders` does not work with `{given[0]}`.")
+        for kind, key in (("holdout", "holdout"), ("buyers", "exclude_buyers_days")):
+            if kind in self.exclusion_lists and not getattr(self, key):
+                raise ValueError(f"the exclusion list '{kind}' needs `{key}`.")
         if self.min_affinity is not None and self.objective != "utility":
             raise ValueError('`min_affinity` works only with objective = "utility".')
         return self

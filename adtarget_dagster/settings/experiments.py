@@ -54,7 +54,9 @@ class AdResults(FileSection):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)  # the control may be given by its id
 
-    report: InputFile = Field(description="As the ad platform exported it.")
+    report: InputFile = Field(
+        description='An exported file, or one to pull: `{ platform = "meta", account = "123", since = 2026-01-01 }`.'
+    )
     control: str | None = Field(
         default=None, description="The variant that the others are compared with. Default: each test's most shown."
     )

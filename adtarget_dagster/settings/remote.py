@@ -1,4 +1,4 @@
-"""Inputs that lie in a database or an object store. Each stands for a local copy, which a fetch keeps up to date."""
+"""Inputs that lie in a database, an object store or an ad platform. Each stands for a local copy of it."""
 
 import hashlib
 import re
@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from adtarget_dagster.settings.accounts import PlatformReport
 
 COPIES = Path(".adtarget/fetched")
 QUERY_FILE = "query.parquet"
@@ -30,7 +32,7 @@ class DatabaseQuery(BaseModel):
 @dataclass(frozen=True)
 class RemoteInput:
     key: str
-    source: DatabaseQuery | str
+    source: DatabaseQuery | PlatformReport | str
     folder: Path
     """Where its copy is kept."""
     path: Path
@@ -39,13 +41,18 @@ class RemoteInput:
 
     @property
     def label(self) -> str:
+        if isinstance(self.source, PlatformReport):
+            return f"{self.source.platform.title()}'s account {self.source.account}"
         return self.source if isinstance(self.source, str) else f"the database in ${self.source.database}"
 
 
 def remote_input(given: object, key: str, project: Path, takes_many_files: bool) -> RemoteInput | None:
     """None for a local path. No message repeats what was given, since that may be a secret in the wrong place."""
-    source: DatabaseQuery | str
-    if isinstance(given, dict):
+    source: DatabaseQuery | PlatformReport | str
+    if isinstance(given, dict) and "platform" in given and key == "report":
+        source = PlatformReport.model_validate(given)
+        inside, identity = f"{source.platform}.csv", f"{source.platform} {source.account} {source.since}"
+    elif isinstance(given, dict):
         source = _query(given, takes_many_files)
         inside, identity = "*.parquet" if takes_many_files else QUERY_FILE, f"{source.database} {source.query}"
     elif isinstance(given, str) and (url := _URL.fullmatch(given)):

@@ -65,7 +65,12 @@ def erased_links(build: Build, path: Path, file_format: FileSection) -> Outcome:
 
 @table(
     when=lambda s: audience_of(s).contacts,
-    settings=lambda s: (required(audience_of(s).contacts), audience_of(s).contact_format, _ages_as_of(s)),
+    settings=lambda s: (
+        required(audience_of(s).contacts),
+        audience_of(s).contact_format,
+        _ages_as_of(s),
+        bool(s.destinations.given),
+    ),
     columns=schemas.CONTACTS,
     checks={
         "details_usable": "Every e-mail address and phone number can be exported.",
@@ -73,11 +78,11 @@ def erased_links(build: Build, path: Path, file_format: FileSection) -> Outcome:
     },
     internal=True,
 )
-def contacts(build: Build, path: Path, how: ContactFormat, today: date) -> Outcome:
+def contacts(build: Build, path: Path, how: ContactFormat, today: date, with_addresses: bool) -> Outcome:
     """Each contact's hashes, age, gender and consent. Addresses and numbers are stored only as hashes."""
     from adtarget_dagster.audiences.contacts import build_contacts
 
-    return build_contacts(build, path, how, today)
+    return build_contacts(build, path, how, today, with_addresses)
 
 
 @table(

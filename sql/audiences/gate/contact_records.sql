@@ -9,6 +9,7 @@ with guest_ids as (
     having count(distinct (email, phone)) > 1
 )
 
+{% macro plain(name) %}trim(regexp_replace(lower(nfc_normalize(cells.{{ name }})), '[^\pL\pM ]', '', 'g')){% endmacro %}
 select
     cells.line,
     if(cells.user_id in (select guest_ids.user_id from guest_ids), null, cells.user_id) as user_id,
@@ -21,6 +22,21 @@ select
     {% endfor %}
     countries.code as country,
     coalesce(countries.code, cast({{ region | value }} as varchar)) as region,
+    {% if address %}
+        nullif({{ plain(address.first_name) }}, '') as first_name,
+        nullif({{ plain(address.last_name) }}, '') as last_name,
+        nullif(upper(trim(cells.{{ address.postcode }}, ' ' || chr(39))), '') as typed_postcode,
+        -- A spreadsheet drops leading zeros, and the platforms take five digits of a ZIP+4.
+        case
+            when countries.code = 'US'
+                then lpad(nullif(regexp_extract(typed_postcode, '^(\d{3,5})([ -]?\d{4}|\.0)?$', 1), ''), 5, '0')
+            when countries.code is not null then typed_postcode
+        end as postcode,
+    {% else %}
+        cast(null as varchar) as first_name,
+        cast(null as varchar) as last_name,
+        cast(null as varchar) as postcode,
+    {% endif %}
     genders.code as gender,
     least({{ across("age_from") }} cast(null as smallint)) as age_from,
     greatest({{ across("age_to") }} cast(null as smallint)) as age_to,

@@ -135,6 +135,14 @@ select
     or not {{ lists_details | value }} as reachable,
     coalesce(slots.placeholder, false) as placeholder,
     records.erased,
+    if(records.erased or records.first_name || records.last_name is null, null, records.postcode) as kept_postcode,
+    if(kept_postcode is null, null, unhex(sha256(records.first_name) || sha256(records.last_name))) as google_names,
+    if(
+        kept_postcode is null, null,
+        unhex(sha256(replace(records.first_name, ' ', '')) || sha256(replace(records.last_name, ' ', '')))
+    ) as meta_names,
+    kept_postcode as postcode,
+    records.consent and {{ records_consent | value }} as consent_recorded,
     if(records.erased, null, records.attributes) as attributes
 from records
 left join slots on records.line = slots.line

@@ -1,0 +1,1 @@
+"""Making the platforms' lists equal the exports."""

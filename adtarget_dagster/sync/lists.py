@@ -1,0 +1,203 @@
+"""Bringing one list on a platform in line with its export."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import duckdb
+from duckdb import DuckDBPyConnection
+
+from adtarget_dagster.audiences.barring import barred_leavers
+from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.platforms import PLATFORMS
+from adtarget_dagster.audiences.tables.eligibility import audience_of
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.platforms.client import Client, PlatformError, RemoteList
+from adtarget_dagster.sync.journal import Journal
+from adtarget_dagster.sync.record import ListStatus, State, SyncedList, SyncRecord
+from adtarget_dagster.warehouse.engine import DuckDBEngine
+from adtarget_dagster.warehouse.sql import Query, query, quote_value
+
+RENEW_AFTER = 0.9  # of the time for which the platform keeps a member
+VALUE_TOLERANCE = 0.2  # forecasts move a little every day, which is not worth sending everyone again
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the lists of one sync share. `db` has the views `listed` and `held_out`, as of one version."""
+
+    plan: Plan
+    db: DuckDBPyConnection
+    record: SyncRecord
+    cannot_add: str | None  # why nobody may be added
+    is_superseded: Callable[[], bool]  # whether a newer version has been written since
+    progress: Callable[[str], None]
+
+
+class Turnover(NamedTuple):
+    """The export beside the members who were last approved."""
+
+    people: int
+    approved: int
+    staying: int
+
+    @property
+    def is_large(self) -> bool:
+        return 2 * self.staying < max(self.people, self.approved)
+
+
+class ListSync:
+    """Call `remove`, `add` and `finish` in turn, or `preview` alone."""
+
+    def __init__(self, context: Context, synced: SyncedList, topic: str | None, *, is_approved: bool) -> None:
+        """A list with no topic is no longer wanted, and is emptied."""
+        self.synced, self._context, self._topic, self._is_approved = synced, context, topic, is_approved
+        self._db, self._engine = context.db, DuckDBEngine(context.db)
+        self._journal = Journal(context.db, context.record, synced)
+        self.platform = next(each for each in PLATFORMS if each.name == synced.platform)
+        self.name = f"{synced.campaign} (adtarget {context.record.tag})"
+        self.error: str | None = None
+        self._remote: RemoteList | None = None
+        self._sent = {True: 0, False: 0}
+        self._select()
+        self._turnover = self._measure_turnover()
+
+    @property
+    def _waits(self) -> bool:
+        return bool(self._topic) and self._turnover.is_large and not self._is_approved
+
+    def remove(self, client: Client) -> None:
+        """Take off those who have left or, while the change waits for approval, those of them who must not stay."""
+        if not self.synced.remote_id:
+            return
+        self._select()
+        self._remote = client.find_list(self.synced.remote_id)
+        if not self._remote:  # someone deleted it, so a new one needs their approval
+            self.synced.remote_id, self.synced.approved, self.synced.files, self.synced.batches = None, None, [], {}
+            self._turnover = self._measure_turnover()
+            return
+        if self._remote.blocked:
+            raise PlatformError(self._remote.blocked)
+        self._journal.poll(client)  # what failed is simply sent again
+        leavers = query("sync/to_remove", kept="listed_rows", key="pair")
+        if self._waits and self._journal.count(leavers):
+            leavers = self._less_those_who_may_stay(leavers)
+        self._send(client, leavers, adding=False)
+
+    def add(self, client: Client) -> None:
+        context, synced = self._context, self.synced
+        if self._waits or (self._topic and context.cannot_add):
+            return
+        self._select()
+        self._record_approval()
+        if not self._turnover.people or context.is_superseded():
+            return
+        if not synced.remote_id:
+            context.record.save()  # with the tag, by which a list that is made now can be found after a kill
+            self._remote = client.ensure_list(self.name, with_values=synced.with_values)
+            synced.remote_id = self._remote.id
+        self._stage_wanted()
+        self._send(client, query("sync/to_remove", kept="wanted", key="identity"), adding=False)  # corrected names
+        if not context.is_superseded():
+            self._send(client, self._to_add(), adding=True)
+
+    def finish(self) -> ListStatus:
+        self._journal.compact()
+        status = self.preview()
+        if status.state == "synced" and self.synced.remote_id:
+            self.synced.synced_at = time.time()
+        return status._replace(synced_at=self.synced.synced_at)
+
+    def preview(self) -> ListStatus:
+        synced = self.synced
+        self._select()
+        self._stage_wanted()
+        kept, key = ("listed_rows", "pair") if self._context.cannot_add else ("wanted", "identity")
+        to_add, to_remove = map(self._journal.count, (self._to_add(), query("sync/to_remove", kept=kept, key=key)))
+        state, note = self._state(to_add + to_remove)
+        return ListStatus(
+            campaign=synced.campaign,
+            platform=self.platform.title,
+            account=synced.account,
+            topic=self._topic or "no longer wanted",
+            state=state,
+            people=self._turnover.people,
+            added=self._sent[True],
+            removed=self._sent[False],
+            to_add=to_add,
+            to_remove=to_remove,
+            rejected=sum(batch.rejected for batch in synced.batches.values()),
+            match_rate=(self._remote and self._remote.match_rate) or synced.match_rate,
+            list_name=self.name if synced.remote_id else None,
+            synced_at=synced.synced_at,
+            note=note,
+        )
+
+    def _state(self, outstanding: int) -> tuple[State, str | None]:
+        if self.error:
+            return "failed", self.error
+        if outstanding and self._waits:
+            is_first = not self._turnover.approved
+            return "needs approval", "This is its first sync." if is_first else "Most of the list would change."
+        if outstanding:
+            return "behind", self._context.cannot_add
+        return "processing" if any(batch.pending for batch in self.synced.batches.values()) else "synced", None
+
+    def _select(self) -> None:
+        """Make `listed_rows` this list's export."""
+        rows = query("sync/listed_rows", list=self.synced, is_wanted=bool(self._topic))
+        self._db.execute(f"create or replace temp view listed_rows as {rows.text}")
+
+    def _stage_wanted(self) -> None:
+        """Make `wanted`: the same rows, with what else is known of each where the tables are current."""
+        has_details = not self._context.cannot_add
+        with_values = has_details and self.synced.with_values and "customers" in self._context.plan.tables
+        rows = query("sync/wanted", platform=self.platform, has_details=has_details, with_values=with_values)
+        self._db.execute(f"create or replace temp view wanted as {rows.text}")
+
+    def _to_add(self) -> Query:
+        lifetime = self._remote and self._remote.lifetime
+        return query(
+            "sync/to_add",
+            has_details=not self._context.cannot_add,
+            sent_after=time.time() - RENEW_AFTER * lifetime if lifetime else 0.0,
+            tolerance=VALUE_TOLERANCE,
+        )
+
+    def _send(self, client: Client, rows: Query, *, adding: bool) -> None:
+        def after_each(count: int) -> bool:
+            self._sent[adding] += count
+            done = f"{self._sent[adding]:,} {'added' if adding else 'removed'}"
+            self._context.progress(f"{self.synced.campaign} on {client.title}: {done}")
+            return not (adding and self._context.is_superseded())  # the rest may include a new opt-out
+
+        before = self._sent[adding]
+        self._journal.send(client, rows, adding=adding, after_each=after_each)
+        if self._sent[adding] > before and (error := self._journal.poll(client)):
+            raise PlatformError(error)
+
+    def _measure_turnover(self) -> Turnover:
+        files = [self._context.record.folder / self.synced.approved] if self.synced.approved else []
+        self._engine.attach("approved", files, {"member": "UINTEGER"})
+        return Turnover(*self._engine.fetch_rows(query("sync/turnover"))[0])
+
+    def _record_approval(self) -> None:
+        """The members are kept apart from what was sent, so that a sync which is cut short needs no new approval."""
+        if len(set(self._turnover)) > 1:
+            file = self._context.record.new_file()
+            self._db.execute(f"copy ({query('sync/members').text}) to {quote_value(file)} (format parquet)")
+            self.synced.approved = file.name
+            self._context.record.save()
+
+    def _less_those_who_may_stay(self, leavers: Query) -> Query:
+        """Only those who can be shown to be eligible and not held out are spared."""
+        project, settings = self._context.plan.project, self._context.plan.settings
+        with suppress(duckdb.Error), self._db.cursor() as gate:  # apart, since the gate makes many tables
+            with open_ledger(project, gate):
+                barred_leavers(gate, project, audience_of(settings).minimum_age)
+            eligible = query("sync/eligible_pairs", platform=self.platform)
+            gate.execute(f"create or replace table eligible_pairs as {eligible.text}")
+            return query("sync/must_leave", leavers=leavers.text, campaign=self.synced.campaign)
+        return leavers

@@ -1,0 +1,115 @@
+"""What is known of each list on a platform. It cannot be rebuilt, since no platform tells who is on a list."""
+
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+from uuid import uuid4
+
+from adtarget_dagster.project import Project
+from adtarget_dagster.warehouse.durable import secure
+from adtarget_dagster.warehouse.files import write_atomically
+
+State = Literal["synced", "processing", "needs approval", "behind", "failed"]
+
+
+@dataclass
+class Batch:
+    """One call that adds or removes rows. It is on record before it is sent. Batches are numbered in order."""
+
+    adds: bool
+    at: float
+    last: int  # the latest batch that the platform may have applied before this one
+    ok: bool = False
+    pending: str | None = None  # its request, until the platform says what became of it
+    unsure_until: float = 0  # a call whose reply was lost may still be applied until then
+    rejected: int = 0
+
+
+@dataclass
+class SyncedList:
+    platform: str
+    account: str
+    campaign: str
+    remote_id: str | None = None
+    with_values: bool = False
+    approved: str | None = None  # the file of its members as they were last let through
+    files: list[str] = field(default_factory=list)  # the rows of its batches
+    batches: dict[int, Batch] = field(default_factory=dict)
+    last_batch: int = 0
+    synced_at: float | None = None
+    match_rate: str | None = None
+
+
+class SyncRecord:
+    """A head that names Parquet files, which never change. Only one process may have it open."""
+
+    def __init__(self, project: Project) -> None:
+        self._file = project.durable("sync", holds="who was sent to the ad platforms")
+        self.folder = project.state / "sync" / "sent"
+        self.folder.mkdir(parents=True, exist_ok=True)
+        head = self._file.read() or {"tag": uuid4().hex[:6], "lists": [], "digests": {}}
+        self.tag: str = head["tag"]  # in the lists' names, so that two projects never share a list
+        self.lists = [
+            SyncedList(**each | {"batches": {int(number): Batch(**batch) for number, batch in each["batches"].items()}})
+            for each in head["lists"]
+        ]
+        self._digests: dict[str, str] = head["digests"]
+        for name, digest in self._digests.items():
+            self._file.verify(self.folder / name, digest)
+
+    def new_file(self) -> Path:
+        return self.folder / f"{uuid4().hex[:12]}.parquet"
+
+    def save(self) -> None:
+        """Commit, and delete the files that no list names."""
+        names = [name for each in self.lists for name in (*each.files, each.approved) if name]
+        self._digests = {name: self._digests.get(name) or secure(self.folder / name) for name in names}
+        self._file.write({"tag": self.tag, "lists": list(map(asdict, self.lists)), "digests": self._digests})
+        for file in self.folder.iterdir():
+            if file.name not in self._digests:
+                file.unlink()
+
+
+class ListStatus(NamedTuple):
+    """How a sync left a list. The times are Unix times."""
+
+    campaign: str
+    platform: str
+    account: str
+    topic: str
+    state: State
+    people: int = 0
+    added: int = 0
+    removed: int = 0
+    to_add: int = 0
+    to_remove: int = 0
+    rejected: int = 0
+    match_rate: str | None = None
+    list_name: str | None = None
+    synced_at: float | None = None
+    note: str | None = None
+
+
+class LastSync(NamedTuple):
+    """All that the table `sync_status` and the sensor read. Losing it costs only a sync that sends nothing."""
+
+    circumstances: str = ""  # a digest of all that it went by
+    due_at: float = 0  # when to sync again even if those stay the same
+    failures: int = 0  # in a row
+    lists: tuple[ListStatus, ...] = ()
+
+    @classmethod
+    def load(cls, project: Project) -> "LastSync":
+        with suppress(OSError, ValueError, TypeError):
+            circumstances, due_at, failures, lists = json.loads(_last_sync_file(project).read_bytes())
+            return cls(circumstances, due_at, failures, tuple(map(ListStatus._make, lists)))
+        return cls()
+
+    def save(self, project: Project) -> None:
+        write_atomically(_last_sync_file(project), json.dumps(self))
+
+
+def _last_sync_file(project: Project) -> Path:
+    return project.state / "sync" / "last.json"

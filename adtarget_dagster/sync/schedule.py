@@ -1,0 +1,47 @@
+"""When to sync again."""
+
+import time
+from collections.abc import Sequence
+
+from adtarget_dagster.audiences.ledger import has_exported, read_head
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.sync.record import LastSync, ListStatus, SyncRecord
+from adtarget_dagster.warehouse.files import digest_of
+
+POLL_SECONDS = 1800  # as Google advises
+RETRY_SECONDS = 300  # doubled by each further failure
+MAX_RETRY_SECONDS = 2 * 3600
+IDLE_SECONDS = 86_400  # members expire, and lists are flagged or deleted, with no change here
+
+
+def circumstances(plan: Plan) -> str:
+    """Names, consent and values can change with the lists' source, and not their version."""
+    head = read_head(plan.project)
+    return digest_of([head.version, head.source, plan.settings.destinations.model_dump()])
+
+
+def is_due(plan: Plan) -> bool:
+    if not plan.settings.destinations.given or not has_exported(plan.project):
+        return False
+    last = LastSync.load(plan.project)
+    return last.circumstances != circumstances(plan) or time.time() >= last.due_at
+
+
+def next_sync(last: LastSync, went_by: str, lists: Sequence[ListStatus], record: SyncRecord, now: float) -> LastSync:
+    states = {each.state for each in lists}
+    failures = last.failures + 1 if states & {"failed", "behind"} else 0
+    batches = [batch for each in record.lists for batch in each.batches.values()]
+    waits = [IDLE_SECONDS, *(batch.unsure_until - now for batch in batches if batch.unsure_until > now)]
+    if any(batch.pending for batch in batches):
+        waits.append(POLL_SECONDS)
+    if failures:
+        waits.append(min(RETRY_SECONDS * 2 ** (failures - 1), MAX_RETRY_SECONDS))
+    before = {each[:3]: each for each in last.lists}
+    # A sync that had nothing to send leaves the last one's counts on show.
+    shown = [
+        each._replace(added=old.added, removed=old.removed)
+        if (old := before.get(each[:3])) and not (each.added or each.removed)
+        else each
+        for each in lists
+    ]
+    return LastSync(went_by, now + min(waits), failures, tuple(shown))

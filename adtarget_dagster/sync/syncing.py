@@ -1,0 +1,201 @@
+"""One sync: removals from every list, then additions, then telling the ledger what the platforms have confirmed."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import NamedTuple
+
+from duckdb import DuckDBPyConnection
+from filelock import FileLock
+
+from adtarget_dagster.audiences.ledger import Ledger, open_ledger, read_head
+from adtarget_dagster.audiences.sensitive import refused_campaigns
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.build.refresh import Refresher
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.copies import require_fetched
+from adtarget_dagster.platforms import open_client
+from adtarget_dagster.platforms.client import Client, PlatformError
+from adtarget_dagster.sync.lists import Context, ListSync
+from adtarget_dagster.sync.record import LastSync, ListStatus, SyncedList, SyncRecord
+from adtarget_dagster.sync.schedule import circumstances, next_sync
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
+from adtarget_dagster.warehouse.manifest import Partition
+from adtarget_dagster.warehouse.sql import query
+from adtarget_dagster.warehouse.store import link
+
+MEMORY_LIMIT = "450MB"  # unless [compute] sets one. Beyond it, DuckDB uses the disk
+
+_READ = ("contacts", "customers", "identities", "sensitive_topics")
+_OUTDATED = "The exports are out of date, so nobody is added until a run builds them again."
+
+
+class Approval(NamedTuple):
+    """A person's consent to large changes."""
+
+    campaigns: Sequence[str] | None = ()  # None for all
+    version: int | None = None  # of the lists that they were shown; None for whichever is current
+
+    def covers(self, campaign: str, version: int) -> bool:
+        return (self.campaigns is None or campaign in self.campaigns) and self.version in (None, version)
+
+
+class SyncResult(NamedTuple):
+    version: int
+    lists: list[ListStatus]
+    is_superseded: bool = False  # the lists changed meanwhile
+
+
+def sync_lists(
+    plan: Plan,
+    approval: Approval,
+    *,
+    dry_run: bool = False,
+    cannot_add: str | None = None,
+    progress: Callable[[str], None] = lambda doing: None,
+) -> SyncResult:
+    """The project must have just been safeguarded, so that nobody who is barred is in the ledger's lists."""
+    project = plan.project
+    with FileLock(project.state / "sync" / "lock"), _connect(plan) as db:
+        record, before = SyncRecord(project), circumstances(plan)
+        with open_ledger(project, db) as ledger:
+            plan = plan.renewed()
+            version, cannot_add = ledger.head.version, cannot_add or _why_not_add(plan, ledger)
+            exported = {(size.campaign, size.platform.name) for size in ledger.sizes()}
+            topics = _snapshot(plan, db, ledger)
+        context = Context(plan, db, record, cannot_add, lambda: read_head(project).version != version, progress)
+        lists = [
+            ListSync(context, synced, topic, is_approved=approval.covers(synced.campaign, version))
+            for synced, topic in _lists(plan, record, exported, topics)
+        ]
+        if dry_run:
+            return SyncResult(version, [each.preview() for each in lists])
+        _send(plan, lists)
+        statuses = [each.finish() for each in lists]
+        record.save()
+        current = _current_tables(plan)
+        _confirm(
+            plan, db, version, [each for each, status in zip(lists, statuses, strict=True) if status.state == "synced"]
+        )
+        statuses = [status for each, status in zip(lists, statuses, strict=True) if _is_of_note(each.synced, status)]
+        next_sync(LastSync.load(project), before, statuses, record, time.time()).save(project)
+        is_superseded = context.is_superseded()
+    _refresh(plan, current)
+    return SyncResult(version, statuses, is_superseded)
+
+
+@contextmanager
+def _connect(plan: Plan) -> Iterator[DuckDBPyConnection]:
+    scratch = plan.project.state / "sync" / "scratch"
+    shutil.rmtree(scratch, ignore_errors=True)  # a killed sync's
+    scratch.mkdir(parents=True)
+    try:
+        with connect(_config(plan) | {"temp_directory": str(scratch / "spill")}) as db:
+            yield db
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _config(plan: Plan) -> dict[str, str]:
+    # Each thread needs memory of its own.
+    return {"memory_limit": MEMORY_LIMIT, "threads": "2"} | duckdb_config(plan.settings.compute)
+
+
+def _why_not_add(plan: Plan, ledger: Ledger) -> str | None:
+    try:
+        require_fetched(plan.project.folder)
+    except UserError as error:
+        return str(error)
+    is_current = "exports" in plan.tables and not is_stale(plan, Partition("exports"))
+    return None if is_current and ledger.head.version not in ledger.head.removals_only else _OUTDATED
+
+
+def _snapshot(plan: Plan, db: DuckDBPyConnection, ledger: Ledger) -> dict[str, str]:
+    """Link the files that a run could replace during the sync, and return the topic of each list that is wanted."""
+    project, engine = plan.project, DuckDBEngine(db)
+    for name in _READ:
+        manifest = plan.manifest(Partition(name)) if name in plan.tables else None
+        files = project.warehouse.parquet(Partition(name), manifest) if manifest else []
+        links = [project.state / "sync" / "scratch" / f"{name}-{file.name}" for file in files]
+        for file, linked in zip(files, links, strict=True):
+            link(file, linked)
+        engine.attach(name, links, plan.declared[name].stored_schema(plan.settings))
+    ledger.link_lists("listed", project.state / "sync" / "scratch" / "listed.parquet")
+    engine.stage("held_out", query("sync/held_out"))
+    refused = refused_campaigns(db)
+    wanted = [each for each in plan.settings.campaigns if "exports" in plan.tables and each.name not in refused]
+    return {name: topic for each in wanted for name, topic in each.lists.items()}
+
+
+def _lists(
+    plan: Plan, record: SyncRecord, exported: set[tuple[str, str]], topics: dict[str, str]
+) -> Iterator[tuple[SyncedList, str | None]]:
+    """Those on record and those newly exported. One in an account that the settings no longer name is not wanted."""
+    for platform, destination in plan.settings.destinations.given.items():
+        known = {
+            each.campaign for each in record.lists if (each.platform, each.account) == (platform, destination.account)
+        }
+        new = sorted({campaign for campaign, name in exported if name == platform} - known)
+        record.lists += [SyncedList(platform, destination.account, campaign) for campaign in new]
+        for each in (each for each in record.lists if each.platform == platform):
+            topic = topics.get(each.campaign) if each.account == destination.account else None
+            if not each.remote_id and not each.approved:
+                is_campaign = any(campaign.name == each.campaign for campaign in plan.settings.campaigns)
+                each.with_values = is_campaign and getattr(destination, "value_based", False)
+            if topic or each.batches or each.approved or each.campaign in new or (each.campaign, platform) in exported:
+                yield each, topic
+
+
+def _send(plan: Plan, lists: Sequence[ListSync]) -> None:
+    """One list's failure holds up no other, unless it is the account that cannot be reached."""
+    clients: dict[tuple[str, str], Client] = {}
+    unreachable: dict[tuple[str, str], str] = {}
+    with ExitStack() as at_end:
+        for step in (ListSync.remove, ListSync.add):
+            for each in (each for each in lists if not each.error):
+                platform, account = key = each.synced.platform, each.synced.account
+                if key not in clients:
+                    destination = plan.settings.destinations.given[platform].model_copy(update={"account": account})
+                    clients[key] = at_end.enter_context(closing(open_client(platform, destination)))
+                try:
+                    if not (error := unreachable.get(key)):
+                        step(each, clients[key])
+                except PlatformError as failure:
+                    error = str(failure)
+                    if failure.fault in ("unauthorized", "throttled"):
+                        unreachable[key] = error
+                each.error = error
+
+
+def _confirm(plan: Plan, db: DuckDBPyConnection, version: int, done: Sequence[ListSync]) -> None:
+    """This settles the removal lists, and starts the clock of the members' experiment."""
+    with open_ledger(plan.project, db) as ledger:
+        for each in done:
+            campaign, platform = each.synced.campaign, each.platform
+            is_configured = plan.settings.destinations.given[platform.name].account == each.synced.account
+            confirmed = ledger.head.confirmed.get(campaign, {}).get(platform.name, (0, ""))[0]
+            # Removals from a list that was never synced are for a copy that someone uploaded by hand.
+            if is_configured and each.synced.remote_id and confirmed < version:
+                ledger.confirm(campaign, [platform], version)
+
+
+def _is_of_note(synced: SyncedList, status: ListStatus) -> bool:
+    return bool(status.people or status.removed or synced.batches or status.state != "synced")
+
+
+def _current_tables(plan: Plan) -> list[str]:
+    with suppress(UserError):
+        outdated = {partition.table for partition in plan.renewed().outdated()}
+        return [name for name in plan.tables if name not in outdated]
+    return []
+
+
+def _refresh(plan: Plan, names: Sequence[str]) -> None:
+    """Redo the tables that only this sync made stale. Stale exports would be withdrawn."""
+    config = _config(plan) | {"temp_directory": str(plan.project.state / "sync" / "spill")}
+    with Refresher(plan.renewed(), connection=lambda: connect(config)) as refresher:
+        for name in dict.fromkeys(["sync_status", *names]):
+            with suppress(UserError):  # a file has changed meanwhile, and the next run will say so
+                refresher.refresh(name)

@@ -1,0 +1,3 @@
+-- One row for each member, with enough of their token to count by. Reads listed_rows.
+select distinct cast(token & 4294967295 as uinteger) as member
+from listed_rows
