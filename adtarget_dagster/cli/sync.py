@@ -22,10 +22,19 @@ def sync(
     approve: Annotated[
         list[str] | None, typer.Option(metavar="CAMPAIGN", help="Approve this campaign's lists.", show_default=False)
     ] = None,
+    abandon: Annotated[
+        str | None, typer.Option(metavar="ACCOUNT", help="Stop trying to empty a former account.", show_default=False)
+    ] = None,
 ) -> None:
     """Make the lists on Meta and Google equal the exports."""
-    from adtarget_dagster.sync.syncing import Approval
+    from adtarget_dagster.catalog import open_plan
+    from adtarget_dagster.sync.syncing import Approval, abandon_account
 
+    if abandon and not dry_run:
+        plan = open_plan(project)
+        if any(each.account == abandon for each in plan.settings.destinations.given.values()):
+            raise UserError(f"The account {abandon} is still a destination, and its lists would get no more removals.")
+        abandon_account(plan.project, abandon)
     problem = _update_exports(project)
     result = deliver_and_show(project, Approval(None if yes else approve or ()), dry_run)
     waiting = list(dict.fromkeys(each.campaign for each in result.lists if each.state == "needs approval"))

@@ -36,7 +36,7 @@ def sync_definitions(loaded: Plan) -> dg.Definitions:
                 result = deliver(folder, Approval(config.approve), progress=context.log.info)
         except UserError as error:
             raise dg.Failure(str(error), allow_retries=False) from None
-        metadata = {"version": result.version, **{_label(each): describe(each) for each in result.lists}}
+        metadata = {_label(each): describe(each) for each in result.lists}
         if failed := [describe(each) for each in result.lists if each.state == "failed"]:
             raise dg.Failure("\n".join(failed), metadata=metadata, allow_retries=False)
         return dg.MaterializeResult(metadata=metadata)

@@ -49,7 +49,7 @@ class Turnover(NamedTuple):
 
 
 class ListSync:
-    """Call `remove`, `add` and `finish` in turn, or `preview` alone."""
+    """Call `record_approval`, `remove`, `add` and `finish` in turn, or `preview` alone."""
 
     def __init__(self, context: Context, synced: SyncedList, topic: str | None, *, is_approved: bool) -> None:
         """A list with no topic is no longer wanted, and is emptied."""
@@ -67,6 +67,15 @@ class ListSync:
     @property
     def _waits(self) -> bool:
         return bool(self._topic) and self._turnover.is_large and not self._is_approved
+
+    def record_approval(self) -> None:
+        """The members are kept apart from what was sent, so that a sync which is cut short needs no new approval."""
+        if not self._waits and self._turnover != (unchanged := Turnover(*[self._turnover.people] * 3)):
+            self._select()
+            file = self._context.record.new_file()
+            self._db.execute(f"copy ({query('sync/members').text}) to {quote_value(file)} (format parquet)")
+            self.synced.approved, self._turnover = file.name, unchanged
+            self._context.record.save()
 
     def remove(self, client: Client) -> None:
         """Take off those who have left or, while the change waits for approval, those of them who must not stay."""
@@ -91,7 +100,7 @@ class ListSync:
         if self._waits or (self._topic and context.cannot_add):
             return
         self._select()
-        self._record_approval()
+        self.record_approval()
         if not self._turnover.people or context.is_superseded():
             return
         if not synced.remote_id:
@@ -182,14 +191,6 @@ class ListSync:
         files = [self._context.record.folder / self.synced.approved] if self.synced.approved else []
         self._engine.attach("approved", files, {"member": "UINTEGER"})
         return Turnover(*self._engine.fetch_rows(query("sync/turnover"))[0])
-
-    def _record_approval(self) -> None:
-        """The members are kept apart from what was sent, so that a sync which is cut short needs no new approval."""
-        if len(set(self._turnover)) > 1:
-            file = self._context.record.new_file()
-            self._db.execute(f"copy ({query('sync/members').text}) to {quote_value(file)} (format parquet)")
-            self.synced.approved = file.name
-            self._context.record.save()
 
     def _less_those_who_may_stay(self, leavers: Query) -> Query:
         """Only those who can be shown to be eligible and not held out are spared."""

@@ -18,6 +18,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.copies import require_fetched
 from adtarget_dagster.platforms import open_client
 from adtarget_dagster.platforms.client import Client, PlatformError
+from adtarget_dagster.project import Project
 from adtarget_dagster.sync.lists import Context, ListSync
 from adtarget_dagster.sync.record import LastSync, ListStatus, SyncedList, SyncRecord
 from adtarget_dagster.sync.schedule import circumstances, next_sync
@@ -58,7 +59,7 @@ def sync_lists(
 ) -> SyncResult:
     """The project must have just been safeguarded, so that nobody who is barred is in the ledger's lists."""
     project = plan.project
-    with FileLock(project.state / "sync" / "lock"), _connect(plan) as db:
+    with _lock(project), _connect(plan) as db:
         record, before = SyncRecord(project), circumstances(plan)
         with open_ledger(project, db) as ledger:
             plan = plan.renewed()
@@ -72,6 +73,8 @@ def sync_lists(
         ]
         if dry_run:
             return SyncResult(version, [each.preview() for each in lists])
+        for each in lists:
+            each.record_approval()
         _send(plan, lists)
         statuses = [each.finish() for each in lists]
         record.save()
@@ -84,6 +87,20 @@ def sync_lists(
         is_superseded = context.is_superseded()
     _refresh(plan, current)
     return SyncResult(version, statuses, is_superseded)
+
+
+def abandon_account(project: Project, account: str) -> None:
+    """Drop the record of an account's lists, for one that can no longer be reached."""
+    with _lock(project):
+        record = SyncRecord(project)
+        if account not in (known := sorted({each.account for each in record.lists})):
+            raise UserError(f"Nothing was synced to the account {account}. There are: {', '.join(known) or 'none'}.")
+        record.lists = [each for each in record.lists if each.account != account]
+        record.save()
+
+
+def _lock(project: Project) -> FileLock:
+    return FileLock(project.state / "sync" / "lock")
 
 
 @contextmanager
@@ -171,7 +188,8 @@ def _send(plan: Plan, lists: Sequence[ListSync]) -> None:
 
 def _confirm(plan: Plan, db: DuckDBPyConnection, version: int, done: Sequence[ListSync]) -> None:
     """This settles the removal lists, and starts the clock of the members' experiment."""
-    with open_ledger(plan.project, db) as ledger:
+    # While the exports are locked, no sensor withdraws them for the staleness that this causes.
+    with plan.project.warehouse.lock(Partition("exports")), open_ledger(plan.project, db) as ledger:
         for each in done:
             campaign, platform = each.synced.campaign, each.platform
             is_configured = plan.settings.destinations.given[platform.name].account == each.synced.account
@@ -196,6 +214,6 @@ def _refresh(plan: Plan, names: Sequence[str]) -> None:
     """Redo the tables that only this sync made stale. Stale exports would be withdrawn."""
     config = _config(plan) | {"temp_directory": str(plan.project.state / "sync" / "spill")}
     with Refresher(plan.renewed(), connection=lambda: connect(config)) as refresher:
-        for name in dict.fromkeys(["sync_status", *names]):
+        for name in sorted({"sync_status", *names}, key=lambda name: name != "exports"):
             with suppress(UserError):  # a file has changed meanwhile, and the next run will say so
                 refresher.refresh(name)

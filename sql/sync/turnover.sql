@@ -2,7 +2,7 @@
 with members as ({% include "sync/members.sql" %})
 
 select
-    (select count(distinct listed_rows.token) from listed_rows) as people,
+    (select count(*) from members) as people,
     count(*) as approved,
     count(*) filter (member in (select members.member from members)) as staying
 from approved

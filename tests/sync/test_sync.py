@@ -98,6 +98,18 @@ def test_a_renamed_campaign_is_emptied_at_once_and_its_successor_waits(shop):
     assert shop.sync()["meta", "beans"].state == "needs approval"
 
 
+def test_a_former_account_is_emptied_or_abandoned(project, platforms):
+    shop = Shop(project, platforms, ["meta"])
+    shop.sync(ALL)
+    project.configure((project.folder / "adtarget.toml").read_text().replace('"123"', '"456"'))
+    platforms.list_of("meta").flagged = True
+    command = ["sync", "--project", str(project.folder)]
+    assert "on Meta 123: failed; 0 people, 12 rows to remove" in CliRunner().invoke(app, command).output
+    assert "still a destination" in str(CliRunner().invoke(app, [*command, "--abandon", "456"]).exception)
+    output = CliRunner().invoke(app, [*command, "--abandon", "123"]).output
+    assert "on Meta 456: needs approval" in output and "Meta 123" not in output
+
+
 def test_forget_reaches_the_platforms_and_leaves_no_hash_in_the_record(shop, project):
     shop.sync(ALL)
     result = CliRunner().invoke(app, ["forget", user(3), "--no-rebuild", "--project", str(project.folder)])
@@ -124,8 +136,7 @@ def test_a_kill_in_mid_batch_loses_no_removal(shop, platforms):
     with pytest.raises(Killed):
         shop.sync(ALL, progress=kill)
     shop.opted_out = sorted(shop.on("meta"))[:1]
-    assert shop.states(Approval(["nothing"])) == {"synced", "needs approval"}  # Google's turn had not come
-    assert platforms.list_of("meta").pairs == shop.exported("meta")
+    assert shop.states() == {"synced"} and shop.is_in_sync()
 
 
 def test_an_opt_out_during_a_sync_is_not_sent(project, platforms):
