@@ -29,7 +29,7 @@ from adtarget_dagster.warehouse.store import link
 
 MEMORY_LIMIT = "450MB"  # unless [compute] sets one. Beyond it, DuckDB uses the disk
 
-_READ = ("contacts", "customers", "identities", "sensitive_topics")
+_READ = ("contacts", "customers", "eligibility", "identities", "sensitive_topics")
 _OUTDATED = "The exports are out of date, so nobody is added until a run builds them again."
 
 

@@ -1,6 +1,7 @@
 -- One row for each row of the contacts file, with what all its gates say together.
 -- Reads contact_cells, cell_meanings, countries and genders.
 {% macro across(field) %}{% for gate in gates %}{{ gate }}_says.{{ field }}, {% endfor %}{% endmacro %}
+{% macro plain(name) %}trim(regexp_replace(lower(nfc_normalize(cells.{{ name }})), '[^\pL\pM ]', '', 'g')){% endmacro %}
 with guest_ids as (
     -- WooCommerce gives every guest the id 0.
     select user_id from contact_cells
@@ -9,7 +10,6 @@ with guest_ids as (
     having count(distinct (email, phone)) > 1
 )
 
-{% macro plain(name) %}trim(regexp_replace(lower(nfc_normalize(cells.{{ name }})), '[^\pL\pM ]', '', 'g')){% endmacro %}
 select
     cells.line,
     if(cells.user_id in (select guest_ids.user_id from guest_ids), null, cells.user_id) as user_id,
