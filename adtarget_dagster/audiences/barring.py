@@ -36,10 +36,8 @@ def stage_ids(db: DuckDBPyConnection, sources: Sequence[str] = ()) -> None:
     db.execute(f"create or replace temp view all_ids as {query('audiences/gate/all_ids').text}")
 
 
-def match_opt_outs(db: DuckDBPyConnection, opt_outs: str, salt: str, *, into: str, has_orders: bool = False) -> None:
-    DuckDBEngine(db).stage(
-        into, query("audiences/gate/opt_out_matches", opt_outs=opt_outs, salt=salt, has_orders=has_orders)
-    )
+def match_opt_outs(db: DuckDBPyConnection, opt_outs: str, salt: str, *, into: str) -> None:
+    DuckDBEngine(db).stage(into, query("audiences/gate/opt_out_matches", opt_outs=opt_outs, salt=salt))
 
 
 def judge_people(
@@ -47,7 +45,7 @@ def judge_people(
 ) -> Query:
     """Everyone in the contacts and the other sources, with the first of `REASONS` that bars them."""
     stage_ids(db, sources)
-    match_opt_outs(db, "opt_outs", _salt(db), into="opt_out_matches", has_orders="customers" in sources)
+    match_opt_outs(db, "opt_outs", _salt(db), into="opt_out_matches")
     return query(
         "audiences/gate/eligibility",
         fault={reason: place for place, reason in enumerate(REASONS, 1)},
@@ -73,10 +71,9 @@ def barred_leavers(db: DuckDBPyConnection, project: Project, minimum_age: int) -
 
 
 def attach_people(db: DuckDBPyConnection, project: Project) -> None:
-    """Make `contacts`, `identities`, `erased_links` and `persons` from what is stored."""
-    _attach_stored(db, project, "contacts", schemas.CONTACTS)
-    _attach_stored(db, project, "identities", schemas.IDENTITIES)
-    _attach_stored(db, project, "erased_links", schemas.ERASED_LINKS)
+    """Make `contacts`, `identities`, `erased_links`, `order_lines` and `persons` from what is stored."""
+    for table in schemas.OPTIONAL.keys() - {"persons"}:
+        _attach_stored(db, project, table, schemas.OPTIONAL[table])
     db.execute(f"create or replace temp view persons as {group_persons(db)}")
 
 

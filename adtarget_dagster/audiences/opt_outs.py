@@ -1,6 +1,7 @@
 """Reading the opt-out files, and remembering everyone whom they have ever named."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,8 @@ from adtarget_dagster.audiences.fields import OPT_OUTS
 from adtarget_dagster.audiences.remembered import RememberedOptOuts
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.fields import ReadOptions
+from adtarget_dagster.inputs.emails import find_addresses
+from adtarget_dagster.inputs.fields import ReadOptions, ReadReport
 from adtarget_dagster.inputs.numbers import BLANKS
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.base import FileSection
@@ -28,6 +30,7 @@ _DETAILS = [
     *(DetailColumn(name, "phone") for name in ("email", "phone", "mobile", "number_as_id")),
     DetailColumn("handle", "handle"),
 ]
+_BARE_LIST = [replace(field, required=field.name == "email", blank_ok=True) for field in OPT_OUTS]
 
 
 def build_opt_outs(build: Build, paths: Sequence[Path], file_format: FileSection, region: str | None) -> Outcome:
@@ -64,10 +67,9 @@ def read_opt_outs(
     """Make the table `opt_out_marks` from a file. Raise if nothing can be read, and return any lesser problem."""
     strict, problem = replace(options, keep_unused=True, max_set_aside=0), None
     try:
-        reading = read_table(db, path, OPT_OUTS, into="opt_out_cells", options=strict)
+        reading = _read_cells(db, path, strict)
     except UserError as error:
-        problem = error
-        reading = read_table(db, path, OPT_OUTS, into="opt_out_cells", options=replace(strict, max_set_aside=1))
+        problem, reading = error, _read_cells(db, path, replace(strict, max_set_aside=1))
     roles = {column.name: detail_role(column) for column in other_columns(db, "opt_out_cells", reading)}
     mark_cells(
         db, region, salt, [DetailColumn(name, role) for name, role in roles.items() if role and role != "ignore"]
@@ -80,6 +82,20 @@ def read_opt_outs(
             private=f"It reads: {text[:300]}",
         )
     return problem
+
+
+def _read_cells(db: DuckDBPyConnection, path: Path, options: ReadOptions) -> ReadReport:
+    """A file that starts with an address needs no header."""
+    try:
+        return read_table(db, path, OPT_OUTS, into="opt_out_cells", options=options)
+    except UserError:
+        with suppress(UserError):
+            bare = read_table(
+                db, path, _BARE_LIST, into="opt_out_cells", options=replace(options, header_optional=True)
+            )
+            if not any(bare.header) and bare.first_rows and find_addresses(bare.first_rows[0][0]):
+                return bare
+        raise
 
 
 def mark_cells(db: DuckDBPyConnection, region: str | None, salt: str, others: Sequence[DetailColumn] = ()) -> None:

@@ -32,7 +32,13 @@ OPT_OUTS = [
     Column("id_shape", "INTEGER", "That id's length, negative for a number."),
     Column("salt", "VARCHAR"),
 ]
-OPTIONAL = {"contacts": CONTACTS, "identities": IDENTITIES, "erased_links": ERASED_LINKS, "persons": PERSONS}
+OPTIONAL = {
+    "contacts": CONTACTS,
+    "identities": IDENTITIES,
+    "erased_links": ERASED_LINKS,
+    "persons": PERSONS,
+    "order_lines": [Column("user_id", "VARCHAR"), Column("email_key", "BIGINT")],
+}
 
 
 def schema_of(columns: list[Column]) -> dict[str, str]:

@@ -14,7 +14,7 @@ from adtarget_dagster.cli.uploaded import uploaded
 from adtarget_dagster.errors import UserError
 from tests.audiences.shop import AUDIENCE, INTERESTS, listed, sha, version
 
-PEOPLE, STEPS = 30, 20
+PEOPLE = 30
 BREAKS = ("disk", "follows", "contacts", "identities", "opt_outs", "settings", "section")
 
 
@@ -143,11 +143,11 @@ class Shop:
 
 
 EVENTS = {
-    Shop.opt_out: 2,
+    Shop.opt_out: 1,
     Shop.replace_opt_outs: 1,
     Shop.withdraw_consent: 1,
     Shop.add_duplicate: 2,
-    Shop.add_identities: 1,
+    Shop.add_identities: 2,
     Shop.rename_campaign: 1,
     Shop.upload: 3,
     Shop.confirm: 2,
@@ -161,7 +161,8 @@ EVENTS = {
 def test_nobody_barred_or_held_out_is_listed_and_everyone_who_left_is_removed(project, seed):
     rng = random.Random(seed)
     shop = Shop(project, rng)
-    for event in [Shop.mend, Shop.upload, *rng.choices(list(EVENTS), list(EVENTS.values()), k=STEPS)]:
+    shuffled = rng.sample(list(EVENTS), sum(EVENTS.values()), counts=EVENTS.values())  # so that none is missed
+    for event in [Shop.upload, Shop.opt_out, *shuffled, Shop.mend]:
         event(shop)
         print(event.__name__, shop.broken)  # the history, shown if the test fails
         shop.run()

@@ -2,6 +2,7 @@ import pytest
 
 from adtarget_dagster.audiences.readmitting import readmit
 from adtarget_dagster.errors import UserError
+from tests.audiences.shop import email_hash, listed
 
 CONTACTS = "user_id,email,phone,Billing Phone\n" + "".join(
     f"u{n},p{n}@example.com,+1 415 555 010{n},+1 212 555 010{n}\n" for n in range(5)
@@ -27,6 +28,26 @@ def test_every_column_of_every_file_is_matched_against_every_detail(shop):
     shop.write("more/a.csv", "id,Email,Other address\n4,x@example.com,p1@example.com\n")
     shop.write("more/b.csv", "Customer ID\n'u2\n")
     assert barred(shop, "phone\n(212) 555-0100\n") == ["u0", "u1", "u2"]
+
+
+def test_a_list_of_addresses_needs_no_header(shop):
+    assert barred(shop, "P0@example.com\np1@example.com\n") == ["u0", "u1"]
+    with pytest.raises(UserError, match="has no column"):
+        barred(shop, "u2\nu3\n")
+
+
+def test_an_opt_out_by_the_address_of_an_order_is_removed_while_the_orders_are_broken(shop):
+    orders = "".join(f"u{n},buyer{n}@example.com,2026-0{month}-01,5\n" for n in range(5) for month in range(1, 6))
+    shop.write("orders.csv", f"user_id,email,time,amount\n{orders}")
+    shop.write("opt_outs.csv", "email\n")
+    settings = (shop.folder / "adtarget.toml").read_text()
+    shop.configure(f'{settings}\n[orders]\nlines = "orders.csv"\n[[campaigns]]\nname = "best"\n')
+    shop.run("exports")
+    shop.write("orders.csv", "what\nis this\n")
+    shop.write("opt_outs.csv", "email\nbuyer1@example.com\n")
+    with pytest.raises(UserError, match=r"orders\.csv"):
+        shop.run("exports")
+    assert listed(shop, "best/remove/x.csv") == {email_hash(1)}
 
 
 def test_an_opt_out_outlives_its_file_and_its_setting_until_it_is_lifted(shop):

@@ -1,4 +1,4 @@
--- One row for each opt-out and each person whom it names. Reads `opt_outs`, contacts, all_ids and any order_lines.
+-- One row for each opt-out and each person whom it names. Reads `opt_outs`, contacts, all_ids and order_lines.
 {% from "audiences/keys.jinja" import hint_of, id_key, loose_id_key, salted %}
 {% set salt = salt | value %}
 with contact_keys as (
@@ -6,15 +6,13 @@ with contact_keys as (
         user_id,
         unnest(keys) as key
     from contacts
-    {% if has_orders %}
-        -- Someone may opt out by the address that they ordered with.
-        union all
-        select distinct
-            user_id,
-            email_key as key
-        from order_lines
-        where email_key is not null
-    {% endif %}
+    -- Someone may opt out by the address that they ordered with.
+    union all
+    select distinct
+        user_id,
+        email_key as key
+    from order_lines
+    where email_key is not null
 ),
 
 likely_keys as materialized (
