@@ -1,4 +1,5 @@
 -- One row for each id of the people who are named. `kept` marks an alias that someone else still uses.
+-- Reads named, owners and identities.
 with people as (
     select coalesce(owners.user_id, named.id) as user_id
     from named
