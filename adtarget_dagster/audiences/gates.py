@@ -1,6 +1,5 @@
 """The columns of the contacts that can bar a person, and what each of their cells means."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from pathlib import Path
@@ -115,22 +114,19 @@ def require_readable_gates(path: Path, assigned: Sequence[AssignedColumn]) -> No
 def require_earlier_gates(
     project: Project, path: Path, assigned: Sequence[AssignedColumn], ignored: Collection[str]
 ) -> None:
-    """Stop if the file was exported without a gate that it had last time, unless a new one of that kind replaces it."""
+    """Stop if the file was exported without a gate that it had last time, unless a new one has taken its place."""
     record = project.durable("gate_columns", holds="the contacts' columns that can bar people")
     with record.lock:
-        earlier: dict[str, str] = record.read() or {}
-        gates = {each.column.header: each.role for each in assigned if each.is_gate and each.column.sample}
+        earlier: list[str] = record.read() or []
+        gates = [each.column.header for each in assigned if each.is_gate and each.column.sample]
         present = {*(normalise(each.column.header) for each in assigned), *map(normalise, ignored)}
-        new_roles = Counter(role for header, role in gates.items() if header not in earlier)
-        for header, role in earlier.items():
-            if normalise(header) not in present:
-                new_roles[role] -= 1
-                if new_roles[role] < 0:
-                    raise UserError(
-                        f"{path} no longer has the column '{header}', which said who must be left out, so nothing is "
-                        "exported. Export the file with that column again. If it is gone for good, put those who said "
-                        f'no in an opt-out file, and add read_as = {{ "{header}" = "ignore" }} under [audience].'
-                    )
+        gone = [header for header in earlier if normalise(header) not in present]
+        if len(gone) > len(set(gates) - set(earlier)):
+            raise UserError(
+                f"{path} no longer has the column {' or '.join(map(repr, gone))}, which said who must be left out, so "
+                "nothing is exported. Export the file with all its columns. If one is gone for good, put those who "
+                f'said no in an opt-out file, and add read_as = {{ "{gone[0]}" = "ignore" }} under [audience].'
+            )
         if gates != earlier:
             record.write(gates)
 
