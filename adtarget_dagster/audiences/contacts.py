@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,11 +27,12 @@ from adtarget_dagster.language.countries import country_code
 from adtarget_dagster.language.demographics import gender_of
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.settings.audience import ColumnRole, ContactFormat
-from adtarget_dagster.warehouse.engine import DuckDBEngine, Schema, select_rows
-from adtarget_dagster.warehouse.sql import Query, query
+from adtarget_dagster.warehouse.engine import DuckDBEngine, Schema, conform, select_rows
+from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 # More people than this never really share an address or a number: it is a placeholder such as none@example.com.
 MAX_SHARERS = 20
+_BATCH_LINES = 125_000  # joining all the details at once would double the memory
 
 _GATES_IN_COLUMNS: tuple[ColumnRole, ...] = ("age", "birth_date", "consent", "opted_out")
 _MEANINGS = {
@@ -43,9 +45,9 @@ _PIECES = {"line": "BIGINT", "region": "VARCHAR", "piece": "VARCHAR", "may_be_id
 
 
 class ContactsFile(NamedTuple):
-    """A file that has been read. `rows` selects the table `contacts` from it."""
+    """A file that has been read. `batches` select the table `contacts` from it."""
 
-    rows: Query
+    batches: list[Query]
     reading: ReadReport
     columns: list[AssignedColumn]
     barred: Counter[str]  # how many rows each column bars
@@ -53,7 +55,7 @@ class ContactsFile(NamedTuple):
 
 def build_contacts(build: Build, path: Path, how: ContactFormat, today: date, with_addresses: bool) -> Outcome:
     build.progress(f"reading {path.name}")
-    rows, reading, columns, barred = read_contacts(
+    batches, reading, columns, barred = read_contacts(
         build.db, path, how, build.read_options(how), today, with_addresses=with_addresses
     )
     gates.require_readable_gates(path, columns)
@@ -61,7 +63,10 @@ def build_contacts(build: Build, path: Path, how: ContactFormat, today: date, wi
     build.engine.drop("contact_cells")
     # An unreadable row's text would be someone's details.
     build.set_aside(build.project.name_of(path), [row._replace(text="") for row in reading.set_aside])
-    build.store(rows)
+    files = [build.scratch / f"batch-{number}.parquet" for number in range(len(batches))]
+    for rows, file in zip(batches, files, strict=True):
+        build.db.execute(f"copy ({conform(rows, build.schema).text}) to {quote_value(file)} (format parquet)")
+    build.store_files(files)
     unusable = build.engine.fetch_rows(query("audiences/gate/unusable_cells"))
     [placeholders] = build.fetch_one("select count(*) from stored where placeholder")
     problem = _describe_unusable(unusable, placeholders, how.phone_region)
@@ -104,7 +109,9 @@ def read_contacts(
     _stage(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
     pieces = [DetailColumn("piece", "email"), DetailColumn("piece", "phone")]
     hash_details(db, "unreadable_pieces", pieces, into="unreadable_details", seeking=True)
-    rows = query(
+    [(last,)] = db.execute("select coalesce(max(line), 0) from contact_records").fetchall()
+    batch = partial(
+        query,
         "audiences/gate/contacts",
         max_sharers=MAX_SHARERS,
         has_ids="user_id" in reading.found,
@@ -114,7 +121,8 @@ def read_contacts(
         erased_prefix=ERASED_PREFIX,
         records_consent=records_consent_to_ads(columns),
     )
-    return ContactsFile(rows, reading, columns, barred)
+    batches = [batch(first=first, last=first + _BATCH_LINES - 1) for first in range(0, last + 1, _BATCH_LINES)]
+    return ContactsFile(batches, reading, columns, barred)
 
 
 def _roles_given(reading: ReadReport, how: ContactFormat) -> dict[str, ColumnRole]:

@@ -74,8 +74,8 @@ def _stage_people(db: DuckDBPyConnection, project: Project, audience: Audience) 
     db.execute("create temp table contact_details (key bigint, address varchar)")
     if audience.contacts:
         try:
-            rows = read_contacts(db, audience.contacts, audience.contact_format, options, date.today()).rows
-            db.execute(f"insert into known_contacts select user_id, email_key, phone_key from ({rows.text})")
+            for rows in read_contacts(db, audience.contacts, audience.contact_format, options, date.today()).batches:
+                db.execute(f"insert into known_contacts select user_id, email_key, phone_key from ({rows.text})")
         except UserError as error:
             unread.append(str(error))
     if audience.identities:

@@ -1,4 +1,4 @@
--- One row for each contact record, and one more for each further address or number that it has.
+-- One row for each contact record in a range of lines, and one more for each further address or number that it has.
 -- Reads contact_records, contact_details, unreadable_pieces and unreadable_details.
 -- A detail has no hashes if it is only matched, and no key either if it is a placeholder or an erased person's.
 {% from "audiences/keys.jinja" import id_key %}
@@ -21,6 +21,7 @@ details as not materialized (
         *,
         key not in (select placeholders.key from placeholders) as is_real
     from contact_details
+    where line between {{ first | value }} and {{ last | value }}
 ),
 
 erased_lines as (
@@ -86,6 +87,7 @@ records as (
         records.line in (select erased_lines.line from erased_lines) as erased
     from contact_records as records
     left join guests on records.line = guests.line
+    where records.line between {{ first | value }} and {{ last | value }}
 ),
 
 slots as (
