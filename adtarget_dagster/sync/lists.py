@@ -200,5 +200,5 @@ class ListSync:
                 barred_leavers(gate, project, audience_of(settings).minimum_age)
             eligible = query("sync/eligible_pairs", platform=self.platform)
             gate.execute(f"create or replace table eligible_pairs as {eligible.text}")
-            return query("sync/must_leave", leavers=leavers.text, campaign=self.synced.campaign)
+            return query("sync/must_leave", campaign=self.synced.campaign)
         return leavers

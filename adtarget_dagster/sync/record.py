@@ -19,8 +19,8 @@ class Batch:
     """One call that adds or removes rows. It is on record before it is sent. Batches are numbered in order."""
 
     adds: bool
-    at: float
-    last: int  # the latest batch that the platform may have applied before this one
+    sent_at: float
+    last_rival: int  # the latest batch that the platform may have applied before this one
     ok: bool = False
     pending: str | None = None  # its request, until the platform says what became of it
     unsure_until: float = 0  # a call whose reply was lost may still be applied until then

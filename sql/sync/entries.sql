@@ -1,10 +1,11 @@
 -- One row for each row of each batch that was begun. Reads sent_rows and batches.
 {% import "sync/keys.jinja" as keys %}
 select
-    sent_rows.*,
+    {{ keys.member("sent_rows") }},
+    sent_rows.batch,
     batches.adds,
-    batches."at" as sent_at,
-    batches.last as last_rival,
+    batches.sent_at,
+    batches.last_rival,
     batches.ok,
     batches.ok or batches.pending is not null as is_live,
     batches.pending is null and batches.unsure_until = 0 as is_settled,

@@ -1,5 +1,6 @@
 -- One row for each entry that still matters: an addition until a later batch has replaced or removed it for certain,
 -- and a removal until it is settled and no addition that it may have undone is left. Reads entries.
+{% import "sync/keys.jinja" as keys %}
 with undone as ({% include "sync/undone.sql" %}),
 
 repeated as (
@@ -39,7 +40,9 @@ rivals as (
     anti join replaced on undone.identity = replaced.identity and undone.batch = replaced.batch
 )
 
-select entries.*
+select
+    {{ keys.member("entries") }},
+    entries.batch
 from entries
 anti join replaced on entries.identity = replaced.identity and entries.batch = replaced.batch
 where

@@ -1,4 +1,5 @@
 -- One row for each wanted row that is not known to be on the list as it should be. Reads wanted and entries.
+{% import "sync/keys.jinja" as keys %}
 {% set key = "identity" if has_details else "pair" %}
 with undone as ({% include "sync/undone.sql" %}),
 
@@ -12,7 +13,7 @@ present as (
     where entries.adds and entries.is_live and entries.sent_at > {{ sent_after | value }}
 )
 
-select wanted.*
+select {{ keys.member("wanted") }}
 from wanted
 anti join present
     on

@@ -1,5 +1,6 @@
 -- One row for each row that may be on the list, is not in the table `kept`, and has no removal sent late enough to
 -- count. Reads entries.
+{% import "sync/keys.jinja" as keys %}
 with removals as (
     select
         identity,
@@ -9,7 +10,9 @@ with removals as (
     group by identity
 )
 
-select distinct on (entries.identity) entries.*
+select distinct on (entries.identity)
+    {{ keys.member("entries") }},
+    entries.pair
 from entries
 anti join {{ kept | name }} as kept on entries.{{ key | name }} = kept.{{ key | name }}
 anti join removals on entries.identity = removals.identity and entries.last_rival < removals.batch

@@ -54,6 +54,7 @@ detailed as (
 )
 
 select
-    *,
+    {{ keys.member("detailed") }},
+    detailed.pair,
     {{ keys.identity() }} as identity
 from detailed

@@ -7,7 +7,7 @@ with guest_ids as (
     select user_id from contact_cells
     where lower(user_id) in ('0', '0.0', '-1', 'guest')
     group by user_id
-    having count(distinct (email, phone)) > 1
+    having count(distinct [email, phone]) > 1
 )
 
 select

@@ -9,10 +9,9 @@ with pairs as (
 
 select
     {% if platform.header %}
-        {% for header in platform.header %}
-            {% set hash = "hash_" ~ loop.index if loop.index <= platform.hashes | length else "''" %}
-            nullif(lower(hex({{ hash }})), '') as {{ header | name }}{{ "" if loop.last else "," }}
-        {% endfor %}
+        nullif(lower(hex(hash_1)), '') as {{ platform.header[0] | name }},
+        nullif(lower(hex(hash_2)), '') as {{ platform.header[1] | name }}
+        {% for header in platform.header[2:] %}, null as {{ header | name }}{% endfor %}
     {% else %}
         lower(hex(hash_1)) as identifier
     {% endif %}

@@ -1,4 +1,13 @@
 -- One row for each list, those in trouble first.
-select *
+select
+    campaign,
+    platform,
+    state,
+    synced_at,
+    people,
+    added,
+    removed,
+    match_rate,
+    note
 from sync_status
 order by state in ('synced', 'processing'), campaign, platform
