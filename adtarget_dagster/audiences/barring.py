@@ -13,7 +13,6 @@ from adtarget_dagster.build import Column
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import StateLost
 from adtarget_dagster.warehouse.engine import DuckDBEngine, select_files
-from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import Query, query
 
 # In the order in which they are tested: a person counts under the first that applies.
@@ -78,8 +77,7 @@ def attach_people(db: DuckDBPyConnection, project: Project) -> None:
 
 
 def _attach_stored(db: DuckDBPyConnection, project: Project, table: str, columns: list[Column]) -> None:
-    manifest, schema = project.warehouse.manifest(Partition(table)), schemas.schema_of(columns)
-    files = project.warehouse.parquet(Partition(table), manifest) if manifest else []
+    files, schema = project.warehouse.files_of(table), schemas.schema_of(columns)
     # The empty half supplies the columns that an older version did not store.
     rows = f"{select_files([], schema)} union all by name {select_files(files, schema)}"
     db.execute(f"create or replace temp view {table} as {rows}")

@@ -27,7 +27,7 @@ from adtarget_dagster.language.countries import country_code
 from adtarget_dagster.language.demographics import gender_of
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.settings.audience import ColumnRole, ContactFormat
-from adtarget_dagster.warehouse.engine import DuckDBEngine, Schema, conform, select_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 # More people than this never really share an address or a number: it is a placeholder such as none@example.com.
@@ -106,7 +106,7 @@ def read_contacts(
     barred = _stage_meanings(db, columns, set(map(fold, how.consent_values)), today)
     _stage_records(db, columns, details, address_columns(columns) if with_addresses else {}, how.phone_region)
     hash_details(db, "contact_records", details, into="contact_details", seeking=False)
-    _stage(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
+    stage_rows(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
     pieces = [DetailColumn("piece", "email"), DetailColumn("piece", "phone")]
     hash_details(db, "unreadable_pieces", pieces, into="unreadable_details", seeking=True)
     [(last,)] = db.execute("select coalesce(max(line), 0) from contact_records").fetchall()
@@ -166,7 +166,7 @@ def _stage_meanings(
                 meanings.append((gate.column.name, cell, *meaning[:-1], *meaning.age))
             if meaning.bars:
                 barred[gate.column.name] += rows
-    _stage(db, "cell_meanings", meanings, _MEANINGS)
+    stage_rows(db, "cell_meanings", meanings, _MEANINGS)
     return barred
 
 
@@ -180,7 +180,7 @@ def _stage_records(
     barring = [each for each in columns if each.is_gate]
     stage_countries(db, "contact_cells")
     genders = FileColumn(db, "contact_cells", "gender", "gender").cells
-    _stage(db, "genders", [(cell, gender_of(cell)) for cell in genders], _CODES)
+    stage_rows(db, "genders", [(cell, gender_of(cell)) for cell in genders], _CODES)
     attributes = [each.column for each in columns if each.role in ("attribute", "status") and is_attribute(each.column)]
     records = query(
         "audiences/gate/contact_records",
@@ -197,7 +197,7 @@ def _stage_records(
 def stage_countries(db: DuckDBPyConnection, table: str) -> None:
     """Make `countries`: each cell of the table's column `country`, and its code."""
     cells = FileColumn(db, table, "country", "country").cells
-    _stage(db, "countries", [(cell, country_code(cell)) for cell in cells], _CODES)
+    stage_rows(db, "countries", [(cell, country_code(cell)) for cell in cells], _CODES)
 
 
 def _pieces(reading: ReadReport, region: str | None) -> Iterator[tuple[int, str | None, str, bool]]:
@@ -209,7 +209,3 @@ def _pieces(reading: ReadReport, region: str | None) -> Iterator[tuple[int, str 
             last = place + max(len(pieces) - len(reading.header), 0) if place > 0 else place
             for position, piece in enumerate(pieces):
                 yield row.line, region, piece.strip(' "'), place <= position <= last
-
-
-def _stage(db: DuckDBPyConnection, name: str, rows: Sequence[Sequence[object]], schema: Schema) -> None:
-    db.execute(f"create or replace temp table {name} as {select_rows(rows, schema)}")

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.phones import find_numbers, parse_prefix
 from adtarget_dagster.inputs.emails import GMAIL_DOMAINS, MAX_CELL, find_addresses, tidy
-from adtarget_dagster.warehouse.engine import DuckDBEngine, select_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
 from adtarget_dagster.warehouse.sql import query
 
 DetailKind = Literal["email", "phone", "handle"]
@@ -56,11 +56,11 @@ def hash_details(
     engine.stage("detail_cells", cells)
     untidy = db.execute("select distinct kind, cell from detail_cells where text is null").fetchall()
     tidied = [(kind, cell, *found) for kind, cell in untidy for found in enumerate(_FINDERS[kind](cell))]
-    db.execute(f"create or replace temp table tidied_cells as {select_rows(tidied, _TIDIED)}")
+    stage_rows(db, "tidied_cells", tidied, _TIDIED)
     db.execute(f"create or replace temp view detail_texts as {query('audiences/details/texts').text}")
 
     distinct = "select distinct prefix, rest, region from detail_texts where kind = 'phone'"
     parsed = [(*each, *number) for each in db.execute(distinct).fetchall() if (number := parse_prefix(*each))]
-    db.execute(f"create or replace temp table phone_prefixes as {select_rows(parsed, _PREFIXES)}")
+    stage_rows(db, "phone_prefixes", parsed, _PREFIXES)
     engine.stage(into, query("audiences/details/details", gmail=GMAIL_DOMAINS, seeking=seeking))
     engine.drop("detail_cells")

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.inputs.emails import ERASED_PREFIX
 from adtarget_dagster.project import Project
-from adtarget_dagster.warehouse.engine import DuckDBEngine
+from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
 from adtarget_dagster.warehouse.files import replacing
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
@@ -19,11 +19,9 @@ _SCHEMAS = {
 
 def stage_directory(project: Project, db: DuckDBPyConnection, table: str) -> None:
     """Make `known_contacts` or `known_identities`: the stored table's rows, and those of people who have left it."""
-    engine, schema, warehouse = DuckDBEngine(db), _SCHEMAS[table], project.warehouse
-    stored = [file for each in warehouse.manifests(table).items() for file in warehouse.parquet(*each)]
-    engine.attach("latest", stored, schema)
-    engine.attach("kept", [], schema)
-    engine.stage("earlier", Query("earlier", "from kept"))
+    engine, schema = DuckDBEngine(db), _SCHEMAS[table]
+    engine.attach("latest", project.warehouse.files_of(table), schema)
+    stage_rows(db, "earlier", [], schema)
     with suppress(duckdb.Error):  # there is none yet, or it is damaged, which must not hold up an export or an erasure
         engine.attach("kept", [project.state / "directory" / f"{table}.parquet"], schema)
         engine.stage("earlier", Query("earlier", "from kept"))

@@ -10,7 +10,7 @@ from adtarget_dagster.audiences import fields, schemas
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.base import FileSection
-from adtarget_dagster.warehouse.engine import DuckDBEngine, select_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, select_rows, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query
 
 _PERSONS = schemas.schema_of(schemas.PERSONS)
@@ -47,7 +47,7 @@ def resolve_links(db: DuckDBPyConnection) -> Query:
     aliases = {alias for _, alias in chained}
     names = [(group, min(group - aliases or group)) for group in _connected(chained)]
     merged = [(user, name) for group, name in names for user in group]
-    db.execute(f"create or replace temp table merged as {select_rows(merged, _PERSONS)}")
+    stage_rows(db, "merged", merged, _PERSONS)
     return query("audiences/gate/identities")
 
 

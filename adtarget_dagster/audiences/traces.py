@@ -93,8 +93,7 @@ def _stage_people(db: DuckDBPyConnection, project: Project, audience: Audience) 
 
 
 def _stored(project: Project, table: str) -> str | None:
-    warehouse = project.warehouse
-    files = [file for each in warehouse.manifests(table).items() for file in warehouse.parquet(*each)]
+    files = project.warehouse.files_of(table)
     return select_files(files, {}) if files else None
 
 

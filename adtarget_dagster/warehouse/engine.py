@@ -99,6 +99,10 @@ def sql_paths(files: Sequence[Path]) -> str:
     return f"[{quote_value([glob.escape(str(file)) for file in files])}]"
 
 
+def stage_rows(db: "DuckDBPyConnection", name: str, rows: Iterable[Sequence[Any]], schema: Schema) -> None:
+    db.execute(f"create or replace temp table {quote_name(name)} as {select_rows(rows, schema)}")
+
+
 def duckdb_config(compute: Compute) -> dict[str, Any]:
     limits = {"memory_limit": compute.memory_limit, "threads": compute.threads}
     return {"autoinstall_known_extensions": "false"} | {key: str(value) for key, value in limits.items() if value}

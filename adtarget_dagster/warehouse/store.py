@@ -56,6 +56,10 @@ class Warehouse:
     def parquet(self, partition: Partition, manifest: Manifest) -> list[Path]:
         return [self.folder(partition, manifest) / name for name in manifest.parquet]
 
+    def files_of(self, table: str) -> list[Path]:
+        """The Parquet files of all that is stored of a table, current or not."""
+        return [file for each in self.manifests(table).items() for file in self.parquet(*each)]
+
     def lock(self, partition: Partition) -> FileLock:
         """Held while a partition is built or changed. The system releases it when its process dies."""
         return FileLock(self._home(partition) / "lock")

@@ -19,10 +19,7 @@ def reasons(project, contacts, settings=""):
 
 
 def stored_contacts(project):
-    files = project.plan().project.warehouse
-    return pd.concat(
-        pd.read_parquet(file) for each in files.manifests("contacts").items() for file in files.parquet(*each)
-    )
+    return pd.concat(map(pd.read_parquet, project.plan().project.warehouse.files_of("contacts")))
 
 
 EXPORTS = {
