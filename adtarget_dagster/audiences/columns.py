@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -14,7 +14,7 @@ from adtarget_dagster.audiences.ages import Age, age_from_birth, read_age
 from adtarget_dagster.audiences.consent import REFUSAL, SUBSCRIPTION_ANSWERS, Answer, answer_of
 from adtarget_dagster.inputs.emails import find_addresses
 from adtarget_dagster.inputs.fields import ReadReport
-from adtarget_dagster.inputs.headers import words
+from adtarget_dagster.inputs.headers import loose, words
 from adtarget_dagster.language.demographics import ABOUT_OTHERS, ADULT, ASKS_AGE
 from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.settings.audience import ColumnRole
@@ -178,6 +178,12 @@ def is_attribute(column: FileColumn) -> bool:
     texts = [cell for cell in column.sample if re.search(r"[^\W\d]{2}", cell) and answer_of(cell) != "date"]
     is_prose = column.share(lambda cell: len(cell.split()) > 8 and "," not in cell) > 0.2
     return not is_prose and len(texts) <= max(50, 0.8 * column.sample.total())
+
+
+def refuses_throughout(header: str, cells: Sequence[str]) -> bool:
+    """Whether every cell is a refusal, or a date or a yes under a header such as UNSUB_TIME."""
+    refusals = {"refused", "date", "yes"} if _OPT_OUT.search(loose(header)) else {"refused"}
+    return bool(cells) and all(answer_of(cell) in refusals for cell in cells)
 
 
 def is_headed_age(column: FileColumn) -> bool:

@@ -55,6 +55,8 @@ class FileHead:
 
     path: Path
     max_rows: int = 200
+    folders: str = ""
+    """Those between the project's folder and the file, such as "crm/unsubscribed"."""
 
     @cached_property
     def records(self) -> list[Row]:

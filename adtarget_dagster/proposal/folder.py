@@ -95,7 +95,7 @@ def _candidates(proposal: Proposal) -> dict[InputKind, list[Candidate]]:
             try:
                 if (opened := opened + 1) > MAX_OPENED:
                     raise UserError(f"only {MAX_OPENED} files are examined")
-                matches = _recognise(path)
+                matches = _recognise(FileHead(path, folders=proposal.name_of(path.parent)))
             except UserError as error:
                 proposal.left_out[path] = str(error).replace(str(path), "it").rstrip(".")
                 continue
@@ -117,9 +117,9 @@ def _walk(folder: Path) -> Iterator[Path]:
                 yield path
 
 
-def _recognise(path: Path) -> dict[InputKind, Match]:
+def _recognise(head: FileHead) -> dict[InputKind, Match]:
     """The input that the file fits best, and any that shares its file. Raises UserError if there is none."""
-    head, matches, errors = FileHead(path), {}, []
+    matches, errors = {}, []
     for kind in INPUTS:
         try:
             if match := kind.recognise(head):

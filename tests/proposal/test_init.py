@@ -185,3 +185,24 @@ def test_odd_files_are_left_out_and_cannot_break_the_settings(propose):
     settings, text = propose(odd)
     assert set(settings) == {"timezone"}
     assert text.count("\n#   ") == len(odd)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("Unsubscribes/2026-01.csv", "Email,First Name,Last Name,Reason\na@example.com,A,B,moved"),
+        ("members_export.csv", "Email,First Name,Last Name,UNSUB_TIME\na@example.com,A,B,2026-01-02 10:00:00"),
+        ("contacts.csv", "Email,First Name,Last Name,Status\na@example.com,A,B,unsubscribed"),
+        ("customers_removed.csv", "id,email\n7,a@example.com"),
+        ("klienci_wypisani_crm.csv", "email\na@example.com"),
+    ],
+)
+def test_what_may_be_opt_outs_is_left_for_the_user_to_place(propose, name, text):
+    settings, proposal = propose({name: text, "follows.csv": "user_id,item\n7,tea"})
+    assert "audience" not in settings
+    assert f'"{name}": it may list contacts or opt-outs' in proposal
+
+
+def test_customers_are_not_taken_for_opt_outs(propose):
+    rows = "id,email,unsubscribed\n7,a@example.com,yes\n8,b@example.com,no"
+    assert propose({"exclusive_customers.csv": rows})[0]["audience"] == {"contacts": "exclusive_customers.csv"}
