@@ -12,7 +12,7 @@ from adtarget_dagster.audiences.remembered import RememberedOptOuts
 from adtarget_dagster.build import Column
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import StateLost
-from adtarget_dagster.warehouse.engine import DuckDBEngine, select_files
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, select_files
 from adtarget_dagster.warehouse.sql import Query, query
 
 # In the order in which they are tested: a person counts under the first that applies.
@@ -54,13 +54,15 @@ def judge_people(
     )
 
 
-def barred_leavers(db: DuckDBPyConnection, project: Project, minimum_age: int) -> Query:
+def barred_leavers(
+    db: DuckDBPyConnection, project: Project, minimum_age: int, more_contacts: Sequence[Query] = ()
+) -> Query:
     """The ids (user_id) of everyone barred, and those of the ledger's marks (detail) that are barred.
 
-    It needs only the remembered opt-outs, and uses the contacts and identities that are stored.
+    It needs only the remembered opt-outs, and uses the contacts and identities that are stored, and `more_contacts`.
     """
     engine = DuckDBEngine(db)
-    attach_people(db, project)
+    attach_people(db, project, more_contacts)
     _attach_stored(db, project, "opt_outs", schemas.OPT_OUTS)
     with suppress(StateLost), RememberedOptOuts(project, db) as memory:  # it is ahead of a table that failed to build
         db.execute(f"create or replace temp view opt_outs as {memory.rows}")
@@ -69,10 +71,16 @@ def barred_leavers(db: DuckDBPyConnection, project: Project, minimum_age: int) -
     return query("audiences/gate/barred_leavers", salt=_salt(db))
 
 
-def attach_people(db: DuckDBPyConnection, project: Project) -> None:
+def attach_people(db: DuckDBPyConnection, project: Project, more_contacts: Sequence[Query] = ()) -> None:
     """Make `contacts`, `identities`, `erased_links`, `order_lines` and `persons` from what is stored."""
     for table in schemas.OPTIONAL.keys() - {"persons"}:
         _attach_stored(db, project, table, schemas.OPTIONAL[table])
+    if more_contacts:
+        db.execute("create temp table both_contacts as from contacts")
+        for rows in more_contacts:
+            declared = conform(rows, schemas.schema_of(schemas.CONTACTS))
+            db.execute(f"insert into both_contacts by name {declared.text}")
+        db.execute("create or replace temp view contacts as from both_contacts")
     db.execute(f"create or replace temp view persons as {group_persons(db)}")
 
 

@@ -1,8 +1,12 @@
 """Getting removals out while the lists themselves cannot be built."""
 
 from contextlib import suppress
+from datetime import date
+
+from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.barring import barred_leavers
+from adtarget_dagster.audiences.contacts import read_contacts
 from adtarget_dagster.audiences.ledger import ledger_file, open_ledger
 from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.audiences.tables.eligibility import audience_of
@@ -10,9 +14,11 @@ from adtarget_dagster.build.commit import build_version
 from adtarget_dagster.build.fingerprint import recipe_digest
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.warehouse.engine import connect, duckdb_config
 from adtarget_dagster.warehouse.files import digest_of, write_atomically
 from adtarget_dagster.warehouse.manifest import Partition
+from adtarget_dagster.warehouse.sql import Query
 
 # Between them they say who is barred, and they read nothing else. Inputs come first.
 _GATE = ("contacts", "opt_outs", "identities", "erased_links")
@@ -31,7 +37,8 @@ def remove_barred(plan: Plan) -> None:
     # With no contacts in the settings, nobody could opt out of a list, so all of them are emptied.
     campaigns = [name for each in plan.settings.campaigns for name in each.lists if "exports" in plan.tables]
     with connect(duckdb_config(plan.settings.compute)) as db, open_ledger(project, db) as ledger:
-        ledger.take_off(barred_leavers(db, project, audience_of(plan.settings).minimum_age), campaigns)
+        leavers = barred_leavers(db, project, audience_of(plan.settings).minimum_age, _refused_contacts(plan, db))
+        ledger.take_off(leavers, campaigns)
     if before == _recipes(plan.renewed()):  # else a file changed meanwhile
         write_atomically(done, _circumstances(plan))
 
@@ -40,6 +47,18 @@ def refresh_gate(plan: Plan) -> None:
     """Bring up to date whichever of the opt-outs, contacts and identities can be read."""
     for name in _GATE:
         _build_from_stored(plan, Partition(name))
+
+
+def _refused_contacts(plan: Plan, db: DuckDBPyConnection) -> list[Query]:
+    """A file that was refused for one column, or for too many bad rows, still says no in the others."""
+    audience = audience_of(plan.settings)
+    with suppress(UserError):
+        if audience.contacts and not plan.is_current(Partition("contacts")):
+            options = ReadOptions(
+                columns=audience.columns, encoding=audience.encoding, max_set_aside=1, erased=plan.project.erased
+            )
+            return read_contacts(db, audience.contacts, audience.contact_format, options, date.today()).batches
+    return []
 
 
 def _build_from_stored(plan: Plan, partition: Partition) -> None:

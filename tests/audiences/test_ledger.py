@@ -9,7 +9,7 @@ from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.cli.uploaded import uploaded
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.durable import StateLost
-from tests.audiences.shop import CAMPAIGN, email_hash, listed, open_shop, upload, user, version
+from tests.audiences.shop import CAMPAIGN, contacts, email_hash, listed, open_shop, upload, user, version
 
 
 def test_a_confirmation_covers_only_the_version_that_was_taken(project):
@@ -51,6 +51,14 @@ def test_records_restored_from_an_old_backup_stop_the_exports(project):
     with pytest.raises(UserError, match="older copy"):
         project.run("exports")
     assert not listed(project, "beans/x.csv")
+
+
+def test_a_refusal_is_removed_although_another_column_of_the_contacts_stops_the_run(project):
+    open_shop(project).run("exports")
+    project.write("in/contacts.csv", contacts().assign(GDPR="A", unsubscribed=[n == 1 for n in range(40)]))
+    with pytest.raises(UserError, match="'GDPR' may say"):
+        project.run("exports")
+    assert listed(project, "beans/remove/x.csv") == {email_hash(1)}
 
 
 LOSSES = {

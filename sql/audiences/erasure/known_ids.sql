@@ -5,7 +5,7 @@ with named_ids as (
     select user_id from known_contacts
     {% for roll in rolls %}
         union all
-        select user_id from ({{ roll }}) as stored
+        select user_id from ({{ roll }})
     {% endfor %}
 )
 

@@ -25,7 +25,7 @@ present as (
     group by user_id, key
 )
 
-select * from remembered
+select * from remembered -- noqa: AM04
 where entry not in (select earlier.entry from earlier)
 union all by name
 select * replace ({{ deleted | value }} as source) from earlier
