@@ -8,24 +8,35 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, CountVectorizer,
 from sklearn.preprocessing import normalize
 
 from adtarget_dagster.inputs.files import read_text
-from adtarget_dagster.targeting.embedding import word_vectors
+from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.targeting.matrices import top
+from adtarget_dagster.targeting.meanings import brief_meaning
 from adtarget_dagster.targeting.words import words
 
-_SHARE_OF_BEST = 0.6
+_NAMES_READ = 1_000  # the model reads the likeliest as wholes, and the rest word by word
+_UNREAD_DISCOUNT = 0.8
+_WORDS_WEIGHT = 0.1  # little, since a shared word is often as empty as "products"
+_SHARE_OF_BEST = 0.7
 _CLOSE_IN_MEANING = 0.4  # what an item needs if it shares no word with the brief
 
 
-def match_brief(brief: str | Path, names: Sequence[str]) -> dict[int, float]:
+def match_brief(brief: str | Path, names: Sequence[str], encoder: Encoder) -> dict[int, float]:
     """How well each fitting name matches, from 0 to 1, by its place in `names`."""
-    texts = _telling_words([*names, read_text(brief) if isinstance(brief, Path) else brief])
+    brief = read_text(brief) if isinstance(brief, Path) else brief
+    texts = _telling_words([*names, brief])
     if not names or not texts[-1]:
         return {}
     vectorizer = CountVectorizer(analyzer=list, dtype=np.float32)
     counts = vectorizer.fit_transform(texts)
     weights = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
-    meanings = normalize(counts.sqrt() @ word_vectors(list(vectorizer.get_feature_names_out())))
-    by_words, by_meaning = (weights[:-1] @ weights[-1].T).toarray().ravel(), meanings[:-1] @ meanings[-1]
-    matches = (by_words + 2 * by_meaning) / 3 * ((by_words > 0) | (by_meaning >= _CLOSE_IN_MEANING))
+    sketches = normalize(weights @ encoder.sketch(list(vectorizer.get_feature_names_out())))
+    by_words, by_meaning = (weights[:-1] @ weights[-1].T).toarray().ravel(), sketches[:-1] @ sketches[-1]
+    read, meaning = top(by_words + by_meaning, _NAMES_READ), normalize([brief_meaning(encoder, brief)])[0]
+    by_meaning *= _UNREAD_DISCOUNT
+    by_meaning[read] = encoder.encode([names[place] for place in read]) @ meaning
+    matches = (_WORDS_WEIGHT * by_words + (1 - _WORDS_WEIGHT) * by_meaning) * (
+        (by_words > 0) | (by_meaning >= _CLOSE_IN_MEANING)
+    )
     fitting = np.flatnonzero((matches > 0) & (matches >= _SHARE_OF_BEST * matches.max()))
     return {int(place): round(float(matches[place]), 3) for place in fitting}
 

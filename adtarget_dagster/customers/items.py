@@ -40,7 +40,9 @@ def store_purchases(build: Build) -> Outcome:
     return Outcome(summary=f"{counted(rows, 'purchase')} of an item by a customer on a day.")
 
 
-def store_campaign_items(build: Build, wishes: Sequence[tuple[str, list[str] | str | Path]]) -> Outcome:
+def store_campaign_items(
+    build: Build, wishes: Sequence[tuple[str, list[str] | str | Path]], model: ModelSource
+) -> Outcome:
     """Each wish is a campaign's name, with its list of items, its brief or its brief's file."""
     items = build.db.execute("select item, coalesce(category, '') from items order by item_key").fetchall()
     rows, sentences = [], []
@@ -48,9 +50,9 @@ def store_campaign_items(build: Build, wishes: Sequence[tuple[str, list[str] | s
         if isinstance(wish, list):
             matches = dict.fromkeys(_named(campaign, wish, items), 1.0)
         else:
-            from adtarget_dagster.customers.briefs import match_brief  # loads the word vectors
+            from adtarget_dagster.customers.briefs import match_brief  # loads scikit-learn
 
-            matches = match_brief(wish, [" ".join(item) for item in items])
+            matches = match_brief(wish, [" ".join(item) for item in items], Encoder.of(build, model))
         rows += [(campaign, key, match) for key, match in matches.items()]
         sentences.append(f"{campaign}: {counted(len(matches), 'item')}.")
     schema = {"campaign": "VARCHAR", "item_key": "INTEGER", "match": "DOUBLE"}

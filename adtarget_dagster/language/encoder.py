@@ -3,15 +3,16 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import scipy.sparse as sp
 
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.model import open_model
 from adtarget_dagster.settings.language import Language, ModelSource
 
@@ -46,7 +47,7 @@ class Encoder:
             return self.encode([""])[:0]
         texts = [text[:MAX_CHARACTERS] for text in texts]
         distinct, vectors = list(dict.fromkeys(texts)), {}
-        with closing(self._open_cache()) as db, ThreadPoolExecutor(self._threads) as pool:
+        with self._open_cache() as db, ThreadPoolExecutor(self._threads) as pool:
             for first in range(0, len(distinct), _TEXTS_A_STEP):
                 if first:
                     self._progress(f"reading the meaning of {first:,} of {len(distinct):,} texts")
@@ -75,9 +76,15 @@ class Encoder:
             known |= new
         return {text: known[key] for text, key in keys.items()}
 
-    def _open_cache(self) -> sqlite3.Connection:
+    @contextmanager
+    def _open_cache(self) -> Iterator[sqlite3.Connection]:
         if self._cache:
             self._cache.mkdir(exist_ok=True)
-        db = sqlite3.connect(self._cache / "vectors.sqlite" if self._cache else ":memory:", timeout=60)
-        db.execute("create table if not exists vectors (key blob primary key, vector blob)")
-        return db
+        try:
+            with closing(
+                sqlite3.connect(self._cache / "vectors.sqlite" if self._cache else ":memory:", timeout=60)
+            ) as db:
+                db.execute("create table if not exists vectors (key blob primary key, vector blob)")
+                yield db
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"The cache {self._cache} cannot be used ({error}). It is safe to delete.") from None

@@ -3,18 +3,21 @@
 import re
 import tomllib
 from collections.abc import Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.language.model import Model
 from adtarget_dagster.language.word_screen import WordScreen, spaced
 
 ORDINARY = "ordinary"
 SHARPNESS = 15  # the higher, the fewer of the nearest examples have a say
 CLOSENESS_WEIGHT = 0.25  # a name that is far from every example is given the benefit of the doubt
 THRESHOLD = 0.115
+LEAST_CAUGHT, MOST_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard ones
 LEAST_SENSITIVE_SENTENCES = 1 / 3
 MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
 NAMES_A_ROUND = 2_000
@@ -64,23 +67,36 @@ class Screen:
     def _by_meaning(self, texts: Sequence[str]) -> list[str | None]:
         if not texts:
             return []
-        scores, nearest = _score(self._encoder.encode([spaced(text) for text in texts]), self._example_vectors)
+        scores, nearest = _score(self._encoder.encode([*map(spaced, texts)]) @ _tried_examples(self._encoder.model).T)
         topics = ('{} (like "{}")'.format(*_examples()[0][place]) for place in nearest)
         return [topic if score > THRESHOLD else None for score, topic in zip(scores, topics, strict=True)]
 
     def _likeliest_first(self, names: list[str]) -> list[str]:
         examples = self._encoder.sketch(_phrases())
-        scores = [_score(self._encoder.sketch([*map(spaced, batch)]), examples)[0] for batch in _rounds(names)]
+        scores = [_score(self._encoder.sketch([*map(spaced, batch)]) @ examples.T)[0] for batch in _rounds(names)]
         return [names[place] for place in np.argsort(-np.concatenate(scores), kind="stable")]
 
-    @cached_property
-    def _example_vectors(self) -> np.ndarray:
-        return self._encoder.model.phrase_vectors(_phrases())
+
+@cache
+def _tried_examples(model: Model) -> np.ndarray:
+    """The examples' vectors, once the model has shown that it can tell some of them by the others."""
+    vectors, count = model.phrase_vectors(_phrases()), len(_examples()[0])
+    places = np.arange(0, len(vectors), 8)
+    cosines = vectors[places] @ vectors.T
+    cosines[np.arange(len(places)), places] = -1
+    refused = _score(cosines)[0] > THRESHOLD
+    caught, wrongly = refused[places < count].mean(), refused[places >= count].mean()
+    if caught < LEAST_CAUGHT or wrongly > MOST_WRONGLY_REFUSED:
+        raise UserError(
+            f"The model under [language] cannot screen topics: it catches {caught:.0%} of the sensitive examples, "
+            f"and refuses {wrongly:.0%} of the ordinary ones. Choose another, or remove that section."
+        )
+    return vectors
 
 
-def _score(vectors: np.ndarray, examples: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """How sensitive each vector is, by a vote of the nearest examples, and the nearest sensitive one's place."""
-    cosines, count = vectors @ examples.T, len(_examples()[0])
+def _score(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """From texts x examples: how sensitive each text is by the examples' vote, and its nearest sensitive example."""
+    count = len(_examples()[0])
     votes, sensitive = np.exp(SHARPNESS * cosines), cosines[:, :count]
     lead = np.log(votes[:, :count].sum(axis=1) / votes[:, count:].sum(axis=1)) / SHARPNESS
     return lead + CLOSENESS_WEIGHT * sensitive.max(axis=1), sensitive.argmax(axis=1)

@@ -9,18 +9,23 @@ import numpy as np
 import pyarrow as pa
 
 from adtarget_dagster.build import Build, Check, Outcome
-from adtarget_dagster.targeting.embedding import FILLER_LENGTH, word_vectors
-from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, top, unit_rows
+from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.language.markup import without_markup
+from adtarget_dagster.settings.language import ModelSource
+from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, top
+from adtarget_dagster.targeting.meanings import brief_meaning, rarity
 from adtarget_dagster.targeting.space import MEANING_TERMS, ProfileSpace, smooth
-from adtarget_dagster.targeting.words import filler
+from adtarget_dagster.targeting.words import ENGLISH_FILLER, filler
 
-EXACT_WORDS_WEIGHT = 0.3  # rises to 1 in a language whose meanings the model does not know
-FEEDBACK_SIZES = (25, 50, 100, 200)  # several, since nobody knows how many are interested
+EXACT_WORDS_WEIGHTS = 1.5, 0.02  # in a language that the model does not know, and in one that it does
+FEEDBACK_SIZES = (50, 100, 200)  # several, since nobody knows how many are interested
 FEEDBACK_NETWORK = 20_000  # in a larger network those sizes grow in proportion
 LANGUAGE_TERMS = 5_000  # the commonest, which show the profiles' language
-RIDGE = 2.0
+FEEDBACK_WEIGHT = 1.5
+RIDGE = 0.7
+LONG_BRIEF_WORDS = 50
 FEW_WORDS_FOUND = 0.3
-SAME_WORD_COSINE = 0.7  # bike has 0.77 with bikes and 0.76 with bicycle; car has 0.44 with carpet
+SAME_WORD_COSINE = 0.74  # bike has 0.85 with bikes and 0.88 with bicycle; coffee has 0.5 with tea
 RELATED_WORDS = 30
 RELATED_WORD_USERS = 5  # a rarer word may be somebody's name
 MIDPOINT, SOFTNESS = 1.35, 0.4  # the logistic curve that fitted the true interests in four labelled networks
@@ -39,30 +44,39 @@ class Relevance:
 
 
 class Scorer:
-    def __init__(self, space: ProfileSpace, vocabulary: list[str]) -> None:
-        self._space, self._vocabulary = space, vocabulary
+    def __init__(self, space: ProfileSpace, vocabulary: list[str], encoder: Encoder | None = None) -> None:
+        self._space, self._vocabulary, self._encoder = space, vocabulary, encoder or Encoder()
         self._keys = {term: key for key, term in enumerate(vocabulary)}
-        self._filler = filler({vocabulary[key]: space.spread[key] for key in top(space.spread, LANGUAGE_TERMS)})
+        commonest = {vocabulary[key]: space.spread[key] for key in top(space.spread, LANGUAGE_TERMS)}
+        self._filler = ENGLISH_FILLER | filler(commonest)
         self._users = len(space.vectors)
+        self._usual_weight = space.weights.sum() / max(space.weights.nnz, 1)
         self._mean = space.vectors.mean(axis=0)
         ridge = RIDGE * max(space.covariance.trace() / len(space.covariance), 1e-9)
         self._whitener = np.linalg.inv(space.covariance + ridge * np.eye(len(space.covariance), dtype=np.float32))
         scale = max(self._users / FEEDBACK_NETWORK, 1)
         self._feedback_sizes = [max(min(round(size * scale), self._users // 10), 1) for size in FEEDBACK_SIZES]
 
-    def of_words(self, words: Sequence[str]) -> Relevance:
-        """Relevance to a written brief, cut up by `words.words`."""
+    def of_words(self, words: Sequence[str], text: str = "") -> Relevance:
+        """Relevance to a written brief, cut up by `words.words`. Its `text` tells the model more than its words do."""
         counts = Counter(words)
-        damped, meanings = 1 + np.log(np.array([*counts.values()], np.float32)), word_vectors(list(counts))
+        damped, meanings = 1 + np.log(np.array([*counts.values()], np.float32)), self._encoder.sketch(list(counts))
         keys = np.array([self._keys.get(word, -1) for word in counts], int)
-        telling = self._are_telling(list(counts))
+        unwanted = self._filler | filler(counts)
+        telling = np.array([word not in unwanted for word in counts], bool)
         if not (keys[telling] >= 0).any():
-            keys[telling] = self._other_forms(meanings[telling])
-        weights = np.bincount(keys[keys >= 0], damped[keys >= 0], len(self._vocabulary)) * self._space.idf
+            keys[telling] = self._other_forms([word for word in counts if word not in unwanted])
         found = telling & (keys >= 0)
         if not found.any():
             return self._nobody()
-        evidence = self._with_feedback(self._first_look(weights, damped @ meanings))
+        # In a long brief, filler shows the kind of text. It never makes a match.
+        weighed = keys >= 0 if len(words) > LONG_BRIEF_WORDS else found
+        weights = np.bincount(keys[weighed], damped[weighed], len(self._vocabulary)) * self._space.idf
+        meaning = [(telling * damped * rarity(found * self._space.spread[keys] / self._users)) @ meanings]
+        if self._space.reads_sentences:
+            meaning.append(brief_meaning(self._encoder, without_markup(text) or " ".join(words)))
+        exact = self._exact_words(weights)
+        evidence = standardised(self._with_feedback(self._first_look(weights, meaning, exact)) + exact)
         return self._finish(evidence, np.unique(keys[found]), weights, found[telling].mean())
 
     def of_seeds(self, seeds: list[int]) -> Relevance:
@@ -77,23 +91,28 @@ class Scorer:
         relevance.scores[seeds] = 0
         return relevance
 
-    def _first_look(self, weights: np.ndarray, meaning: np.ndarray) -> np.ndarray:
-        """Closeness to the brief itself, closeness to those who use its words, and use of its very words."""
+    def _first_look(self, weights: np.ndarray, meaning: list[np.ndarray], exact: np.ndarray) -> np.ndarray:
+        """Closeness to the brief itself and to those who use its words, and use of its very words."""
         space, terms = self._space, np.flatnonzero(weights)
         uses = space.weights[:, terms]
         # A word stands for the mean of its users; one with few users is trusted less.
-        votes = (uses.sign() @ (weights[terms] / (space.spread[terms] + 2))).astype(np.float32)
+        votes = (uses @ (weights[terms] / (uses.sum(axis=0) + 2 * self._usual_weight))).astype(np.float32)
         their_users = votes @ space.vectors - votes.sum() * self._mean
-        closeness = space.vectors @ np.column_stack([space.place(weights, meaning), their_users])
-        exact = smooth((uses @ weights[terms]).astype(np.float32)[:, None], space.from_friends)[:, 0]
-        exact_weight = 1 - float(space.familiarity) * (1 - EXACT_WORDS_WEIGHT)
-        return standardised(standardised(closeness).sum(axis=1) + exact_weight * standardised(exact))
+        directions = np.column_stack([space.place(weights, meaning), their_users, self._whitener @ their_users])
+        closeness = standardised(space.vectors @ directions) @ np.array([1, 1, space.brevity], np.float32)
+        return standardised(closeness + exact)
+
+    def _exact_words(self, weights: np.ndarray) -> np.ndarray:
+        """Use of the brief's very words, which counts for more where the model does not know the language."""
+        space, terms = self._space, np.flatnonzero(weights)
+        used = smooth((space.weights[:, terms] @ weights[terms]).astype(np.float32)[:, None], space.from_friends)[:, 0]
+        return float(np.interp(space.familiarity, [0, 1], EXACT_WORDS_WEIGHTS)) * standardised(used)
 
     def _with_feedback(self, evidence: np.ndarray) -> np.ndarray:
         """Take the best matches for examples, and learn what tells them from everyone else (Rocchio, whitened)."""
         best = self._space.vectors[top(evidence, self._feedback_sizes[-1])]
         centre = np.mean([best[:size].mean(axis=0) for size in self._feedback_sizes], axis=0)
-        return standardised(evidence + self._discriminant(centre))
+        return standardised(evidence + FEEDBACK_WEIGHT * self._discriminant(centre))
 
     def _discriminant(self, centre: np.ndarray) -> np.ndarray:
         return standardised(self._space.vectors @ (self._whitener @ (centre - self._mean)).astype(np.float32))
@@ -114,20 +133,18 @@ class Scorer:
         brief_terms = brief_terms[top((1 + merit[brief_terms]) * weights[brief_terms] * reads_well, len(brief_terms))]
         merit[brief_terms] = merit[(users < RELATED_WORD_USERS) | (lift < 2)] = 0
         related = top(merit, min(RELATED_WORDS, int((merit > 0).sum())))
-        is_telling = self._are_telling([self._vocabulary[key] for key in related])
+        is_telling = np.array([self._vocabulary[key] not in self._filler for key in related], bool)
         return Relevance(scores, brief_terms, related[is_telling], float(words_found))
 
-    def _are_telling(self, words: list[str]) -> np.ndarray:
-        is_filler = np.array([word in self._filler for word in words], bool)
-        return (np.linalg.norm(word_vectors(words), axis=1) > FILLER_LENGTH) & ~is_filler
-
-    def _other_forms(self, meanings: np.ndarray) -> np.ndarray:
+    def _other_forms(self, words: list[str]) -> np.ndarray:
         """For each word the term that means nearly the same, such as its plural, or -1."""
-        keys = np.full(len(meanings), -1)
+        keys = np.full(len(words), -1)
         terms, vectors = self._common_meanings
-        for position, meaning in enumerate(unit_rows(meanings)[: 1000 if len(terms) else 0]):
+        for position, meaning in enumerate(self._encoder.sketch(words[: 1000 if len(terms) else 0])):
             cosines = vectors @ meaning
-            if cosines.max() >= SAME_WORD_COSINE:
+            shorter, longer = sorted([words[position], self._vocabulary[terms[cosines.argmax()]]], key=len)
+            # In a language that the model does not know, words that are spelt a little alike seem to mean the same.
+            if cosines.max() >= SAME_WORD_COSINE and (self._space.familiarity > 0.5 or longer.startswith(shorter)):
                 keys[position] = terms[cosines.argmax()]
         return keys
 
@@ -136,7 +153,7 @@ class Scorer:
         # Words of many tokens, such as hashes and scripts that the model barely knows, all look alike to it.
         common = top(self._space.spread, MEANING_TERMS // 10)
         terms = np.array([key for key in common if (word := self._vocabulary[key]).isascii() and word.isalpha()], int)
-        return terms, unit_rows(word_vectors([self._vocabulary[key] for key in terms]))
+        return terms, self._encoder.sketch([self._vocabulary[key] for key in terms])
 
     @cached_property
     def _is_described(self) -> np.ndarray:
@@ -155,17 +172,20 @@ def _as_probabilities(evidence: np.ndarray, best: float) -> np.ndarray:
     return 1 / (1 + np.exp(np.clip((MIDPOINT - (evidence - median) / unit) / SOFTNESS, -50, 50)))
 
 
-def store_relevance(build: Build) -> Outcome:
+def store_relevance(build: Build, model: ModelSource) -> Outcome:
     vocabulary = read_vocabulary(build.db)
-    scorer = Scorer(ProfileSpace.load(build.folder_of("profile_vectors")), vocabulary)
-    briefs = build.db.execute("select campaign, words, seed_keys from briefs").fetchall()
-    found = {name: scorer.of_words(words.split()) if words else scorer.of_seeds(seeds) for name, words, seeds in briefs}
+    scorer = Scorer(ProfileSpace.load(build.folder_of("profile_vectors")), vocabulary, Encoder.of(build, model))
+    briefs = build.db.execute("select campaign, text, words, seed_keys from briefs").fetchall()
+    found = {
+        name: scorer.of_words(words.split(), text) if words else scorer.of_seeds(seeds)
+        for name, text, words, seeds in briefs
+    }
     build.store(_as_table(found, vocabulary))
     weak = " ".join(
         f"Profiles use {share:.0%} of the words in the brief of '{name}'; word it as your customers would."
         if words
         else f"'{name}' has no words to go by, and no seed user with a profile; the table `briefs` shows what was read."
-        for name, words, _ in briefs
+        for name, _, words, _ in briefs
         if (share := found[name].words_found) < FEW_WORDS_FOUND
     )
     return Outcome(

@@ -36,6 +36,12 @@ def test_a_text_is_read_once_and_is_not_stored(tmp_path, monkeypatch):
     assert not any(b"bicycle" in file.read_bytes() for file in tmp_path.iterdir())
 
 
+def test_a_damaged_cache_says_what_to_do(tmp_path):
+    (tmp_path / "vectors.sqlite").write_text("not a database" * 99)
+    with pytest.raises(UserError, match="safe to delete"):
+        Encoder(cache=tmp_path).encode(TEXTS)
+
+
 def test_the_hub_is_asked_only_for_what_is_missing(monkeypatch):
     Encoder()
     monkeypatch.setattr(model, "hf_hub_download", unreachable)

@@ -1,8 +1,10 @@
 from itertools import product
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
+import numpy as np
 import pytest
 
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.language import sensitive
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.sensitive import Screen
@@ -64,3 +66,11 @@ def test_many_names_are_read_only_while_sensitive_ones_turn_up(monkeypatch):
     with patch.object(encoder, "encode", wraps=encoder.encode) as encode:
         assert set(Screen([], encoder).topics_of([*plain, None, *telling])) == set(telling)
     assert encode.call_count == 4
+
+
+def test_a_model_that_cannot_tell_the_examples_apart_is_refused():
+    noise = np.random.default_rng(0).normal(0, 384**-0.5, (9999, 384))
+    encoder = Mock(**{"encode.return_value": noise[:1]})
+    encoder.model.phrase_vectors = lambda phrases: noise[: len(phrases)]
+    with pytest.raises(UserError, match="cannot screen topics"):
+        Screen([], encoder).topic_of("Garden chairs")

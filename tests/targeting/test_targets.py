@@ -180,3 +180,15 @@ def test_filler_in_the_profiles_language_matches_nobody(project):
     """)
     project.build("targets")
     assert set(project.query("from targets").campaign) == {"yes"}
+
+
+def test_filler_in_the_briefs_language_matches_nobody(project):
+    texts = ["fur coats", "im a cyclist", "coffee every day", "Firewall admin"] * 4
+    project.write("profiles.csv", "user_id,text\n" + "".join(f"u{n},{text}\n" for n, text in enumerate(texts)))
+    project.configure("""
+        social = { profiles = "profiles.csv" }
+        campaigns = [{ name = "a", text = "Eine Firewall für das Netz im Büro", k = 4 }]
+    """)
+    project.build("targets")
+    assert set(chosen(project, "a").index) == {"u3", "u7", "u11", "u15"}
+    assert project.outcome("targets").summary.endswith("such as firewall.")

@@ -7,6 +7,7 @@ from adtarget_dagster.customers import RANKER_INPUTS
 from adtarget_dagster.customers.tables.items import ITEM_COLUMNS, SENSITIVE
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.language import ModelSource
 
 _RANKING_KEYS = {"name", "items", "text", "file", "seed_users", "prospects", "k", "allow_sensitive"}
 
@@ -23,7 +24,7 @@ def _wishes(settings: Settings) -> list[tuple[str, list[str] | str | Path]]:
 @table(
     when=_wishes,
     inputs=["items"],
-    settings=lambda s: (_wishes(s),),
+    settings=lambda s: (_wishes(s), s.language.source),
     columns=[
         Column("campaign", "VARCHAR", "The campaign's name."),
         *ITEM_COLUMNS,
@@ -31,11 +32,11 @@ def _wishes(settings: Settings) -> list[tuple[str, list[str] | str | Path]]:
         SENSITIVE,
     ],
 )
-def campaign_items(build: Build, wishes: list[tuple[str, list[str] | str | Path]]) -> Outcome:
+def campaign_items(build: Build, wishes: list[tuple[str, list[str] | str | Path]], model: ModelSource) -> Outcome:
     """The items that each campaign's `items` or brief stands for."""
     from adtarget_dagster.customers.items import store_campaign_items
 
-    return store_campaign_items(build, wishes)
+    return store_campaign_items(build, wishes, model)
 
 
 @table(

@@ -1,6 +1,7 @@
 """Choosing each campaign's targets, and comparing the ways to choose them."""
 
 from adtarget_dagster.build import Build, Column, Outcome, table
+from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.targeting import CHOOSER_INPUTS, Goal
 from adtarget_dagster.targeting.tables.network import USER_ID, USER_KEY
 from adtarget_dagster.targeting.tables.utility import CAMPAIGN, RANK, briefed
@@ -9,20 +10,22 @@ from adtarget_dagster.targeting.tables.utility import CAMPAIGN, RANK, briefed
 @table(
     when=briefed,
     inputs=["profiles", "links", "terms", "tfidf"],
-    settings=lambda s: (s.seed,),
+    settings=lambda s: (s.language.source, s.seed),
     columns=[USER_KEY],
     internal=True,
 )
-def profile_vectors(build: Build, seed: int) -> Outcome:
+def profile_vectors(build: Build, model: ModelSource, seed: int) -> Outcome:
     """What each user is about, from their words and their friends'. All campaigns share it."""
     from adtarget_dagster.targeting.space import fit_space
 
-    space = fit_space(build.db, seed)
+    space = fit_space(build, model, seed)
     space.save(build.folder)
     users = build.store("select user_key from profiles order by user_key")
     alike, share = float(space.homophily), float(space.from_friends.sum()) / users
+    read = "as a whole" if space.reads_sentences else "word by word, since the network is large"
     return Outcome(
-        summary=f"Friends' texts correlate by {alike:.2f}, so friends give {share:.0%} of what is known of a user.",
+        summary=f"Each profile was read {read}. "
+        f"Friends' texts correlate by {alike:.2f}, so friends give {share:.0%} of what is known of a user.",
         figures={"homophily": round(alike, 3), "share_from_friends": round(share, 3)},
     )
 
@@ -30,6 +33,7 @@ def profile_vectors(build: Build, seed: int) -> Outcome:
 @table(
     when=briefed,
     inputs=["profiles", "terms", "briefs", "profile_vectors"],
+    settings=lambda s: (s.language.source,),
     columns=[
         CAMPAIGN,
         USER_ID,
@@ -46,11 +50,11 @@ def profile_vectors(build: Build, seed: int) -> Outcome:
     view_inputs=["profiles"],
     checks={"brief_matches": "Profiles use a fair share of each brief's words."},
 )
-def relevance(build: Build) -> Outcome:
+def relevance(build: Build, model: ModelSource) -> Outcome:
     """How likely each user is to care about each campaign, even if they use none of its words."""
     from adtarget_dagster.targeting.relevance import store_relevance
 
-    return store_relevance(build)
+    return store_relevance(build, model)
 
 
 @table(

@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+import scipy.sparse as sp
+from sklearn.feature_extraction.text import CountVectorizer
+
+from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.targeting import meanings
+from adtarget_dagster.targeting.relevance import Scorer
+from adtarget_dagster.targeting.space import ProfileSpace
+from adtarget_dagster.targeting.words import words
+from adtarget_dagster.warehouse.engine import connect
+
+MUSIC = ["piano teacher", "violin player", "jazz trumpet", "orchestra conductor", "choir singer", "guitar music"]
+OTHERS = """
+    tax plumbing football cheese lawyer trucks gardening bitcoin dentist hiking roofing pizza tennis sailing pottery
+    accountant bakery chemistry dogs fishing golf horses insurance knitting logistics mining nurse oil pilot rugby
+    tractors usability vegan welding yoga zoology carpets elevators florist geology hotels irrigation jeans kayaks lamps
+"""
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_meaning_finds_profiles_that_share_no_word_with_anyone(whole):
+    texts, vectorizer = MUSIC + OTHERS.split(), CountVectorizer(analyzer=words, dtype=np.float32)
+    counts, nobody = sp.csr_array(vectorizer.fit_transform(texts)), sp.csr_array((len(texts),) * 2, dtype=np.float32)
+    vocabulary = list(vectorizer.get_feature_names_out())
+    space = ProfileSpace.fit(counts, vocabulary, nobody, texts=texts if whole else ())
+    scores = Scorer(space, vocabulary).of_words(words("Sheet music")).scores
+    assert sum(texts[place] in MUSIC for place in np.argsort(-scores)[:6] if scores[place]) >= 5
+
+
+@pytest.mark.parametrize(("limit", "texts"), [(13, ["a b", "c"]), (12, []), (9, [])])
+def test_profiles_are_read_whole_only_within_the_limit(monkeypatch, limit, texts):
+    monkeypatch.setattr(meanings, "MAX_WORDS_READ", limit)
+    db = connect()
+    db.execute("create table profiles as from (values (1, 'c'), (0, 'a b')) as rows (user_key, text)")
+    db.execute("create table tfidf as select unnest([0, 0, 1]) as user_key")
+    assert meanings.read_affordable_texts(db) == texts
+
+
+def test_the_end_of_a_long_brief_counts():
+    encoder = Encoder()
+    meaning = meanings.brief_meaning(encoder, "We deliver quickly. " * 80 + "Violins and cellos. " * 80)
+    strings, tyres = encoder.encode(["string instruments", "winter tyres"]) @ meaning
+    assert strings > tyres + 0.15
