@@ -12,6 +12,7 @@ from adtarget_dagster.build.publish import prune_and_publish
 from adtarget_dagster.build.refresh import Watcher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.project import Project
 from adtarget_dagster.remote.fetching import fetch_inputs
 from adtarget_dagster.safeguard import resume_erasure, safeguard, safeguarded, withdraw_outdated
 from adtarget_dagster.warehouse.manifest import Partition
@@ -25,7 +26,7 @@ def run(folder: Path | str, names: Sequence[str] = (), watcher: Watcher | None =
     try:
         with safeguarded(folder):
             plan = _fetch_and_run(folder, names, watcher or Watcher(), force)
-        if note := safeguard(folder):  # the named assets may have left the lists outdated
+        if note := safeguard(folder, plan):  # the named assets may have left the lists outdated
             logging.getLogger(__name__).warning(note)
     finally:
         ListFiles(Path(folder)).hand_over()
@@ -37,7 +38,7 @@ def _fetch_and_run(folder: Path | str, names: Sequence[str], watcher: Watcher, f
     plan = open_plan(folder)
     errors = fetch_inputs(plan.project, plan.settings, watcher.fetching)
     try:
-        plan = _run_in_turn(folder, names, watcher, force)
+        plan = _run_in_turn(plan.project, names, watcher, force)
     except UserError as error:
         if not errors:
             raise
@@ -49,8 +50,7 @@ def _fetch_and_run(folder: Path | str, names: Sequence[str], watcher: Watcher, f
     return plan
 
 
-def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher, force: bool) -> Plan:
-    project = open_plan(folder).project
+def _run_in_turn(project: Project, names: Sequence[str], watcher: Watcher, force: bool) -> Plan:
     turn = project.run_lock
     try:
         turn.acquire(blocking=False)
@@ -61,7 +61,7 @@ def _run_in_turn(folder: Path | str, names: Sequence[str], watcher: Watcher, for
         resume_erasure(project)
         launched: set[str] = set()
         for _ in range(MAX_ROUNDS):
-            plan = open_plan(folder)
+            plan = open_plan(project.folder)
             plan.forced = set(names or plan.tables) - launched if force else set()
             if not (partitions := plan.next_partitions(names)):
                 prune_and_publish(plan)

@@ -4,7 +4,7 @@ No outdated list is left to upload, everyone barred is on the removal lists, and
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from filelock import Timeout
@@ -12,7 +12,7 @@ from filelock import Timeout
 from adtarget_dagster.audiences.ledger import has_exported, restore_removal_files
 from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.build.publish import if_stale
 from adtarget_dagster.catalog import TABLES, open_plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import STATE_FOLDER, Project
@@ -37,14 +37,14 @@ def safeguarded(folder: Path | str) -> Iterator[None]:
         raise
 
 
-def safeguard(folder: Path | str) -> str:
+def safeguard(folder: Path | str, just_made: Plan | None = None) -> str:
     """Do it, and say what the user should know. Bad settings, damaged state and a full disk raise nothing."""
     folder = Path(folder).resolve()
     if not (folder / STATE_FOLDER).is_dir() and not (folder / SETTINGS_FILE).is_file():
         return ""
     plan = None
     with suppress(UserError, OSError):
-        plan = open_plan(folder)
+        plan = just_made or open_plan(folder)
     try:
         outdated = withdraw_outdated(folder, plan)
         project = plan.project if plan else Project(folder)
@@ -92,19 +92,9 @@ def withdraw_outdated(folder: Path, plan: Plan | None) -> bool:
     return lists_are_outdated
 
 
-@contextmanager
-def _if_outdated(plan: Plan | None, table: str) -> Iterator[bool]:
-    """Whatever cannot be shown to be current is outdated, unless another process is building it right now."""
-    with ExitStack() as held:
-        outdated = True
-        with suppress(OSError):
-            if plan and table in plan.tables:
-                try:
-                    held.enter_context(plan.project.warehouse.lock(Partition(table)).acquire(blocking=False))
-                    outdated = is_stale(plan.renewed(), Partition(table))
-                except Timeout:
-                    outdated = False
-        yield outdated
+def _if_outdated(plan: Plan | None, table: str) -> AbstractContextManager[bool]:
+    """Whatever cannot be shown to be current is outdated."""
+    return if_stale(plan, Partition(table)) if plan and table in plan.tables else nullcontext(True)
 
 
 def _update_removals(project: Project, plan: Plan | None, outdated: bool) -> str:
@@ -116,7 +106,7 @@ def _update_removals(project: Project, plan: Plan | None, outdated: bool) -> str
 
         with _if_outdated(plan, "exports") as outdated:  # again, so that lists which a run has just written are spared
             if outdated:
-                remove_barred(plan or last_valid_plan(folder))
+                remove_barred(plan.renewed() if plan else last_valid_plan(folder))
     else:
         restore_removal_files(project)
     if plan:

@@ -32,11 +32,25 @@ def build_version(
     plan: Plan, partition: Partition, db: "DuckDBPyConnection", progress: Callable[[str], None]
 ) -> Manifest:
     """Build a partition from the inputs now stored, and make it current. Hold the partition's lock."""
-    warehouse = plan.project.warehouse
+    warehouse, table = plan.project.warehouse, plan.tables[partition.table]
     folder, scratch = warehouse.new_folder(partition), warehouse.new_folder(partition)
     try:
         db.execute(f"set temp_directory = {sql.quote_value(scratch / 'spill')}; set enable_progress_bar = false")
-        manifest = _run(plan, _open_build(plan, partition, db, folder, scratch, progress))
+        build = Build(
+            plan.project,
+            partition,
+            db,
+            settings=plan.settings,
+            schema=table.stored_schema(plan.settings),
+            inputs={name: _stored_input(plan, name, partitions) for name, partitions in plan.inputs(partition).items()},
+            log_days=plan.log_days(),
+            code_version=code_version(plan.project, table),
+            distributed=table.distributed,
+            folder=folder,
+            scratch=scratch,
+            progress=progress,
+        )
+        manifest = _run(plan, build)
     except BaseException:
         shutil.rmtree(folder)
         raise
@@ -47,36 +61,8 @@ def build_version(
     return manifest
 
 
-def _open_build(
-    plan: Plan,
-    partition: Partition,
-    db: "DuckDBPyConnection",
-    folder: Path,
-    scratch: Path,
-    progress: Callable[[str], None],
-) -> Build:
-    table = plan.tables[partition.table]
-    inputs = {
-        name: StoredInput(
-            plan.tables[name].stored_schema(plan.settings),
-            {each: manifest for each in partitions if (manifest := plan.manifest(each))},
-        )
-        for name, partitions in plan.inputs(partition).items()
-    }
-    return Build(
-        plan.project,
-        partition,
-        db,
-        settings=plan.settings,
-        schema=table.stored_schema(plan.settings),
-        inputs=inputs,
-        log_days=plan.log_days(),
-        code_version=code_version(plan.project, table),
-        distributed=table.distributed,
-        folder=folder,
-        scratch=scratch,
-        progress=progress,
-    )
+def _stored_input(plan: Plan, name: str, partitions: Sequence[Partition]) -> StoredInput:
+    return StoredInput(plan.tables[name].stored_schema(plan.settings), plan.manifests(partitions))
 
 
 def _run(plan: Plan, build: Build) -> Manifest:
@@ -84,7 +70,7 @@ def _run(plan: Plan, build: Build) -> Manifest:
     fingerprint = plan.fingerprint(build.partition)  # first, so that a file which changes meanwhile leaves it stale
     with sql.tracking_files() as sql_files:
         outcome = table.build(build, *table.used_settings(plan.settings))
-        view = table.view(plan.settings) if callable(table.view) else table.view and sql.query(table.view)
+        view = table.view and sql.query(table.view, **table.view_parameters(plan.settings)).text
     if failed := [check for check in outcome.checks if check.name in table.blocking and not check.passed]:
         raise ChecksFailed(build.partition, outcome.checks, failed)
     assert build.rows is not None, f"{table.name} stored nothing"
@@ -99,7 +85,7 @@ def _run(plan: Plan, build: Build) -> Manifest:
         schema=dict(build.schema),
         rows=build.rows,
         public=not table.internal,
-        view=view.text if view else None,
+        view=view,
         linked={name: _link_input(build, name) for name in table.view_inputs},
         summary=outcome.summary,
         figures=dict(outcome.figures),

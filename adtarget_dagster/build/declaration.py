@@ -15,7 +15,6 @@ from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.warehouse.engine import Schema
 from adtarget_dagster.warehouse.manifest import Check
-from adtarget_dagster.warehouse.sql import Query
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -83,7 +82,8 @@ class Declaration(Generic[*Used]):
     checks: Mapping[str, str] = field(default_factory=dict)  # name: what holds when it passes
     blocking: Sequence[str] = ()  # the checks that prove the data wrong when they fail, and so stop the build
     stored_columns: Columns | None = None  # where `view` derives the public columns from more compact ones
-    view: str | Callable[[Settings], Query] | None = None  # a SELECT over `stored` and `view_inputs`
+    view: str | None = None  # its file in sql/: a SELECT over `stored` and `view_inputs`
+    view_parameters: Callable[[Settings], Mapping[str, object]] = lambda settings: {}
     view_inputs: Sequence[str] = ()
     internal: bool = False  # kept out of warehouse.duckdb
     headline: bool = False  # its summary is one of a run's findings

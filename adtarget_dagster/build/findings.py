@@ -8,12 +8,7 @@ from adtarget_dagster.warehouse.manifest import Manifest, Partition
 
 
 def stored_manifests(plan: Plan, names: list[str]) -> dict[Partition, Manifest]:
-    return {
-        partition: manifest
-        for name in names
-        for partition in plan.partitions(name)
-        if (manifest := plan.manifest(partition))
-    }
+    return plan.manifests(partition for name in names for partition in plan.partitions(name))
 
 
 def latest_manifests(manifests: Mapping[Partition, Manifest]) -> dict[str, Manifest]:

@@ -29,7 +29,7 @@ def recipe_digest(project: Project, settings: Settings, table: Table) -> str:
             used,
             table.state(project) if table.state else None,
             # These may read any setting, so they count by their results.
-            [table.stored_schema(settings), table.view(settings).text if callable(table.view) else None],
+            [table.stored_schema(settings), table.view_parameters(settings)],
             [settings.reading.model_dump(), settings.timezone] if input_files(settings, table) else None,
             None if table.daily else project.erased.digest,  # a day learns of an erasure through its rows
             _engine_version(bool(settings.compute.spark_master)) if table.distributed else None,

@@ -31,6 +31,7 @@ class Plan:
         self.tables = {name: wanted[name] for name in order if name in wanted}
         self.forced: set[str] = set()  # tables that count as outdated whatever is stored
         self._manifests: dict[Partition, Manifest | None] = {}
+        self._up_to_date: set[Partition] = set()
         self._recipes: dict[str, str] = {}
         self._days: dict[str, list[date]] = {}
         self._sql: dict[str, str | None] = {}
@@ -51,10 +52,15 @@ class Plan:
             self._manifests[partition] = self.project.warehouse.manifest(partition)
         return self._manifests[partition]
 
+    def manifests(self, partitions: Iterable[Partition]) -> dict[Partition, Manifest]:
+        """Of those that are stored."""
+        return {partition: manifest for partition in partitions if (manifest := self.manifest(partition))}
+
     def reload(self, partition: Partition) -> None:
         """Look at a partition again, since this process or another may have built it."""
         self.project.erased.reload()
         self._manifests.pop(partition, None)
+        self._up_to_date.clear()
         self._recipes.pop(partition.table, None)
         if partition.table == CALENDAR:
             self._days.clear()
@@ -115,10 +121,12 @@ class Plan:
         """The partitions that are stale or may become so once their inputs are redone, inputs first."""
         found: dict[Partition, None] = {}
         for name in self.with_ancestors(names):
-            for partition in self.partitions(name):
+            for partition in (each for each in self.partitions(name) if each not in self._up_to_date):
                 waits = any(source in found for source in self.sources(partition))
                 if waits or name in self.forced or not self.is_current(partition):
                     found[partition] = None
+                else:
+                    self._up_to_date.add(partition)
         self.project.digest.save()
         return list(found)
 

@@ -1,7 +1,7 @@
 """Leaving a project as one clean run would: nothing kept that the files and settings no longer call for."""
 
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 
 from filelock import Timeout
 
@@ -19,7 +19,10 @@ def prune_and_publish(plan: Plan) -> None:
         if manifest := project.warehouse.manifest(partition):
             remove_files(project, manifest.files)
         project.warehouse.drop(partition)
-    _delete_stale_files(plan)
+    for partition in (Partition(name) for name, table in plan.tables.items() if table.delete_when_stale):
+        with if_stale(plan, partition) as stale:
+            if stale and (manifest := project.warehouse.manifest(partition)):
+                remove_files(project, manifest.files)
     republish(plan)
 
 
@@ -57,15 +60,19 @@ def _unwanted(plan: Plan, stored: set[Partition]) -> list[Partition]:
     ]
 
 
-def _delete_stale_files(plan: Plan) -> None:
-    for partition in (Partition(name) for name, table in plan.tables.items() if table.delete_when_stale):
-        with (
-            suppress(Timeout),
-            plan.project.warehouse.lock(partition).acquire(blocking=False),
-        ):  # else it is being redone
-            now = plan.renewed()
-            if (manifest := now.manifest(partition)) and is_stale(now, partition):
-                remove_files(plan.project, manifest.files)
+@contextmanager
+def if_stale(plan: Plan, partition: Partition) -> Iterator[bool]:
+    """Whether its files may be withdrawn: it is stale, and no other process is building it or has just done so."""
+    with ExitStack() as held:
+        try:
+            if stale := is_stale(plan, partition):
+                held.enter_context(plan.project.warehouse.lock(partition).acquire(blocking=False))
+                stale = is_stale(plan.renewed(), partition)
+        except Timeout:
+            stale = False
+        except OSError:  # it cannot be shown to be current
+            stale = True
+        yield stale
 
 
 def is_stale(plan: Plan, partition: Partition) -> bool:

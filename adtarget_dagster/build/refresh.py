@@ -78,17 +78,15 @@ class Refresher:
         else:
             for partition in partitions:
                 self._ensure(partition)
-        return {partition: manifest for partition in partitions if (manifest := self.plan.manifest(partition))}
+        return self.plan.manifests(partitions)
 
     def _days_at_once(self, name: str, partitions: list[Partition]) -> int:
         daily, compute = self.plan.tables[name].daily, self.plan.settings.compute
         if not (daily and daily.side_by_side) or compute.memory_limit or compute.spark_master:
             return 1
-        rows = max((sum(map(self._rows, self.plan.sources(partition))) for partition in partitions), default=0)
+        inputs = (self.plan.manifests(self.plan.sources(partition)).values() for partition in partitions)
+        rows = max((sum(manifest.rows for manifest in of_day) for of_day in inputs), default=0)
         return min(compute.threads or os.cpu_count() or 1, len(partitions), MAX_ROWS_AT_ONCE // (rows + 1))
-
-    def _rows(self, partition: Partition) -> int:
-        return manifest.rows if (manifest := self.plan.manifest(partition)) else 0
 
     def _ensure_inputs(self, partition: Partition) -> None:
         for source in self.plan.sources(partition):

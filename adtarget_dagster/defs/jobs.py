@@ -3,7 +3,7 @@
 import sqlite3
 import warnings
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Any
 
 import dagster as dg
@@ -58,8 +58,8 @@ def asset_definitions(
         assert context.run and context.instance
         duckdb: DuckDBResource = context.resources.duckdb
         with alive(project, context.run.run_id), ExitStack() as at_end:
-            _hold_event_log(context.instance, context.run.run_id, at_end)
-            if watcher is None:  # else `adtarget run` sees to it
+            if watcher is None:  # else `adtarget run` sees to these
+                at_end.enter_context(event_log_held(context.instance, context.run.run_id))
                 at_end.callback(safeguard, project.folder)
                 fetch_for_run(project.folder, context.run)
             # Opened anew, since the settings may have changed after these definitions were loaded.
@@ -87,10 +87,14 @@ def _limited_by(duckdb: DuckDBResource, plan: Plan) -> Plan:
     return Plan(plan.project, plan.settings.model_copy(update={"compute": compute}), plan.declared.values())
 
 
-def _hold_event_log(instance: dg.DagsterInstance, run_id: str, until: ExitStack) -> None:
+@contextmanager
+def event_log_held(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
     """Dagster connects anew for each event, and SQLite rewrites its file whenever the last connection closes."""
-    if isinstance(storage := instance.event_log_storage, SqliteEventLogStorage):
-        for shard in (INDEX_SHARD_NAME, run_id):
-            idle = until.enter_context(closing(sqlite3.connect(storage.path_for_shard(shard))))
-            with suppress(sqlite3.Error):  # Dagster will meet it too, and say so
-                idle.execute("pragma schema_version").fetchall()
+    with ExitStack() as held:
+        if isinstance(storage := instance.event_log_storage, SqliteEventLogStorage):
+            instance.get_records_for_run(run_id, limit=1)  # creates the run's file
+            for shard in (INDEX_SHARD_NAME, run_id):
+                with suppress(sqlite3.Error):  # Dagster will meet it too, and say so
+                    idle = held.enter_context(closing(sqlite3.connect(storage.path_for_shard(shard))))
+                    idle.execute("pragma schema_version").fetchall()
+        yield

@@ -1,6 +1,7 @@
 """Running stale tables through Dagster in this process, so that the run shows in the UI's history."""
 
 from collections.abc import Sequence
+from uuid import uuid4
 
 import dagster as dg
 from sqlalchemy.exc import DBAPIError
@@ -9,7 +10,7 @@ from yaml import YAMLError
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.refresh import Watcher
 from adtarget_dagster.defs.instance import dagster_home, discard_damaged_history
-from adtarget_dagster.defs.jobs import MAIN_JOB, asset_definitions, selection
+from adtarget_dagster.defs.jobs import MAIN_JOB, asset_definitions, event_log_held, selection
 from adtarget_dagster.defs.liveness import fail_killed_runs
 from adtarget_dagster.defs.partitions import daily_partitions
 from adtarget_dagster.errors import UserError
@@ -45,8 +46,9 @@ def _execute(plan: Plan, partitions: Sequence[Partition], watcher: Watcher, inst
     names = {partition.table for partition in partitions}
     job = asset_definitions(plan, daily_partitions(plan), watcher, only=names).resolve_job_def(MAIN_JOB)
     forced = {name: {"config": {"force": True}} for name in names & plan.forced}
-    config = {"loggers": _SILENT, "ops": forced}
-    result = job.execute_in_process(config, instance=instance, raise_on_error=False, **selection(partitions))
+    config, run_id = {"loggers": _SILENT, "ops": forced}, str(uuid4())
+    with event_log_held(instance, run_id):
+        result = job.execute_in_process(config, instance, raise_on_error=False, run_id=run_id, **selection(partitions))
     failures = [event for event in result.all_events if event.is_step_failure or event.is_resource_init_failure]
     errors = [str(getattr(event.event_specific_data, "error", event.message)) for event in failures]
     return errors or ([] if result.success else ["The run was stopped."])

@@ -56,8 +56,7 @@ def stored_checks(plan: Plan, table: Table) -> dict[Partition, Sequence[Check]]:
             *manifest.checks,
             *([Check(FILES_IN_PLACE, False, WITHDRAWN)] if is_withdrawn(plan, manifest) else []),
         ]
-        for partition in plan.partitions(table.name)
-        if (manifest := plan.manifest(partition))
+        for partition, manifest in plan.manifests(plan.partitions(table.name)).items()
     }
 
 

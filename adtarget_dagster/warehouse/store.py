@@ -92,11 +92,11 @@ class Warehouse:
     def remove_old_versions(self) -> None:
         """Delete dead runs' drafts, and all old versions but each partition's last, during its grace period."""
         for partition in self._partitions():
-            home = self._home(partition)
-            if sum(entry.is_dir() for entry in os.scandir(home)) == 1 and (home / _CURRENT).exists():
-                continue  # the usual case, which needs neither the lock nor the manifest
-            with suppress(Timeout), self.lock(partition).acquire(blocking=False):
-                self._remove_old_versions(partition, GRACE_SECONDS)
+            # Usually only the current version is left, which needs neither the lock nor the manifest.
+            expected = 1 if (self._home(partition) / _CURRENT).exists() else 0
+            if len(self._past_grace(partition, GRACE_SECONDS)) > expected:
+                with suppress(Timeout), self.lock(partition).acquire(blocking=False):
+                    self._remove_old_versions(partition, GRACE_SECONDS)
 
     def purge_old_versions(self) -> None:
         """Delete everything but the current versions, waiting for builds in progress."""
@@ -105,25 +105,29 @@ class Warehouse:
                 self._remove_old_versions(partition, 0)
 
     def _remove_old_versions(self, partition: Partition, grace: float) -> None:
-        old = [path for path in self._home(partition).iterdir() if path.is_dir()]
         current = self.manifest(partition)
-        old = [path for path in old if not current or path != self.folder(partition, current)]
-        retired = {path: (path / _RETIRED).stat().st_mtime_ns for path in old if (path / _RETIRED).exists()}
-        latest = max(retired, key=retired.__getitem__, default=None)
-        for path in old:
-            if not grace or path != latest or time.time() - retired[path] / 1e9 > grace:
-                shutil.rmtree(path)
+        for version in self._past_grace(partition, grace) - {current and current.version}:
+            shutil.rmtree(self._home(partition) / version)
+
+    def _past_grace(self, partition: Partition, grace: float) -> set[str]:
+        """The names of its folders, less the one that was retired last if that was within these seconds."""
+        folders, retired = [entry for entry in os.scandir(self._home(partition)) if entry.is_dir()], []
+        for folder in folders:
+            with suppress(FileNotFoundError):
+                retired.append((Path(folder, _RETIRED).stat().st_mtime_ns, folder.name))
+        when, latest = max(retired, default=(0, ""))
+        return {folder.name for folder in folders} - ({latest} if grace and time.time() - when / 1e9 < grace else set())
 
     def _retire(self, partition: Partition, manifest: Manifest | None) -> None:
         if manifest and self.folder(partition, manifest).exists():
             (self.folder(partition, manifest) / _RETIRED).touch()
 
     def _home(self, partition: Partition) -> Path:
-        return self._tables / partition.table / (partition.day.isoformat() if partition.day else _WHOLE)
+        return self._tables / f"{partition.table}/{partition.day or _WHOLE}"
 
     def _partitions(self, table: str = "*") -> Iterator[Partition]:
-        for home in sorted(filter(Path.is_dir, self._tables.glob(f"{table}/*"))):
-            yield Partition(home.parent.name, None if home.name == _WHOLE else date.fromisoformat(home.name))
+        for name, day in sorted(home.parts[-2:] for home in self._tables.glob(f"{table}/*/")):
+            yield Partition(name, None if day == _WHOLE else date.fromisoformat(day))
 
 
 def _is_whole(folder: Path, manifest: Manifest, current: Path) -> bool:

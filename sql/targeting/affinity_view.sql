@@ -1,7 +1,7 @@
 -- One row for each campaign and user. Reads the stored affinity and profiles.
 {% for campaign in campaigns %}
     select
-        {{ campaign.name | value }} as campaign,
+        {{ campaign | value }} as campaign,
         profiles.user_id,
         stored.affinity_{{ loop.index }} as affinity
     from stored

@@ -84,14 +84,14 @@ def test_changed_sql_redoes_its_table(project, tmp_path, monkeypatch):
     assert amounts(project, "total") == [100]
 
 
-def test_a_setting_that_only_a_view_or_the_columns_read_redoes_the_table(project):
-    def view(settings):
-        return sql.Query("view", f"select day, {len(settings.timezone)} as amount from stored")
+def test_a_setting_that_only_a_view_or_the_columns_read_redoes_the_table(project, monkeypatch):
+    monkeypatch.setattr(sql, "query", lambda name, amount: sql.Query(name, f"select 1 as day, {amount} as amount"))
+    view = {"view": "view", "view_parameters": lambda settings: {"amount": len(settings.timezone)}}
 
     def columns(settings):
         return toy.AMOUNT[: settings.automation.attempts]
 
-    project.tables = [*toy.TABLES[:3], replace(toy.latest, columns=columns), replace(toy.total, view=view)]
+    project.tables = [*toy.TABLES[:3], replace(toy.latest, columns=columns), replace(toy.total, **view)]
     project.build()
     project.configure('timezone = "Etc/UTC"\n' + SETTINGS + "[automation]\nattempts = 1")
     assert sorted(names(project.build())) == ["latest 5", "log_files", "total"]

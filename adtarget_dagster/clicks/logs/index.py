@@ -54,9 +54,6 @@ class Entries:
     in_use: list[str] = field(default_factory=list)
 
 
-_ENTRIES, _ARCHIVED = TypeAdapter(Entries), TypeAdapter(list[IndexEntry])
-
-
 class ShardIndex:
     """The archived entries are a durable record, and the rest is a cache. Hold the lock of log_files to change it."""
 
@@ -65,21 +62,22 @@ class ShardIndex:
         self._cache, self._format_1 = folder / "index.json", folder / "ledger.json"
         self._drops = project.state / _DROPS
         self._record = project.durable("log_archive", holds="the list of archived log days")
+        self._entries, self._archived = TypeAdapter(Entries), TypeAdapter(list[IndexEntry])
 
     def load(self) -> Entries:
         if self._format_1.exists():
             self.save(self._load_format_1())
             self._format_1.unlink()
-        archived, cached = _ARCHIVED.validate_python(self._record.read() or []), Entries()
+        archived, cached = self._archived.validate_python(self._record.read() or []), Entries()
         with suppress(FileNotFoundError, ValueError):
-            cached = _ENTRIES.validate_json(self._cache.read_bytes())
+            cached = self._entries.validate_json(self._cache.read_bytes())
         days = {entry.day for entry in archived}
         return Entries(archived, [entry for entry in cached.others if entry.day not in days], cached.in_use)
 
     def save(self, entries: Entries) -> None:
         if entries.archived or self._record.path.exists():
-            self._record.write(_ARCHIVED.dump_python(entries.archived, mode="json"))
-        write_atomically(self._cache, _ENTRIES.dump_json(entries, exclude={"archived"}).decode())
+            self._record.write(self._archived.dump_python(entries.archived, mode="json"))
+        write_atomically(self._cache, self._entries.dump_json(entries, exclude={"archived"}).decode())
 
     def drop(self, is_unwanted: Callable[[IndexEntry], bool]) -> None:
         """Take entries out of the archive. The next run deletes their shards."""
@@ -93,7 +91,7 @@ class ShardIndex:
             for each in stored:
                 each["day"] = each["piece"]["day"]
                 each["columns"] |= {"": "user_id"} if each["piece"]["filled"].get("user_id") else {}
-            entries = _ARCHIVED.validate_python(stored)
+            entries = self._archived.validate_python(stored)
             days = {entry.day for entry, each in zip(entries, stored, strict=True) if each["status"] == "archived"}
         except (ValueError, LookupError, TypeError):
             raise StateLost(

@@ -50,10 +50,6 @@ def _stored_impression_columns(settings: Settings) -> list[Column]:
     return _stored(layout_of(settings).schema)
 
 
-def _impressions_view(settings: Settings) -> Query:
-    return query("clicks/logs/impressions_view", layout=layout_of(settings))
-
-
 @table(
     when=lambda s: s.clicks,
     settings=lambda s: (
@@ -107,7 +103,8 @@ def log_files(
     settings=lambda s: (layout_of(s),),
     columns=_impression_columns,
     stored_columns=_stored_impression_columns,
-    view=_impressions_view,
+    view="clicks/logs/impressions_view",
+    view_parameters=lambda s: {"layout": layout_of(s)},
 )
 def impressions(build: Build, layout: LogLayout) -> Outcome:
     """Every impression of the day, abnormal users' too."""
@@ -176,7 +173,8 @@ def traffic_quality(build: Build, threshold: int | None) -> Outcome:
     settings=lambda s: (layout_of(s),),
     columns=_impression_columns,
     stored_columns=_stored_impression_columns,
-    view=_impressions_view,
+    view="clicks/logs/impressions_view",
+    view_parameters=lambda s: {"layout": layout_of(s)},
     distributed=True,
 )
 def cleaned_logs(build: Build, layout: LogLayout) -> Outcome:
@@ -211,7 +209,8 @@ def pair_tallies(build: Build, layout: LogLayout) -> Outcome:
     settings=lambda s: (layout_of(s),),
     columns=_feature_columns,
     stored_columns=lambda s: _stored(layout_of(s).feature_schema),
-    view=lambda s: query("clicks/logs/statistical_features_view", pairs=layout_of(s).pairs, bits=IMPRESSION_BITS),
+    view="clicks/logs/statistical_features_view",
+    view_parameters=lambda s: {"pairs": layout_of(s).pairs, "bits": IMPRESSION_BITS},
     distributed=True,
 )
 def statistical_features(build: Build, layout: LogLayout) -> Outcome:

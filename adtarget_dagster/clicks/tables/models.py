@@ -9,7 +9,6 @@ from adtarget_dagster.clicks.tables.logs import layout_of
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.click_model import BacktestOptions, ClickModel
-from adtarget_dagster.warehouse.sql import query
 
 HISTORY = Window("cleaned_logs", 1 - 2 * WINDOW_DAYS, 0)  # as far back as the paper's features for a week reach
 
@@ -51,7 +50,8 @@ def _options(settings: Settings) -> ClickModel:
     settings=lambda s: (layout_of(s), _options(s).max_rows, _options(s).pin, s.seed),
     columns=[*_TRAINED, Column("serving", "BOOLEAN", "Whether `adtarget score` uses it.")],
     stored_columns=_TRAINED,
-    view=lambda s: query("clicks/ctr_model_view", columns=_TRAINED, pin=_options(s).pin),
+    view="clicks/ctr_model_view",
+    view_parameters=lambda s: {"pin": _options(s).pin},
 )
 def ctr_model(build: Build, layout: LogLayout, max_rows: int, pin: date | None, seed: int) -> Outcome:
     """The click model that has learned up to this day: the best of three candidates on its latest rows."""

@@ -55,7 +55,8 @@ def briefs(build: Build, campaigns: list[Brief], columns: dict[str, str], web: W
     settings=lambda s: ([each.name for each in briefed(s)],),
     columns=[CAMPAIGN, USER_ID, _AFFINITY],
     stored_columns=lambda s: [USER_KEY, *(Column(f"affinity_{n}", "DOUBLE") for n, _ in enumerate(briefed(s), 1))],
-    view=lambda s: query("targeting/affinity_view", campaigns=briefed(s)),
+    view="targeting/affinity_view",
+    view_parameters=lambda s: {"campaigns": [each.name for each in briefed(s)]},
     view_inputs=["profiles"],
     distributed=True,
 )
