@@ -3,7 +3,7 @@
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Unpack
@@ -92,7 +92,7 @@ class Declaration(Generic[*Used]):
     reads_outcomes: bool = False  # depends on its inputs' summaries, figures and plots too
 
     def __call__(self, build: Callable[[Build, *Used], Outcome]) -> "Table":
-        return Table(build=build, **vars(self) | {"group": self.group or build.__module__.split(".")[1]})
+        return Table(build=build, **vars(replace(self, group=self.group or build.__module__.split(".")[1])))
 
 
 table = Declaration

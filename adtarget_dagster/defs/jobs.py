@@ -48,10 +48,10 @@ def asset_definitions(
     project = plan.project
     assets: list[dg.AssetsDefinition | dg.AssetSpec] = [] if only else [*source_assets(plan)]
     for name, table in plan.tables.items():
-        is_run = not only or name in only
-        assets.append(
-            asset_of(plan, table, days) if is_run else dg.AssetSpec(name, partitions_def=table.daily and days)
-        )
+        if not only or name in only:
+            assets.append(asset_of(plan, table, days))
+        else:
+            assets.append(dg.AssetSpec(name, partitions_def=days if table.daily else None))
 
     @dg.resource(required_resource_keys={"duckdb"}, description="Builds what is stale, and publishes it at the end.")
     def refresher(context: dg.InitResourceContext) -> Iterator[Refresher]:

@@ -51,7 +51,7 @@ def _options(settings: Settings) -> ClickModel:
     columns=[*_TRAINED, Column("serving", "BOOLEAN", "Whether `adtarget score` uses it.")],
     stored_columns=_TRAINED,
     view="clicks/ctr_model_view",
-    view_parameters=lambda s: {"pin": _options(s).pin},
+    view_parameters=lambda s: {"columns": [column.name for column in _TRAINED], "pin": _options(s).pin},
 )
 def ctr_model(build: Build, layout: LogLayout, max_rows: int, pin: date | None, seed: int) -> Outcome:
     """The click model that has learned up to this day: the best of three candidates on its latest rows."""
