@@ -75,7 +75,8 @@ def _with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Setting
     if any(changes.get(source) is not None for source in SOURCES):
         keys = {key: value for key, value in keys.items() if key not in SOURCES}
     campaigns[name] = {key: value for key, value in {**keys, **changes, "name": name}.items() if value is not None}
-    settings = validate_settings(dict(plan.settings) | {"campaigns": list(campaigns.values())}, plan.project.folder)
+    given = {Settings.model_fields[key].alias or key: value for key, value in plan.settings}
+    settings = validate_settings(given | {"campaigns": list(campaigns.values())}, plan.project.folder)
     needed = {name}
     for each in reversed(choosing_order(settings.campaigns)):
         if each.name in needed:

@@ -55,9 +55,8 @@ def _section(section: type[Section], path: str, repeated: bool = False) -> Itera
             yield _row(f"`{key}`", _default(field), f"{field.description} {_choices(field)}")
     yield ""
     for key, inner in nested.items():
-        yield from _section(
-            inner, f"{path}.{key}".lstrip("."), get_origin(section.model_fields[key].annotation) is list
-        )
+        field = section.model_fields[key]
+        yield from _section(inner, f"{path}.{field.alias or key}".lstrip("."), get_origin(field.annotation) is list)
 
 
 def _section_in(annotation: Any) -> type[Section] | None:

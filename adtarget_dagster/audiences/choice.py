@@ -130,7 +130,13 @@ class Selection:
         kind = next(kind for kind in _NAMES if getattr(campaign, kind))
         wanted = self._known_name(campaign, kind)
         from_purchases = kind == "interest" and "weight" in self._db.table("follows").columns
-        drawn = query(f"audiences/from_{kind}", campaign=campaign, wanted=wanted, from_purchases=from_purchases)
+        drawn = query(
+            f"audiences/from_{kind}",
+            campaign=campaign,
+            wanted=wanted,
+            from_purchases=from_purchases,
+            has=self._build.has,
+        )
         self._db.execute(f"create or replace temp view candidates as {drawn.text}")
         best = self._db.execute(query("audiences/best_candidates", k=campaign.k).text).fetchall()
         return [Member(user, score, reason, wanted if kind == "variant" else None) for user, score, reason in best]

@@ -23,7 +23,7 @@ from adtarget_dagster.settings.orders import Orders
 from adtarget_dagster.settings.reading import ReadingSettings
 from adtarget_dagster.settings.remote import RemoteInput
 from adtarget_dagster.settings.social import Social
-from adtarget_dagster.settings.surveys import Survey
+from adtarget_dagster.settings.surveys import CopyEndpoint, Survey
 
 SETTINGS_FILE = "adtarget.toml"
 
@@ -38,6 +38,7 @@ class Settings(Section):
     campaigns: list[Campaign] = []
     interests: Interests | None = None
     survey: Survey | None = None
+    copy_endpoint: CopyEndpoint | None = Field(default=None, alias="copy")  # models have a method `copy`
     experiments: list[Experiment] = []
     ad_results: AdResults | None = None
     budget: Budget | None = None

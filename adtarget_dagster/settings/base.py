@@ -86,10 +86,11 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
+        known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
-            if key not in cls.model_fields:
-                nearest = get_close_matches(key.lower(), cls.model_fields, n=1)
-                remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"Known keys: {', '.join(cls.model_fields)}."
+            if key not in known:
+                nearest = get_close_matches(key.lower(), known, n=1)
+                remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"Known keys: {', '.join(known)}."
                 raise ValueError(f"unknown key '{key}'. {remedy}")
         return given
 

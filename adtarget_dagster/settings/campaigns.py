@@ -9,6 +9,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from adtarget_dagster.settings.base import InputFile, InputFiles, Section
+from adtarget_dagster.settings.surveys import Claim, Link
 
 _BRIEFS = ("text", "file", "url", "seed_users")
 _GROUPS = ("community", "interest", "variant")
@@ -63,6 +64,9 @@ class Campaign(Section):
     holdout: float = Field(default=0.0, ge=0, lt=1, description="The share of members kept back, to measure lift.")
     priority: int | None = Field(default=None, description="Campaigns with a priority share no member; 1 picks first.")
     product: str | None = Field(default=None, description="The product's name in ad copy.")
+    about: str | None = Field(default=None, description="The brief for ad copy. Default: `text`, `file` or `url`.")
+    claims: list[Claim] = Field(default=[], max_length=100, description="All that an ad may promise, word for word.")
+    link: Link | None = Field(default=None, description="Where its ads lead. Default: `url`.")
     ad: dict[str, str] = Field(default={}, description='The ad as the logs know it: `{ adid = "17" }`.')
     cost_per_click: float | None = Field(default=None, gt=0, description="Turns predicted CTR into eCPM.")
     allow_sensitive: bool = Field(default=False, description="Export the audience even if its topic is sensitive.")

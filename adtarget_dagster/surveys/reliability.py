@@ -6,6 +6,7 @@ questions, so skip logic and people who give up halfway link nothing.
 """
 
 import math
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,9 @@ from scipy import sparse
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.rules import Rules
 from adtarget_dagster.stats.fisher import Numbers, fisher_p
-from adtarget_dagster.surveys.responses import Responses
+from adtarget_dagster.surveys.ads.checks import essence
+from adtarget_dagster.surveys.ads.topics import is_vague, tidy
+from adtarget_dagster.surveys.responses import Item, Responses
 
 ALPHA = 0.05
 NEARLY_ALWAYS = 0.95
@@ -35,6 +38,7 @@ class RuleTests:
         self._place[items] = np.arange(len(items))
         self._groups = _codes([item.group for item in described])
         self._wordings = _codes([item.answer for item in described])
+        self._things, self._subjects = _things_named(described)
         self._possible_items, self._consequents = len(responses.items), consequents
         questions = _codes([item.question for item in responses.items])
         self._questions = questions[items]
@@ -61,6 +65,14 @@ class RuleTests:
         weakest: Numbers = np.max(tests, axis=0)
         return weakest
 
+    def shares(self, rules: Rules) -> tuple[Numbers, Numbers]:
+        """The consequent's share among those who meet the conditions, and among the others who were asked."""
+        conditions, consequent = self._place[rules.antecedent], self._place[rules.consequent]
+        covered = self._count(conditions, self._asked[consequent])
+        others = self._count(self._asked[conditions], self._asked[consequent]) - covered
+        agreeing = self._count(self._asked[conditions], consequent) - rules.count
+        return rules.count / covered, np.where(others > 0, agreeing / others.clip(1), 1.0)
+
     def adjust(self, p_values: Numbers, conditions: int) -> Numbers:
         """Rules with one condition share half of the error rate, those with two a quarter, and so on."""
         possible = self._consequents * math.comb(self._possible_items - 1, conditions)
@@ -86,10 +98,13 @@ class RuleTests:
         implied = (both >= NEARLY_ALWAYS * np.minimum(left, right)) & (np.maximum(left, right) < NEARLY_ALWAYS * total)
         # "Which have you tried?" and "Which is your favourite?" offer the same options.
         carried = implied & (self._wordings[first] == self._wordings[second]) & ~self._one_choice_pair(first, second)
+        # Those who brew espresso like espresso, and those who rate a film highly have seen it.
+        pairs = ((first, second), (second, first))
+        echoes = np.any([(self._things[a, None] == self._subjects[b]).any(axis=1) for a, b in pairs], axis=0)
         nested = np.zeros(len(first), dtype=bool)
         for place in np.flatnonzero(implied & self._one_choice_pair(first, second)):
             nested[place] = self._nested(*sorted(self._questions[[first[place], second[place]]]))
-        same: Flags = (alike | carried | nested) & (self._questions[first] != self._questions[second])
+        same: Flags = (alike | carried | nested | echoes) & (self._questions[first] != self._questions[second])
         return same
 
     def _one_choice_pair(self, first: Indices, second: Indices) -> Flags:
@@ -114,6 +129,18 @@ class RuleTests:
         distinct = np.empty((inverse.max(initial=-1) + 1, rows.shape[1]), dtype=rows.dtype)
         distinct[inverse] = rows
         return self._counter.count(distinct)[inverse]
+
+
+def _things_named(items: list[Item]) -> tuple[Indices, Indices]:
+    """Codes for the thing that each answer names, or -1, and for its answer, row and grid."""
+    texts = [essence(tidy(text) or text) for item in items for text in (item.answer, item.row, item.group)]
+    subjects = _codes(texts).reshape(-1, 3)
+    questions = Counter(item.answer for item in items)
+    # In any language, an answer that many questions share is a point on a scale.
+    vague = [
+        not item.question or bool(item.row) or is_vague(item.answer) or questions[item.answer] > 3 for item in items
+    ]
+    return np.where(vague, -1, subjects[:, 0]), subjects
 
 
 def _codes(values: list[str] | Indices) -> NDArray[np.intp]:

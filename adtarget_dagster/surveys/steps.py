@@ -2,19 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import pyarrow as pa
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.itemsets.found import Itemsets
-from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.plurals import counted
-from adtarget_dagster.language.sensitive import Screen
-from adtarget_dagster.settings.language import ModelSource
-from adtarget_dagster.settings.surveys import AdCopy, SurveyFile, SurveyMining
+from adtarget_dagster.settings.surveys import SurveyFile, SurveyMining
 from adtarget_dagster.surveys import plots
-from adtarget_dagster.surveys.ads import Advertiser, topics, variants
 from adtarget_dagster.surveys.exports.reading import read_responses
 from adtarget_dagster.surveys.frequent import find_frequent, itemset_table
 from adtarget_dagster.surveys.responses import Item, Responses
@@ -63,24 +58,6 @@ def store_rules(build: Build, min_confidence: float, consequent: str | None) -> 
     )
 
 
-def store_variants(
-    build: Build, copy: AdCopy, sensitive: list[str], model: ModelSource, adult: int, advertisers: list[Advertiser]
-) -> Outcome:
-    responses, screen = _responses(build), Screen(sensitive, Encoder.of(build, model))
-    rules = build.db.table("association_rules").to_arrow_table()
-    ideas = variants.find_ideas(responses, rules, copy, screen.topic_of_answer, adult)
-    build.store_rows(ads := list(variants.for_campaigns(responses, ideas, copy, advertisers, screen)))
-    sheet = build.project.folder / "exports" / "ad_variants.csv"
-    variants.write_variants(sheet, ads)
-    if not ideas:
-        summary = "No ad was written: no rule names a thing that an ad could mention. Word some under [survey.phrases]."
-    elif not ads:
-        summary = "No ad was written: no template fits 30 and 90 characters. Shorten the templates or the phrases."
-    else:
-        summary = _summarise_ads(ads, has_templates=bool(copy.bodies) or topics.is_english(responses.items))
-    return Outcome(summary, files=[sheet])
-
-
 def _responses(build: Build) -> Responses:
     return Responses.load(build.folder_of("survey_answers"))
 
@@ -99,19 +76,3 @@ def _summarise_rules(rules: pa.Table, reliable: int, items: Sequence[Item]) -> s
         f"The clearest: of those who answered {conditions}, {best['confidence']:.0%} answered “{best['consequent']}”, "
         f"against {best['confidence'] / best['lift']:.0%} of everyone."
     )
-
-
-def _summarise_ads(ads: Sequence[dict[str, Any]], *, has_templates: bool) -> str:
-    said = []
-    if exported := [ad for ad in ads if ad["exported"]]:
-        first, count = exported[0], counted(max(ad["rank"] for ad in exported), "new ad")
-        guesses = "as guesses to test, since no reliable rule gives ad text"
-        said.append(f"{count} {'from reliable rules' if first['reliable'] else guesses}.")
-        said.append(f"The first: “{first['headline']}”, for {first['audience'].lower()}.")
-        if not has_templates:
-            said.append("Templates are built in for English only: give yours as headlines and bodies under [survey].")
-    if withheld := [ad for ad in ads if not ad["exported"]]:
-        named = ", ".join(sorted({ad["sensitive"].partition(" (")[0] for ad in withheld}))
-        count = counted(len({ad["rule"] for ad in withheld}), "ad")
-        said.append(f"Left out of the sheet as sensitive ({named}): {count}.")
-    return " ".join(said)

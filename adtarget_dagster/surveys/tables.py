@@ -4,8 +4,8 @@ from adtarget_dagster.build import Build, Column, Outcome, declared_in, table
 from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.language import ModelSource
-from adtarget_dagster.settings.surveys import AdCopy, SurveyFile, SurveyMining
-from adtarget_dagster.surveys.ads import Advertiser
+from adtarget_dagster.settings.surveys import AdCopy, CopyEndpoint, SurveyFile, SurveyMining, SurveyTopics
+from adtarget_dagster.surveys.ads import Advertiser, advertisers
 
 _ANTECEDENT = Column("antecedent", "VARCHAR[]", "The rule's conditions, each with its question.")
 _CONSEQUENT = Column("consequent", "VARCHAR", "The answer that the rule concludes, with its question.")
@@ -16,6 +16,20 @@ _MEASURES = [
 ]
 _P_VALUE = Column("p_value", "DOUBLE", "Fisher's one-sided test, the weakest against any shorter rule. Uncorrected.")
 _RELIABLE = Column("reliable", "BOOLEAN", "Whether the rule is a finding. If not, it is at best a guess to test.")
+_CAMPAIGN = Column("campaign", "VARCHAR", "The campaign; NULL if the project has none.")
+_SEGMENT = [
+    _CAMPAIGN,
+    Column("segment", "VARCHAR", "Its name."),
+    Column("people", "BIGINT", "Its size."),
+    Column("share", "DOUBLE", "Its share of everyone."),
+    Column("who", "VARCHAR", "Who they are."),
+    Column("sets_apart", "VARCHAR[]", "Up to three findings, each with its share among them and among the others."),
+    Column("p_value", "DOUBLE", "Fisher's one-sided test of the first finding. Uncorrected."),
+    Column("reliable", "BOOLEAN", "Whether that finding holds after correcting for all that were compared."),
+    Column("cares_about", "VARCHAR[]", "The things that an ad for them could speak of, if you offer them."),
+    Column("brief", "VARCHAR", "All this in a few sentences, for a copywriter."),
+    Column("sensitive", "VARCHAR", "The sensitive topic that defines it, if any."),
+]
 
 
 @table(
@@ -101,17 +115,57 @@ def association_rules(build: Build, min_confidence: float, consequent: str | Non
 
 @table(
     when=lambda s: s.survey,
-    inputs=["survey_answers", "association_rules"],
+    inputs=["survey_answers", "briefs"],
     settings=lambda s: (
-        required(s.survey).only(AdCopy),
+        required(s.survey).only(SurveyTopics),
+        advertisers(s),
         (s.audience or Audience()).sensitive,
-        s.language.source,
         (s.audience or Audience()).minimum_age,
-        [Advertiser(each.name, each.product, each.allow_sensitive) for each in s.campaigns],
+        s.language.source,
+    ),
+    columns=_SEGMENT,
+    headline=True,
+)
+def survey_segments(
+    build: Build,
+    survey: SurveyTopics,
+    campaigns: list[Advertiser],
+    sensitive: list[str],
+    adult: int,
+    model: ModelSource,
+) -> Outcome:
+    """For each campaign, a few groups of respondents that are worth addressing, and what sets them apart."""
+    from adtarget_dagster.surveys.ads import steps
+
+    return steps.store_survey_segments(build, survey, campaigns, sensitive, adult, model)
+
+
+@table(
+    when=lambda s: s.orders and not s.survey,
+    inputs=["customers", "order_lines", "items", "campaign_items", "briefs"],
+    settings=lambda s: (advertisers(s), (s.audience or Audience()).minimum_age),
+    columns=_SEGMENT,
+)
+def customer_segments(build: Build, campaigns: list[Advertiser], adult: int) -> Outcome:
+    """Where there is no survey: for each campaign, the customers' segments and what each buys most."""
+    from adtarget_dagster.surveys.ads import steps
+
+    return steps.store_customer_segments(build, campaigns, adult)
+
+
+@table(
+    when=lambda s: s.survey or s.orders,
+    inputs=["survey_answers", "survey_segments", "customer_segments", "briefs"],
+    settings=lambda s: (
+        s.survey.only(AdCopy) if s.survey else AdCopy(),
+        advertisers(s),
+        (s.audience or Audience()).sensitive,
+        s.copy_endpoint,
+        s.language.source,
     ),
     columns=[
-        Column("campaign", "VARCHAR", "The campaign; NULL if the project has none."),
-        Column("variant", "VARCHAR", "A name to give the ad on the platform: Survey ad 1, and so on."),
+        _CAMPAIGN,
+        Column("variant", "VARCHAR", "The ad's name on the platform: Survey ad 1 or Customer ad 1, and so on."),
         Column("rank", "INTEGER", "1 is the campaign's strongest."),
         Column("headline", "VARCHAR", "At most 30 characters."),
         Column("body", "VARCHAR", "At most 90 characters."),
@@ -119,7 +173,7 @@ def association_rules(build: Build, min_confidence: float, consequent: str | Non
         Column("gender", "VARCHAR", "female, male, or NULL for all."),
         Column("age_min", "INTEGER", "Never below 18, or `audience.minimum_age`."),
         Column("age_max", "INTEGER", "NULL for no limit."),
-        Column("share", "DOUBLE", "The audience's share of the respondents."),
+        Column("share", "DOUBLE", "The audience's share of the respondents, or of the customers."),
         Column("rule", "VARCHAR", "The rule behind the ad."),
         _ANTECEDENT,
         _CONSEQUENT,
@@ -127,19 +181,31 @@ def association_rules(build: Build, min_confidence: float, consequent: str | Non
         _P_VALUE,
         _RELIABLE,
         Column("meta_targeting", "VARCHAR", "The audience as a Meta targeting spec, in JSON."),
-        Column("sensitive", "VARCHAR", "The sensitive topic that its rule or its product touches on, if any."),
+        Column("sensitive", "VARCHAR", "The sensitive topic that its topic, text or product touches on, if any."),
         Column("exported", "BOOLEAN", "False if it is sensitive, unless its campaign has `allow_sensitive`."),
+        Column("segment", "VARCHAR", "The segment that it is written for."),
+        Column("customer_segment", "VARCHAR", "That segment as `customers` names it. NULL for a survey's."),
+        Column("headlines", "VARCHAR[]", "The headlines of a responsive search ad, `headline` first."),
+        Column("descriptions", "VARCHAR[]", "Its descriptions, `body` first."),
+        Column("link", "VARCHAR", "Where it leads."),
+        Column("written_by", "VARCHAR", "`template`, or `model:` and the language model's name."),
     ],
+    checks={"endpoint_answered": "The [copy] endpoint, if there is one, gave drafts."},
     headline=True,
     delete_when_stale=True,
 )
 def ad_variants(
-    build: Build, copy: AdCopy, sensitive: list[str], model: ModelSource, adult: int, advertisers: list[Advertiser]
+    build: Build,
+    copy: AdCopy,
+    campaigns: list[Advertiser],
+    sensitive: list[str],
+    endpoint: CopyEndpoint | None,
+    model: ModelSource,
 ) -> Outcome:
-    """Ads to test, written from the strongest rules that differ. Also saved as exports/ad_variants.csv."""
-    from adtarget_dagster.surveys import steps
+    """Ads to test, which join what a segment cares about to the brief and claims. Also saved as sheets in exports/."""
+    from adtarget_dagster.surveys.ads import steps
 
-    return steps.store_variants(build, copy, sensitive, model, adult, advertisers)
+    return steps.store_variants(build, copy, campaigns, sensitive, endpoint, model)
 
 
 TABLES = declared_in(__name__)

@@ -5,5 +5,5 @@ select
     ad_variants.confidence as score,
     'In the audience of ' || ad_variants.variant || ': ' || ad_variants.audience as reason
 from eligibility
-inner join ad_variants on {{ fits("eligibility", "ad_variants") }}
+inner join ad_variants on {{ fits("eligibility", "ad_variants", has("customers")) }}
 where ad_variants.campaign = {{ campaign.name | value }} and ad_variants.variant = {{ wanted | value }}

@@ -1,5 +1,5 @@
 -- One row for each member whom some ad variant fits: a reliable one first, then the narrowest, then the strongest.
--- Reads members, eligibility, ad_variants and sensitive_topics.
+-- Reads members, eligibility, ad_variants, sensitive_topics and any customers.
 {% from "audiences/fits.jinja" import fits %}
 with harmless as (
     select ad_variants.*
@@ -15,5 +15,5 @@ select
 from members
 inner join eligibility on members.user_id = eligibility.user_id
 inner join harmless on members.campaign = harmless.campaign
-where {{ fits("eligibility", "harmless") }}
+where {{ fits("eligibility", "harmless", has("customers")) }}
 group by members.campaign, members.user_id

@@ -53,8 +53,9 @@ def test_a_survey_rule_gives_an_audience_unless_its_answer_is_sensitive(project)
     ]
     project.write("survey.csv", "Gender,What matters most?\n" + "".join(answers) * 20)
     project.write("contacts.csv", "user_id,email,gender\nann,a@example.com,F\nbob,b@example.com,M\ncy,c@example.com,\n")
-    settings = '[survey]\nresponses = "survey.csv"\n[audience]\ncontacts = "contacts.csv"\n'
-    settings += '[[campaigns]]\nname = "tea"\nvariant = "{}"\n'
+    settings = '[survey]\nresponses = "survey.csv"\nphrases = {{ "Halal recipes" = "halal recipes" }}\n'
+    settings += '[audience]\ncontacts = "contacts.csv"\n'
+    settings += '[[campaigns]]\nname = "tea"\nvariant = "{}"\nclaims = ["Free delivery"]\nabout = "Tea."\n'
     project.configure(settings.format("Survey ad 1"))
     project.build("sensitive_topics")
     variants = project.query("select *, variant in (select name from sensitive_topics) as barred from ad_variants")

@@ -1,6 +1,12 @@
 import csv
 
+import pandas as pd
+import pytest
+
 from adtarget_dagster.project import Project
+from adtarget_dagster.settings import load_settings
+
+REGULARS = ("House Blend - 250 g", "POSTAGE", "85123A", "Diabetes test strips")
 
 
 def test_the_samples_planted_rules_are_reliable_and_its_noise_is_not(sample):
@@ -17,6 +23,75 @@ def test_the_samples_ads_reach_the_sheet(sample):
         assert [row["Headline"] for row in csv.DictReader(sheet)] == list(ads.headline)
 
 
+def test_the_samples_products_get_different_ads_in_their_own_words(sample):
+    ads, campaigns = sample.query("from ad_variants"), load_settings(sample.folder).campaigns
+    assert set(ads.campaign) == {campaign.name for campaign in campaigns}
+    assert ads.body.is_unique
+    promised = (ads.headline + ads.body).str.contains("free delivery", case=False)
+    assert set(ads.campaign[promised]) == {"espresso"}
+    segments = sample.query("from survey_segments where campaign = 'gravel'").set_index("segment")
+    assert "Bikepacking" in segments.sets_apart["Men 18+"][0] and segments.reliable["Men 18+"]
+
+
+def read_sheet(project, name):
+    return pd.read_csv(project.folder / "exports" / name, encoding="utf-8-sig")
+
+
+def test_the_sheets_hold_what_the_platforms_need(sample):
+    ads, google, meta = (
+        sample.query("from ad_variants"),
+        *(read_sheet(sample, f"ads_{p}.csv") for p in ("google", "meta")),
+    )
+    for kind, least, length in (("Headline", 3, 30), ("Description", 2, 90)):
+        for _, texts in google.filter(regex=rf"^{kind} \d+$").iterrows():
+            assert len(texts.dropna()) == texts.nunique() >= least and max(map(len, texts.dropna())) <= length
+    assert google.groupby(["Campaign", "Ad group"]).size().max() <= 3
+    assert list(google.Labels) == list(meta["Ad Name"]) == list(ads.variant)
+    assert (
+        google["Final URL"].notna().all() and set(google.Status) == {"Paused"} and set(meta["Ad Status"]) == {"PAUSED"}
+    )
+    assert list(meta.Gender.fillna("")) == [{"female": "Women", "male": "Men"}.get(each, "") for each in ads.gender]
+    assert meta["Age Min"].min() == 18 and set(meta.Countries) == {"US"}
+
+
+@pytest.mark.parametrize(
+    ("platform", "columns", "key"),
+    [
+        ("meta", ["Campaign Name", "Ad Set Name", "Ad Name"], "variant"),
+        ("google", ["Campaign", "Ad group", "Headline 1", "Headline 2", "Description 1"], "headline"),
+    ],
+)
+def test_a_variant_is_found_again_in_the_platforms_report(sample, project, platform, columns, key):
+    report = read_sheet(sample, f"ads_{platform}.csv")[columns].assign(Impressions=5000, Clicks=100)
+    project.write("report.csv", report.to_csv(index=False))
+    project.configure('[ad_results]\nreport = "report.csv"')
+    project.build("variant_results")
+    found = project.query("select campaign, variant from variant_results")
+    for campaign, name in sample.query(f"select campaign, {key} from ad_variants").to_numpy():
+        assert found.variant[found.campaign == campaign].str.startswith(name).sum() == 1
+
+
+def test_customers_segments_get_ads_where_there_is_no_survey(project):
+    lines = ["user_id,time,item,amount"]
+    for n in range(40):
+        lines += [f"loyal{n},2026-{month:02}-{1 + n % 20:02},{item},9" for month in range(1, 10) for item in REGULARS]
+        lines += [f"new{n},2026-09-{10 + n % 9},STARTER KIT,20"]
+    project.write("orders.csv", "\n".join(lines))
+    project.configure(
+        '[orders]\nlines = "orders.csv"\n[[campaigns]]\nname = "all"\nproduct = "Kiln"\nclaims = ["Ships in a day"]\n'
+        '[[campaigns]]\nname = "kits"\nitems = ["STARTER KIT"]'
+    )
+    project.build("audiences")
+    regulars, newcomers = "A favorite of our regulars: House Blend.", "A favorite with newcomers: Starter Kit."
+    assert project.query("select campaign, segment, headline, body from ad_variants").to_numpy().tolist() == [
+        ["all", "Loyal customers", "Shop House Blend", f"{regulars} Ships in a day. Discover Kiln."],
+        ["all", "New customers", "Discover Starter Kit", f"{newcomers} Ships in a day. Take a look at Kiln."],
+        ["kits", "New customers", "Shop Starter Kit", f"{newcomers} See for yourself."],
+    ]
+    given = project.query("select distinct user_id[:3], variant from audiences where campaign = 'all' order by 1")
+    assert given.to_numpy().tolist() == [["loy", "Customer ad 1"], ["new", "Customer ad 2"]]
+
+
 def test_the_samples_winner_and_loser_are_found(sample):
     verdicts, world = sample.query("from variant_results").set_index("variant").verdict, sample.world
     assert list(verdicts[[world.control, world.winner, world.loser]]) == ["control", "better", "worse"]
@@ -25,7 +100,7 @@ def test_the_samples_winner_and_loser_are_found(sample):
 def test_a_survey_without_any_pattern_builds_empty_tables(project):
     project.write("responses.csv", "user_id,Colour,Size\nu1,Red,S\nu2,Red,M\nu3,Blue,S\nu4,Blue,M\n")
     project.configure('[survey]\nresponses = "responses.csv"')
-    project.build("ad_variants")
+    project.build("association_rules", "ad_variants")
     assert project.query("from frequent_itemsets").empty
     assert project.outcome("association_rules").summary.startswith("No rule passes")
     assert project.outcome("ad_variants").summary.startswith("No ad was written")
@@ -37,7 +112,9 @@ def test_a_survey_without_any_pattern_builds_empty_tables(project):
 
 def test_ads_from_sensitive_answers_stay_out_of_the_sheet(project):
     def headlines(settings):
-        project.configure('[survey]\nresponses = "responses.csv"\n' + settings)
+        project.configure(
+            '[survey]\nresponses = "responses.csv"\nclaims = ["Baking tins", "Halal recipes"]\n' + settings
+        )
         project.build("ad_variants")
         with (project.folder / "exports/ad_variants.csv").open(encoding="utf-8-sig") as sheet:
             return [row["Headline"] for row in csv.DictReader(sheet)]
@@ -50,4 +127,4 @@ def test_ads_from_sensitive_answers_stay_out_of_the_sheet(project):
     assert headlines('[audience]\nsensitive = ["baking"]') == []
     assert headlines('product = "Diabetes test strips"') == []
     campaign = '[[campaigns]]\nname = "food"\nvariant = "Survey ad 1"\nallow_sensitive = true'
-    assert headlines(campaign) == ["Love baking?", "Into halal recipes?"]
+    assert headlines(campaign) == ["Love baking?", "For fans of halal recipes"]

@@ -83,13 +83,13 @@ def member_clicks(build: Build, campaigns: list[Campaign], clicks: Clicks) -> Ou
 @table(
     when=wants_audiences,
     inputs=[
-        *("members", "member_clicks", "eligibility", "sensitive_topics", "identities"),
+        *("members", "member_clicks", "eligibility", "sensitive_topics", "identities", "customers"),
         *("follows", "item_interests", "user_communities", "ad_variants"),
     ],
     columns=lambda s: [
         *_MEMBER,
         *(INTERESTS if s.interests else []),
-        *([_VARIANT] if s.survey else []),
+        *([_VARIANT] if s.survey or s.orders else []),
         *(_CLICKS if _predicts_clicks(s) else []),
     ],
 )

@@ -61,7 +61,7 @@ class PoliteClient:
                     if reply.status not in _BUSY:
                         host.failures_in_a_row = 0
                         return reply
-                    failure, pause = f"HTTP {reply.status}", _retry_after(reply.headers.get("retry-after", ""))
+                    failure, pause = f"HTTP {reply.status}", retry_after(reply.headers.get("retry-after", ""))
                 except TransientError as error:
                     failure, pause = str(error), 0
                 finally:
@@ -105,7 +105,7 @@ class PoliteClient:
         return rules
 
 
-def _retry_after(header: str) -> float:
+def retry_after(header: str) -> float:
     """Seconds, from either of the header's forms."""
     if header.strip().isdecimal():
         return float(header)

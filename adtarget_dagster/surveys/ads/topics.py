@@ -10,11 +10,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
 from adtarget_dagster.language.demographics import ASKS_AGE, ASKS_GENDER
 from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.surveys.responses import Item
 
-Kind = Literal["interest", "benefit", "offer", "slogan"]
+Kind = Literal["interest", "thing", "benefit", "offer", "slogan", "purchase"]
 
 MOST_WORDS = 8
 
@@ -26,22 +28,24 @@ _PERSONAL = word_pattern("""
     allerg* income earn* salary debt* bankrupt* unemploy* employ* occupation job profession* education degree
     marital married divorc* relationship vote* voting politic* party_affiliation union criminal convict* citizen*
     nationality immigra* household region country city state_do live living location your_name concern* suffer*
-    condition conditions einkommen beruf* wohn* familienstand *abschluss bundesland krank* revenu* métier situation
+    condition conditions children kids
+    einkommen beruf* wohn* familienstand *abschluss bundesland krank* revenu* métier situation
     habitez diplôme maladie* ingreso* ocupación estado_civil estudios vive* enfermedad* renda escolaridade profissão
     mora reddito inkomen dochód wykształcenie доход* дохід образовани* освіт* религи* реліг* город* місто *年収* *職業*
     *收入* *职业*
 """)
-_REFUSAL = word_pattern("""
-    no not none never nothing neither nor don't doesn't didn't won't wouldn't can't n/a unsure unlikely disagree*
-    dislike* dissatisf* unfavo* unfamiliar unimportant poor bad nein nicht nie kein* non pas jamais aucun* nunca
-    ningun* nada não nenhum* mai nessun* nee niet geen нет не ні hayır tidak いいえ 否 不*
+NEGATION = word_pattern("""
+    no not none never nothing neither nor cannot *n't nein nicht nie kein* non pas jamais aucun* nunca ningun* nada não
+    nenhum* mai nessun* nee niet geen нет не ні hayır tidak いいえ 否 不*
 """)
+_REJECTION = word_pattern("n/a unsure unlikely disagree* dislike* dissatisf* unfavo* unfamiliar unimportant poor bad")
 _VAGUE = word_pattern("""
     other others both all_of maybe depends yes neutral agree* sometimes often always rarely usually daily weekly
     monthly yearly once twice very somewhat slightly extremely average true false whenever ja oui sí sim да так はい 是
     sonstige* andere* autre* otro* otra* outro* altro inne другое інше その他 其他 vielleicht manchmal oft selten immer
     täglich wöchentlich monatlich sehr parfois souvent toujours veces siempre vezes sempre иногда часто редко
 """)
+_CATCH_ALL = word_pattern("other others something_else sonstige* andere* autre* otro* otra* outro* altro inne другое")
 _APPROVAL = word_pattern("""
     yes agree* favorabl* favourabl* like love* enjoy* interested important satisfied good excellent ja oui sí sim да
     так はい 是
@@ -51,7 +55,21 @@ _SENTENCE = word_pattern(
 )
 _ENGLISH = word_pattern("what which how why who where when you your the is are please gender")
 
-_NOT_A_THING = re.compile(r"^\W*(\w?\d+\W+)?(how|when|where|who)\b|\b(hear|heard|find out|learn) (of|about)\b")
+_NOT_A_THING = re.compile(
+    r"(^|[,.] )\W*(\w?\d+\W+)?(when|where|who(?! is your| are your)|how(?! do you (?!feel|rate|like|find|know)))\b"
+    r"|\b(hear|heard|find out|learn) (of|about)\b"
+)
+_FOND = word_pattern("""
+    favo* like love* enjoy* prefer* fan fans interest* hobb* into passion* eat drink* cook* bake brew serve* dish*
+    dessert* play read listen* watch* sport* activit* genre*
+""")
+_AMOUNT = re.compile(r"[$€£¥₹]|^\W*\d(?!\d*% off|d\b)|\b(than|under|over|about|around|up to|least|most) \d")
+_CODE = re.compile(r"(.*?) ?\b([A-Z]|\d{1,3})$")
+_ADJECTIVE = re.compile(
+    r"(?:.*[ -])?(\w{3,}(ed|ous|ful|able|less|made)|light|dark|medium|strong|weak|mild|bold|bright|sweet|sour|bitter"
+    r"|hot|cold|warm|rare|done|soft|hard|firm|thick|thin|small|large|big|long|short|high|low|full|plain|regular|new|old"
+    r"|fresh|frozen|dry|rich|smooth|black|white|red|green|blue|brown|modern|classic|casual|formal|online|spicy|salty)$"
+)
 _ABOUT_THE_READER = word_pattern("you your favo* most typical* usual* best")
 _DISLIKES = word_pattern(
     "least worst dislike* hate* avoid* problem* frustrat* annoy* barrier* prevent* stop* not don't improve*"
@@ -71,7 +89,9 @@ _ASKED_ABOUT = re.compile(
 )
 _NAME_AND_NOUN = re.compile(r"^the ((?:[A-Z]\S* )*[A-Z]\S*)(?: [a-z]+){1,2}$")  # "the Star Trek franchise"
 _SUBTITLE = re.compile(r"^.+\b(?:Episode|Part|Volume|Chapter|Season) [IVX\d]+:? (?=\w)")
-_KIND_OF = re.compile(r"\b(?:type|kind|sort|style)s? of (.+?) ?(?:do you|would you|\bis\b|\bare\b)", re.IGNORECASE)
+_KIND_OF = re.compile(r"\b(?:type|kind|sort|style)s? of (.+?) ?(?:do you|would you|\b(?:you|is|are)\b)", re.IGNORECASE)
+_NATIONAL = re.compile(r"(French|Dutch|Greek|Swiss|Thai|(Engl|Brit|Ir|Span|Turk)ish|\w+(ican|alian|ndian|sian|nese))$")
+_CLASS = word_pattern("music food drink dairy meat fruit sport content exercise transport entertainment product pet")
 _LEAD_IN = re.compile(r"^(interest(ed)? in|i (really )?(like|love|enjoy)|i'?m interested in) (?!to )", re.IGNORECASE)
 _SLOGAN = re.compile(r"^(made|built|designed|easy|simple|safe|ready|good for)\b|^\w+ \w+ly$|^\w+(able|ful|ive|ient)$")
 
@@ -80,6 +100,12 @@ _SLOGAN = re.compile(r"^(made|built|designed|easy|simple|safe|ready|good for)\b|
 class AdTopic:
     phrase: str  # as it is written in the middle of a sentence
     kind: Kind
+    needs: tuple[str, ...] = ()  # it means nothing without one of these nouns: "apple" as a kind of "pie"
+    is_adjective: bool = False
+    wording: str | None = None  # the advertiser's
+
+    def __str__(self) -> str:
+        return self.wording or (f"{self.phrase} {self.needs[0]}" if len(self.needs) == 1 else self.phrase)
 
 
 def is_english(items: Sequence[Item]) -> bool:
@@ -88,65 +114,118 @@ def is_english(items: Sequence[Item]) -> bool:
 
 
 def is_refusal(item: Item) -> bool:
-    return bool(_REFUSAL.search(fold(item.answer)))
+    return bool(NEGATION.search(fold(item.answer)) or _REJECTION.search(fold(item.answer)))
+
+
+def is_personal(item: Item) -> bool:
+    question = fold(item.question)
+    asks = any(pattern.search(question) for pattern in (_PERSONAL, ASKS_AGE, ASKS_GENDER))
+    return bool(item.role or asks or _PERSONAL.search(fold(item.answer)))
+
+
+def is_catch_all(item: Item) -> bool:
+    return bool(_CATCH_ALL.match(fold(item.answer)))
+
+
+def is_vague(answer: str) -> bool:
+    """Is it a yes or no, an amount or a point on a scale?"""
+    text = fold(tidy(answer) or "other")
+    return bool(_VAGUE.search(text) or NEGATION.search(text) or _REJECTION.search(text))
+
+
+def find_labels(items: Sequence[Item]) -> set[str]:
+    """The answers, rows and grids that only a respondent could tell apart, such as Sample A and Sample B."""
+    series: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for text in {text for item in items for text in (item.answer, item.row, item.group)}:
+        if (coded := _CODE.match(text)) and (coded[1] or coded[2].isalpha()):
+            series[coded[1]][coded[2]] = text
+    counted = (codes for codes in series.values() if len(codes) > 1 and any(map(_starts_a_series, codes)))
+    return {text for codes in counted for text in codes.values()}
 
 
 def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, AdTopic]:
     """The topic of each item that has one, by label. `phrases`, by label or answer, overrules the wording."""
-    english = is_english(items)
+    english, labels = is_english(items), find_labels(items)
     groups_using: defaultdict[str, set[str]] = defaultdict(set)
     siblings: defaultdict[str, set[str]] = defaultdict(set)
     for item in items:
         groups_using[item.answer].add(item.question)
         siblings[item.group].add(item.row or item.answer)
     named = {group: _are_names(group, options) for group, options in siblings.items()}
+    described = {group: _are_adjectives(options) for group, options in siblings.items()}
     topics = {}
     for item in items:
-        phrase = phrases.get(item.label, phrases.get(item.answer))
+        if (phrase := phrases.get(item.label, phrases.get(item.answer))) is not None:
+            topic = AdTopic(phrase, _kind(item, phrase) if english else "slogan") if phrase.strip() else None
         # In any language, an answer that many questions share is a point on a scale.
-        if phrase is None and (found := _thing(item, english, on_scale=len(groups_using[item.answer]) > 2)):
-            phrase = found if not english or named[item.group] else _mid_sentence(found)
-        if phrase:
-            topics[item.label] = AdTopic(phrase, _kind(item, phrase) if english else "slogan")
+        elif labels & {item.answer, item.row, item.group} or not (
+            phrase := _thing(item, english, on_scale=len(groups_using[item.answer]) > 2)
+        ):
+            topic = None
+        elif english:
+            topic = _in_english(item, phrase if named[item.group] else _mid_sentence(phrase), described[item.group])
+        else:
+            topic = AdTopic(phrase, "slogan")
+        if topic:
+            topics[item.label] = topic
     return topics
+
+
+def _starts_a_series(code: str) -> bool:
+    return code in ("A", "X", "1") or len(code) == 3  # taste tests use random codes of three digits
 
 
 def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
     question, answer = fold(item.question), fold(item.answer)
-    personal = any(pattern.search(question) for pattern in (_PERSONAL, ASKS_AGE, ASKS_GENDER))
-    if item.role or personal or _PERSONAL.search(answer) or is_refusal(item):
+    if is_personal(item) or is_refusal(item):
         return None
     if item.row:
         ranked_first = answer == "1" and bool(_RANKS.search(question))
-        return (
-            _tidy(item.row) if ranked_first or (_APPROVAL.search(answer) and not _DISLIKES.search(question)) else None
-        )
+        return tidy(item.row) if ranked_first or (_APPROVAL.search(answer) and not _DISLIKES.search(question)) else None
     if english and _APPROVAL.match(answer) and (asked := _ASKED_ABOUT.search(item.question)):
-        return _tidy(_NAME_AND_NOUN.sub(r"\1", asked[1]))
-    if on_scale or _VAGUE.search(fold(_tidy(item.answer) or "other")):
+        return tidy(_NAME_AND_NOUN.sub(r"\1", asked[1]))
+    if on_scale or is_vague(item.answer):
         return None
     if english and (_NOT_A_THING.search(question) or _DISLIKES.search(question)):
         return None
     if english and "?" in question and not _ABOUT_THE_READER.search(question):
         return None
-    thing = _tidy(item.answer)
-    if thing and (sort := _KIND_OF.search(item.question)) and (noun := _tidy(sort[1])):
-        # "Apple" is a poor answer without its question, "Which type of pie?".
-        short = len(thing.split()) <= 2 and len(noun.split()) <= 2 and not fold(noun).endswith("s")
-        return (
-            f"{thing.capitalize() if thing.istitle() else thing} {noun}"
-            if short and fold(noun) not in fold(thing)
-            else thing
-        )
-    return thing
+    return tidy(item.answer)
 
 
-def _tidy(text: str) -> str | None:
+def _in_english(item: Item, phrase: str, among_adjectives: bool) -> AdTopic | None:
+    """The topic, with the noun that its question lends it: "Apple" says little without "Which type of pie?"."""
+    kind, words = _kind(item, phrase), fold(phrase).split()
+    if kind not in ("interest", "thing"):
+        return AdTopic(phrase, kind)
+    adjective = bool(_ADJECTIVE.match(phrase)) or (among_adjectives and len(words) == 1)
+    sort = _KIND_OF.search(item.question)
+    noun = fold(tidy(sort[1]) or "") if sort and not item.row else ""
+    if noun and len(noun.split()) <= 2 and noun not in fold(phrase) and (adjective or not _stands_alone(phrase, noun)):
+        return AdTopic(phrase.lower() if phrase.istitle() else phrase, kind, (noun,), adjective)
+    if not adjective:
+        return AdTopic(phrase, kind)
+    asked = re.findall(r"[a-z]{3,}", fold(item.group))
+    nouns = tuple(word for word in asked if word not in ENGLISH_STOP_WORDS and not _FOND.match(word))
+    return AdTopic(phrase.lower(), kind, nouns, is_adjective=True) if len(nouns) > 1 else None
+
+
+def _stands_alone(phrase: str, noun: str) -> bool:
+    """Whole milk is a kind of dairy, and jazz of music, but neither needs that word."""
+    return noun.endswith(("s", "ing")) or bool(_CLASS.match(noun)) or len(phrase.split()) > 2
+
+
+def _are_adjectives(options: set[str]) -> bool:
+    things = [fold(text) for option in options if (text := tidy(option))]
+    return sum(bool(_ADJECTIVE.match(text)) for text in things) >= max(0.3 * len(things), 2)
+
+
+def tidy(text: str) -> str | None:
     """The thing that a text names, without asides, or None if it is a sentence or an amount."""
     text = _LEAD_IN.sub("", " ".join(re.sub(r"\([^()]*\)", " ", text).split()))
     text = _SUBTITLE.sub("", text)
     text = re.split(r"(?<=[^\W\d]{2}) ?/|(?<=\w{4})\. | [-–—] |--|, (?!.*\b(?:and|or)\b)", text)[0].strip(' .,:;!?"')
-    amount = re.search(r"^\W*\d(?!\d*% off|d\b)", fold(text)) or not re.search(r"[^\W\d]{2}", text)
+    amount = _AMOUNT.search(fold(text)) or not re.search(r"[^\W\d]{2}", text)
     return None if amount or len(text.split()) > MOST_WORDS or _SENTENCE.search(_without_numerals(text)) else text
 
 
@@ -163,7 +242,7 @@ def _are_names(question: str, options: set[str]) -> bool:
 
 def _mid_sentence(phrase: str) -> str:
     first, *rest = phrase.split()
-    if any(map(str.isupper, first[1:])) or (rest and rest[-1][0].isupper()):
+    if any(map(str.isupper, first[1:])) or _NATIONAL.match(first) or (rest and rest[-1][0].isupper()):
         return phrase  # "DIY", "Internet of Things"
     return phrase[0].lower() + phrase[1:]
 
@@ -174,4 +253,4 @@ def _kind(item: Item, phrase: str) -> Kind:
         return "offer"
     if _BENEFIT.search(question) or re.search("agree|important|satisfied", fold(item.answer)):
         return "slogan" if _SLOGAN.search(fold(phrase)) else "benefit"
-    return "interest"
+    return "interest" if _FOND.search(question) else "thing"

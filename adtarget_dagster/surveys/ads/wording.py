@@ -1,116 +1,226 @@
-"""Headlines and bodies from templates. None of the built-in ones says anything about its reader's person."""
+"""Headlines and bodies. The built-in templates only greet and invite: whatever an ad states, its advertiser said."""
 
-import unicodedata
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
 
 from adtarget_dagster.settings.surveys import PLACEHOLDER
+from adtarget_dagster.surveys.ads.checks import BODY_LENGTH, HEADLINE_LENGTH, essence, find_fault, width
+from adtarget_dagster.surveys.ads.pitch import Pitch, spelling
+from adtarget_dagster.surveys.ads.segment import Angle
 from adtarget_dagster.surveys.ads.topics import AdTopic, Kind
 
-# Google's limits for search ads, which are below the 40 and 125 that Meta advises.
-HEADLINE_LENGTH, BODY_LENGTH = 30, 90
+MOST_HEADLINES, MOST_DESCRIPTIONS = 15, 4  # of a responsive search ad
+MOST_QUOTES = 12
 
 # A topic may be singular, plural or a name, so no template makes it the subject of a verb or gives it an article.
 HEADLINES: dict[Kind, list[str]] = {
-    "interest": ["Love {topic}?", "Into {topic}?", "For fans of {topic}", "All about {topic}?"],
-    "benefit": ["Care about {topic}?", "Serious about {topic}?", "Big on {topic}?"],
-    "offer": ["{Topic} with {product}", "Get {topic}", "How about {topic}?"],
-    "slogan": ["{Topic} | {product}"],
+    "interest": ["Love {topics}?", "For {common} lovers", "For fans of {topics}", "Calling all {one} fans"],
+    "benefit": ["Care about {topic}?", "Big on {topic}?"],
+    "purchase": ["Shop {topic}", "Discover {topic}"],
 }
-BODIES: dict[tuple[Kind, Kind | None], list[str]] = {
-    ("interest", "interest"): [
-        "If you love {topic} and {other}, you'll love {product}.",
-        "{Topic} or {other}? Why not both? See what's new at {product}.",
-        "From {topic} to {other}, find your next favorite at {product}.",
-        "{Topic} or {other}? Why not both? See what's new.",
-        "From {topic} to {other}, find your next favorite here.",
-    ],
-    ("interest", "benefit"): [
-        "If you love {topic} and care about {other}, you'll feel at home with {product}.",
-        "If you love {topic} and care about {other}, you've come to the right place.",
-    ],
-    ("interest", "offer"): [
-        "If you love {topic}, now's the time to try {product} and get {other}.",
-        "If you love {topic}, now's the time: order today and get {other}.",
-    ],
-    ("benefit", "benefit"): [
-        "Why choose between {topic} and {other}? With {product}, you don't have to.",
-        "Why choose between {topic} and {other}? With us, you don't have to.",
-    ],
-    ("benefit", "offer"): [
-        "If you care about {topic}, try {product} today and get {other}.",
-        "If you care about {topic}, order today and get {other}.",
-    ],
-    ("interest", None): [
-        "Can't get enough of {topic}? Neither can we. See what's new at {product}.",
-        "We love {topic} as much as you do. Come see what {product} has in store.",
-        "If you're into {topic}, you'll love {product}. Take a look today.",
-        "Can't get enough of {topic}? Neither can we. See what's new.",
-        "We love {topic} as much as you do. Come see what we have in store.",
-        "If you're into {topic}, you've come to the right place. Take a look.",
-        "Calling all fans of {topic}.",
-    ],
-    ("benefit", None): [
-        "At {product}, we take {topic} seriously. See for yourself.",
-        "You shouldn't have to compromise on {topic}. Give {product} a try.",
-        "We take {topic} as seriously as you do. See for yourself.",
-        "You shouldn't have to compromise on {topic}. Give us a try.",
-    ],
-    ("offer", None): [
-        "Try {product} today and get {topic}.",
-        "There's never been a better time to try us. Order today and get {topic}.",
-    ],
+# For want of a sentence to quote.
+PLAIN_BODIES: dict[Kind, list[str]] = {
+    "interest": ["If you enjoy {topics}, take a look at {us}.", "{One} fans, take a look at {us}."],
+    "benefit": ["If you care about {topic}, take a look at {us}."],
 }
+# True by the orders: the topic is among what that segment buys most.
+CUSTOMER_OPENERS = {
+    "new": "A favorite with newcomers: {topic}.",
+    "one-time": "Planning your next order? Have a look at {topic}.",
+    "occasional": "A customer favorite: {topic}.",
+    "loyal": "A favorite of our regulars: {topic}.",
+    "slipping away": "Time for another look? Start with {topic}.",
+    "lapsed": "Rediscover {topic}.",
+}
+INVITATIONS = ["Discover {product}.", "Take a look at {product}.", "See for yourself.", "Take a look."]
 # These have no words of their own, so they suit any language and any phrase.
-BARE_HEADLINES = ["{Topic}", "{Other}", "{product}"]
-BARE_BODIES = ["{Topic}. {Other}. {product}.", "{Topic}. {Other}.", "{Topic}. {product}.", "{Topic}."]
+BARE_HEADLINES = ["{Topic} | {product}", "{Topic}"]
+BARE_BODIES = ["{Topic}. {product}."]
 
 
-def width(text: str) -> int:
-    """Google counts each Chinese, Japanese or Korean character twice."""
-    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+class Draft(NamedTuple):
+    headline: str
+    body: str
 
 
 class Copywriter:
-    """Writes one campaign's ads, taking turns among the templates so that they differ."""
+    """Writes one campaign's ads, taking turns among the templates and claims so that they differ."""
 
-    def __init__(self, product: str | None, headlines: Sequence[str] = (), bodies: Sequence[str] = ()) -> None:
-        self._product, self._headlines, self._bodies = product, headlines, bodies
+    def __init__(
+        self, pitch: Pitch, headlines: Sequence[str] = (), bodies: Sequence[str] = (), *, english: bool = True
+    ) -> None:
+        self._pitch, self._headlines, self._bodies, self._english = pitch, headlines, bodies, english
         self._uses: Counter[str] = Counter()
         self._written: set[str] = set()
 
-    def write(self, topic: AdTopic, other: AdTopic | None) -> tuple[str, str] | None:
-        """A headline and a body, or None if no template fits without cutting or repeating a text."""
-        values = {"product": self._product}
-        for name, each in (("topic", topic), ("other", other)):
-            values[name] = each.phrase if each else None
-            values[name.title()] = _capitalised(each.phrase) if each else None
-        paired = BODIES.get((topic.kind, other.kind), []) if other else []
-        if other and " and " in topic.phrase + other.phrase:  # not "macaroni and cheese and pie"
-            paired = [template for template in paired if " and {other}" not in template]
-        headlines = [self._headlines] if self._headlines else [HEADLINES[topic.kind], BARE_HEADLINES]
-        tiers = [paired, BODIES.get((topic.kind, None), [])]
-        naming = [[template for template in tier if "{product}" in template] for tier in tiers]
-        bodies = [self._bodies] if self._bodies else [*naming, *tiers, BARE_BODIES]
-        headline, body = self._fill(headlines, values, HEADLINE_LENGTH), self._fill(bodies, values, BODY_LENGTH)
-        if not headline or not body:
-            return None
-        self._uses.update([headline[0], body[0]])
-        self._written |= {headline[1], body[1]}
-        return headline[1], body[1]
-
-    def _fill(
-        self, tiers: Sequence[Sequence[str]], values: dict[str, str | None], length: int
-    ) -> tuple[str, str] | None:
-        """The first template that fits, and its text. Within a tier of worded ones, the least used goes first."""
-        for tier in tiers:
-            for template in tier if tier in (BARE_HEADLINES, BARE_BODIES) else sorted(tier, key=self._uses.__getitem__):
-                if all(values[name] for name in PLACEHOLDER.findall(template)):
-                    text = PLACEHOLDER.sub(lambda found: values[found[1]] or "", template)
-                    if width(text) <= length and text not in self._written:
-                        return template, text
+    def write(
+        self, angle: Angle, rivals: Sequence[AdTopic] = (), other: str | None = None, stage: str | None = None
+    ) -> Draft | None:
+        """An ad, or None if nothing true fits. It quotes nothing that is only about one of the `rivals`."""
+        on_topic, general = self._quotes(angle, rivals)
+        if angle.topic.kind == "thing" and not (on_topic or self._headlines):
+            return None  # a bare noun makes no ad
+        claim = next((each for each in [*on_topic, *general] if each in self._pitch.claims), None)
+        values = self._values(angle) | {"other": other, "Other": other and _capitalised(other), "claim": claim}
+        headlines = self._filled(self._headlines, values) or self._built_in_headlines(angle, on_topic, values)
+        for headline in self._fitting(headlines, HEADLINE_LENGTH, angle, other):
+            bodies = self._filled(self._bodies, values) or self._built_in_bodies(
+                headline, angle, on_topic, general, values, stage
+            )
+            if body := next(self._fitting(bodies, BODY_LENGTH, angle, other), None):
+                used = [*self._headlines, *chain(*HEADLINES.values()), *self._bodies, *INVITATIONS]
+                self._uses.update(each for each in used if (text := _fill(each, values)) and text in headline + body)
+                self._uses.update(quote for quote in [*on_topic, *general] if quote in body)
+                return Draft(headline, body)
         return None
+
+    def fault_of(self, draft: Draft, angle: Angle) -> str | None:
+        allowed = self._allowed(angle)
+        return find_fault(draft.headline, HEADLINE_LENGTH, allowed, self._written) or find_fault(
+            draft.body, BODY_LENGTH, allowed, self._written | {essence(draft.headline)}
+        )
+
+    def accept(self, draft: Draft) -> None:
+        self._written.update(map(essence, draft))
+
+    def assets(self, draft: Draft, angle: Angle, rivals: Sequence[AdTopic]) -> tuple[list[str], list[str]]:
+        """A responsive search ad's headlines and descriptions, the draft's first. Each stands alone."""
+        quotes, values = list(chain(*self._quotes(angle, rivals))), self._values(angle)
+        invitations = [text for each in INVITATIONS if self._english and (text := _fill(each, values))]
+        headlines = [
+            *self._filled(["{product}"], values),
+            *quotes,
+            *self._filled(["{Topic}"], values),
+            *invitations[:2],
+        ]
+        unsaid: list[str] = []
+        for quote in quotes:
+            if not any(_repeats(quote, said) for said in [draft.body, *unsaid]):
+                unsaid.append(quote)
+        descriptions = [*map(_as_sentence, [*unsaid, *quotes]), *invitations]
+        return (
+            _distinct([draft.headline, *map(_as_headline, headlines)], HEADLINE_LENGTH, MOST_HEADLINES),
+            _distinct([draft.body, *descriptions], BODY_LENGTH, min(max(2, 1 + len(unsaid)), MOST_DESCRIPTIONS)),
+        )
+
+    def _quotes(self, angle: Angle, rivals: Sequence[AdTopic]) -> tuple[list[str], list[str]]:
+        """The advertiser's words on this topic, and those that go with any."""
+        pitch, topic = self._pitch, angle.topic
+        quotes = sorted([*pitch.sentences, *pitch.claims], key=self._uses.__getitem__)
+        on_topic = [angle.claim] if angle.claim else [each for each in quotes if spelling(topic, each)]
+        others = [each for each in quotes if each not in on_topic]
+        general = [each for each in others if pitch.opens_the_brief(each) or not any(spelling(t, each) for t in rivals)]
+        general.sort(key=lambda each: not pitch.speaks_of(topic, each))
+        return on_topic[:MOST_QUOTES], general[:MOST_QUOTES]
+
+    def _values(self, angle: Angle) -> dict[str, str | None]:
+        topic = None if angle.claim or angle.topic.kind == "offer" else str(angle.topic)
+        # "Love latte?" lacks an article, and "for pies lovers" has a plural too many.
+        whole = topic and (not topic.islower() or re.search(r"[^s]s$|ing$", topic))
+        plain = topic and not re.search(r"[^s]s$|^The | (and|of) ", topic)
+        return {
+            "topic": topic,
+            "Topic": topic and _capitalised(topic),
+            "topics": topic if whole or not plain else None,
+            "one": topic if plain else None,
+            "One": _capitalised(topic) if topic and plain else None,
+            "common": topic if topic and plain and topic.islower() else None,
+            "product": self._pitch.product,
+            "us": self._pitch.product or "what we do",
+        }
+
+    def _built_in_headlines(self, angle: Angle, on_topic: list[str], values: dict[str, str | None]) -> list[str]:
+        if self._headlines:
+            return []
+        worded = self._filled(HEADLINES.get(angle.topic.kind, []), values) if self._english else []
+        claims = [_as_headline(each) for each in on_topic if each in self._pitch.claims]
+        bare = [text for each in BARE_HEADLINES if (text := _fill(each, values))] or self._filled(["{product}"], values)
+        return [*worded, *claims, *bare] if angle.topic.kind == "interest" else [*claims, *worded, *bare]
+
+    def _built_in_bodies(
+        self,
+        headline: str,
+        angle: Angle,
+        on_topic: list[str],
+        general: list[str],
+        values: dict[str, str | None],
+        stage: str | None,
+    ) -> Iterator[str]:
+        """What answers the topic, then what is sold and a claim, then whose ad it is, as far as there is room."""
+        if self._bodies:
+            return
+        leads = on_topic
+        if stage and self._english:
+            leads = self._filled([CUSTOMER_OPENERS[stage]], values)
+        described = [each for each in general if each in self._pitch.sentences]
+        claims = [each for each in [*on_topic, *general] if each in self._pitch.claims]
+        product = self._pitch.product or ""
+        invitations = self._filled(INVITATIONS[:2] if product else INVITATIONS, values) if self._english else [product]
+        leads = [each for each in [*leads, *described] if essence(each) != essence(headline)]
+        for lead in leads or [each for each in claims if essence(each) != essence(headline)]:
+            body = _as_sentence(lead)
+            if lead not in self._pitch.sentences and not stage:
+                body = _extended(body, described, headline)
+            for more in [*([each] for each in claims), []]:
+                text = _extended(body, more, headline)
+                if text != body or not more:
+                    yield text if product and product in headline + text else _extended(text, invitations, "")
+        if leads:
+            return  # it would only be a weaker copy of an earlier ad
+        plain = PLAIN_BODIES.get(angle.topic.kind, []) if self._english else BARE_BODIES
+        yield from self._filled(plain, values) or [_as_sentence(each) for each in invitations if each and on_topic]
+
+    def _filled(self, templates: Sequence[str], values: dict[str, str | None]) -> list[str]:
+        """The templates that have all their values, the least used first."""
+        return [text for each in sorted(templates, key=self._uses.__getitem__) if (text := _fill(each, values))]
+
+    def _fitting(self, texts: Iterable[str], length: int, angle: Angle, other: str | None) -> Iterator[str]:
+        templates = [*self._headlines, *self._bodies]
+        own = [*self._allowed(angle), other or "", *(part for each in templates for part in PLACEHOLDER.split(each))]
+        own = [part.strip() for part in own if essence(part)]
+        return (text for text in texts if not find_fault(text, length, own, self._written))
+
+    def _allowed(self, angle: Angle) -> list[str]:
+        pitch = self._pitch
+        return [*pitch.claims, *pitch.sentences, *filter(None, [pitch.product, self._values(angle)["topic"]])]
 
 
 def _capitalised(phrase: str) -> str:
     return phrase if any(map(str.isupper, phrase.split()[0])) else phrase[0].upper() + phrase[1:]  # iPhone stays
+
+
+def _fill(template: str, values: dict[str, str | None]) -> str | None:
+    if all(values.get(name) for name in PLACEHOLDER.findall(template)):
+        return PLACEHOLDER.sub(lambda found: values[found[1]] or "", template)
+    return None
+
+
+def _as_sentence(text: str) -> str:
+    return _capitalised(text if text[-1] in ".!?。！？" else f"{text}.")
+
+
+def _as_headline(text: str) -> str:
+    return _capitalised(text.rstrip(".!") or text)  # Google allows no exclamation mark there
+
+
+def _repeats(quote: str, said: str) -> bool:
+    """Is most of a quote already said, or is it a longer form of what is?"""
+    new, old = (re.findall(r"\w+", text.lower()) for text in (quote, said))
+    return sum(word in old for word in new) > 0.6 * len(new) or essence(" ".join(new[:4])) in essence(said)
+
+
+def _extended(body: str, quotes: Sequence[str], headline: str) -> str:
+    """The body with the first of these that fits and is not yet said."""
+    longer = (f"{body} {_as_sentence(each)}" for each in quotes if each and not _repeats(each, f"{headline} {body}"))
+    return next((text for text in longer if width(text) <= BODY_LENGTH), body)
+
+
+def _distinct(texts: Iterable[str], length: int, most: int) -> list[str]:
+    kept: dict[str, str] = {}
+    for text in texts:
+        if width(text) <= length:
+            kept.setdefault(essence(text), text)
+    return list(kept.values())[:most]

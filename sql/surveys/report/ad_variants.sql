@@ -5,7 +5,12 @@ select
     headline,
     body,
     audience,
-    case when reliable then 'A reliable survey pattern' else 'A guess to test' end as evidence
+    segment,
+    case
+        when customer_segment is not null then 'A best seller'
+        when reliable then 'A reliable survey pattern'
+        else 'A guess to test'
+    end || if(written_by = 'template', '', '; written by a language model') as evidence
 from ad_variants
 where exported
 order by rank, campaign

@@ -1,0 +1,75 @@
+import pytest
+
+from adtarget_dagster.surveys.ads import Advertiser
+from adtarget_dagster.surveys.ads.checks import find_fault
+from adtarget_dagster.surveys.ads.pitch import Pitch
+from adtarget_dagster.surveys.ads.topics import AdTopic
+
+YOGA, PLUM = AdTopic("yoga", "interest"), AdTopic("plum", "interest", ("jam",))
+
+
+@pytest.mark.parametrize(
+    ("topic", "brief", "phrase"),
+    [
+        (YOGA, "Yoga mats.", "yoga"),
+        (YOGA, "Pilates mats.", None),
+        (YOGA, "We don't teach yoga.", None),
+        (YOGA, "Yoga is not for us.", None),
+        (YOGA, "An alternative to yoga.", None),
+        (YOGA, "A yoga-free retreat.", None),
+        (AdTopic("trail running", "interest"), "Shoes for trail-running.", "trail-running"),
+        (AdTopic("lemons", "interest"), "We bake lemon tarts.", None),
+        (PLUM, "Plum, pear and fig jams.", "plum jams"),
+        (PLUM, "Plum brandy.", None),
+        (AdTopic("dry", "interest", ("style", "wine"), is_adjective=True), "Dry white wines.", "dry wines"),
+    ],
+)
+def test_a_topic_is_named_only_if_the_advertiser_offers_it(topic, brief, phrase):
+    named = Pitch(Advertiser(brief=brief)).named(topic)
+    assert (named and str(named)) == phrase
+
+
+def test_a_site_names_topics_and_is_never_quoted():
+    assert not Pitch(Advertiser(), "We once tried yoga.").named(YOGA)
+    pitch = Pitch(Advertiser(), "We teach yoga. Yoga is on Mondays.")
+    assert pitch.named(YOGA) and not pitch.sentences
+
+
+@pytest.mark.parametrize(
+    ("brief", "quotes"),
+    [
+        ("Tents for two. Target hikers aged 30. Our budget is $500.", ["Tents for two."]),
+        ("Tone: playful\n- Tents for two\n- They are light.", ["Tents for two"]),
+        ("Tents from St. Ives\nand Leeds.", ["Tents from St. Ives and Leeds."]),
+        ("tents hiking camping", []),
+        ("Tents for women.", []),
+        ("Tents at 20% off.", []),
+        ("Light tents for two, built for " + "very " * 20 + "long walks.", ["Light tents for two"]),
+        ("We mend any tent, for members only, " + "really " * 20 + "quickly.", []),
+        ("We sell tents, stoves, " + "pegs, " * 20 + "and maps.", []),
+    ],
+)
+def test_only_whole_public_sentences_are_quoted(brief, quotes):
+    assert Pitch(Advertiser(brief=brief)).sentences == quotes
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("Free delivery over $30!", None),
+        ("Fresh and gluten-free", None),
+        ("Free delivery", "an invented offer"),
+        ("Free delivery over $300", "an invented offer"),
+        ("Roasted in 2 days", "an invented number or address"),
+        ("Go to evil.example", "an invented number or address"),
+        ("Award-winning beans", "an invented claim"),
+        ("Next-day delivery", "an invented claim"),
+        ("Beans for busy moms", "a personal attribute"),
+        ("LOVE beans", "a duplicate"),
+        ("東京の新しい喫茶店めぐりをしよう", "too long or empty"),
+        ("Two\nlines", "too long or empty"),
+        ("...", "too long or empty"),
+    ],
+)
+def test_checks(text, fault):
+    assert find_fault(text, 30, ["Free delivery over $30", "Fresh beans."], {"lovebeans"}) == fault
