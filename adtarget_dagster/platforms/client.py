@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date
 from time import sleep
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, NoReturn
 
 import httpx
 
@@ -27,6 +27,11 @@ class PlatformError(UserError):
     def __init__(self, message: str, fault: Fault = "refused", wait: float = 0) -> None:
         super().__init__(message)
         self.fault, self.wait = fault, wait
+
+
+class _Reply(Json):
+    def __missing__(self, key: str) -> NoReturn:
+        raise PlatformError(f"The platform's reply has no `{key}`. Its API may have changed.")
 
 
 class Member(NamedTuple):
@@ -165,7 +170,7 @@ class Client(ABC):
             raise PlatformError(f"{self.title} did not answer ({type(error).__name__}).", "transient") from None
         body = None
         with suppress(ValueError):
-            body = response.json()
+            body = response.json(object_hook=_Reply)
         details = body.get("error") if isinstance(body, dict) else None
         if response.is_success and isinstance(body, dict) and not details:
             return body

@@ -128,8 +128,8 @@ def _row(member: Member) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _place(postcode: str, country: str) -> tuple[str, ...]:
-    """Meta takes a British postcode only as far as its sector."""
-    code = re.sub(r"\s", "", postcode.lower())
+    """Meta takes a postcode only as far as a dash, and a British one as far as its sector."""
+    code = re.sub(r"\s", "", postcode.lower()).partition("-")[0]
     code = re.sub(r"(?<=\d)[a-z]{2}$", "", code) if country == "GB" else code
     return tuple(text and hashlib.sha256(text.encode()).hexdigest() for text in (code, country.lower()))
 

@@ -93,6 +93,12 @@ class Settings(Section):
         return self
 
     @model_validator(mode="after")
+    def _values_have_orders(self) -> Self:
+        if self.destinations.meta and self.destinations.meta.value_based and not self.orders:
+            raise ValueError("`value_based` sends what each member should spend, so it needs an [orders] section.")
+        return self
+
+    @model_validator(mode="after")
     def _experiments_fit_campaigns(self) -> Self:
         campaigns, names = [each.name for each in self.campaigns], [each.name for each in self.experiments]
         for each in self.experiments:

@@ -4,6 +4,7 @@ A row counts as on the list from the moment that its batch is on record, and as 
 confirmed a later removal. So a kill or a lost reply can cause a repeat, but never a missed removal.
 """
 
+import gc
 import time
 from collections.abc import Callable
 from dataclasses import asdict
@@ -17,6 +18,8 @@ from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, select_rows
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 MAX_PROCESSING_SECONDS = 2 * 86_400  # Google says one day
+# Small row groups let a batch be read alone, and hashes do not compress.
+PARQUET_OPTIONS = "format parquet, row_group_size 20480, compression uncompressed"
 
 _MEMBER = {
     **dict.fromkeys(("email", "phone", "first_name", "last_name"), "BLOB"),
@@ -62,6 +65,7 @@ class Journal:
         for number in range(first, synced.last_batch + 1):
             members = list(map(Member._make, self._engine.fetch_rows(query("sync/batch", batch=number))))
             self._send_batch(client, synced.remote_id, number, members, adding)
+            gc.collect(1)  # httpx leaves each request, with its megabytes of rows, in a reference cycle
             if not after_each(len(members)):
                 return
 
@@ -117,9 +121,7 @@ class Journal:
 
     def _write(self, rows: Query) -> tuple[str, int]:
         file = self._record.new_file()
-        # Small row groups let a batch be read alone, and hashes do not compress.
-        options = "format parquet, row_group_size 20480, compression uncompressed"
         [(count,)] = self._db.execute(
-            f"copy ({conform(rows, _ENTRY).text}) to {quote_value(file)} ({options})"
+            f"copy ({conform(rows, _ENTRY).text}) to {quote_value(file)} ({PARQUET_OPTIONS})"
         ).fetchall()
         return file.name, count

@@ -4,7 +4,9 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
+from uuid import uuid4
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -15,7 +17,7 @@ from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.audiences.tables.eligibility import audience_of
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.platforms.client import Client, PlatformError, RemoteList
-from adtarget_dagster.sync.journal import Journal
+from adtarget_dagster.sync.journal import PARQUET_OPTIONS, Journal
 from adtarget_dagster.sync.record import ListStatus, State, SyncedList, SyncRecord
 from adtarget_dagster.warehouse.engine import DuckDBEngine
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
@@ -31,6 +33,7 @@ class Context:
     plan: Plan
     db: DuckDBPyConnection
     record: SyncRecord
+    scratch: Path
     cannot_add: str | None  # why nobody may be added
     is_superseded: Callable[[], bool]  # whether a newer version has been written since
     progress: Callable[[str], None]
@@ -60,6 +63,7 @@ class ListSync:
         self.name = f"{synced.campaign} (adtarget {context.record.tag})"
         self.error: str | None = None
         self._remote: RemoteList | None = None
+        self._wanted = context.scratch / f"{uuid4().hex}.parquet"
         self._sent = {True: 0, False: 0}
         self._select()
         self._turnover = self._measure_turnover()
@@ -150,9 +154,10 @@ class ListSync:
         if outstanding and self._waits:
             is_first = not self._turnover.approved
             return "needs approval", "This is its first sync." if is_first else "Most of the list would change."
+        note = self._context.cannot_add if self._topic else None
         if outstanding:
-            return "behind", self._context.cannot_add
-        return "processing" if any(batch.pending for batch in self.synced.batches.values()) else "synced", None
+            return "behind", note
+        return "processing" if any(batch.pending for batch in self.synced.batches.values()) else "synced", note
 
     def _select(self) -> None:
         """Make `listed_rows` this list's export."""
@@ -161,10 +166,12 @@ class ListSync:
 
     def _stage_wanted(self) -> None:
         """Make `wanted`: the same rows, with what else is known of each where the tables are current."""
-        has_details = not self._context.cannot_add
-        with_values = has_details and self.synced.with_values and "customers" in self._context.plan.tables
-        rows = query("sync/wanted", platform=self.platform, has_details=has_details, with_values=with_values)
-        self._db.execute(f"create or replace temp view wanted as {rows.text}")
+        if not self._wanted.exists():
+            has_details = not self._context.cannot_add
+            with_values = has_details and self.synced.with_values
+            rows = query("sync/wanted", platform=self.platform, has_details=has_details, with_values=with_values)
+            self._db.execute(f"copy ({rows.text}) to {quote_value(self._wanted)} ({PARQUET_OPTIONS})")
+        self._engine.attach("wanted", [self._wanted], {})
 
     def _to_add(self) -> Query:
         lifetime = self._remote and self._remote.lifetime

@@ -4,6 +4,7 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -66,7 +67,9 @@ def sync_lists(
             version, cannot_add = ledger.head.version, cannot_add or _why_not_add(plan, ledger)
             exported = {(size.campaign, size.platform.name) for size in ledger.sizes()}
             topics = _snapshot(plan, db, ledger)
-        context = Context(plan, db, record, cannot_add, lambda: read_head(project).version != version, progress)
+        context = Context(
+            plan, db, record, _scratch(project), cannot_add, lambda: read_head(project).version != version, progress
+        )
         lists = [
             ListSync(context, synced, topic, is_approved=approval.covers(synced.campaign, version))
             for synced, topic in _lists(plan, record, exported, topics)
@@ -76,13 +79,11 @@ def sync_lists(
         for each in lists:
             each.record_approval()
         _send(plan, lists)
-        statuses = [each.finish() for each in lists]
+        finished = {each: each.finish() for each in lists}
         record.save()
         current = _current_tables(plan)
-        _confirm(
-            plan, db, version, [each for each, status in zip(lists, statuses, strict=True) if status.state == "synced"]
-        )
-        statuses = [status for each, status in zip(lists, statuses, strict=True) if _is_of_note(each.synced, status)]
+        _confirm(plan, db, version, [each for each, status in finished.items() if status.state == "synced"])
+        statuses = [status for each, status in finished.items() if _is_of_note(each.synced, status)]
         next_sync(LastSync.load(project), before, statuses, record, time.time()).save(project)
         is_superseded = context.is_superseded()
     _refresh(plan, current)
@@ -99,13 +100,17 @@ def abandon_account(project: Project, account: str) -> None:
         record.save()
 
 
+def _scratch(project: Project) -> Path:
+    return project.state / "sync" / "scratch"
+
+
 def _lock(project: Project) -> FileLock:
     return FileLock(project.state / "sync" / "lock")
 
 
 @contextmanager
 def _connect(plan: Plan) -> Iterator[DuckDBPyConnection]:
-    scratch = plan.project.state / "sync" / "scratch"
+    scratch = _scratch(plan.project)
     shutil.rmtree(scratch, ignore_errors=True)  # a killed sync's
     scratch.mkdir(parents=True)
     try:
@@ -135,11 +140,11 @@ def _snapshot(plan: Plan, db: DuckDBPyConnection, ledger: Ledger) -> dict[str, s
     for name in _READ:
         manifest = plan.manifest(Partition(name)) if name in plan.tables else None
         files = project.warehouse.parquet(Partition(name), manifest) if manifest else []
-        links = [project.state / "sync" / "scratch" / f"{name}-{file.name}" for file in files]
+        links = [_scratch(project) / f"{name}-{file.name}" for file in files]
         for file, linked in zip(files, links, strict=True):
             link(file, linked)
         engine.attach(name, links, plan.declared[name].stored_schema(plan.settings))
-    ledger.link_lists("listed", project.state / "sync" / "scratch" / "listed.parquet")
+    ledger.link_lists("listed", _scratch(project) / "listed.parquet")
     engine.stage("held_out", query("sync/held_out"))
     refused = refused_campaigns(db)
     wanted = [each for each in plan.settings.campaigns if "exports" in plan.tables and each.name not in refused]
@@ -161,7 +166,7 @@ def _lists(
             if not each.remote_id and not each.approved:
                 is_campaign = any(campaign.name == each.campaign for campaign in plan.settings.campaigns)
                 each.with_values = is_campaign and getattr(destination, "value_based", False)
-            if topic or each.batches or each.approved or each.campaign in new or (each.campaign, platform) in exported:
+            if topic or each.batches or each.approved or (each.campaign, platform) in exported:
                 yield each, topic
 
 

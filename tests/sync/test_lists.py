@@ -50,6 +50,10 @@ def test_exclusion_lists_and_values(project, platforms):
     sent = {user(n): float(rows[email_hash(n)]["lookalike_value"]) for n in shop.on("meta")}
     assert sent == pytest.approx({name: spend[name] for name in sent}, abs=0.01) and max(sent.values()) > 1
 
+    project.run("campaign_lift")
+    [lift] = project.query("select campaign, held_out, verdict from campaign_lift").itertuples()
+    assert (lift.campaign, lift.held_out) == ("beans", len(held_out)) and lift.verdict != "not uploaded"
+
     leaver = min(shop.on("meta", "beans-exclude-holdout"))
     project.write("opt_outs.csv", f"email\np2@example.com\np{leaver}@example.com\n")
     assert shop.states(export=False) == {"synced"}  # with no run

@@ -79,6 +79,7 @@ def test_too_large_a_span_is_halved_and_a_fresh_copy_is_not_pulled_again(project
         ('[ad_results]\nreport = { platform = "meta", account = "1" }', "report.since: this key is required"),
         ('[destinations.meta]\naccount = "EAAB-token"', "Tokens come from the environment"),
         ('[destinations.meta]\naccount = "1"\nbase_url = "http://example.com"', "https://"),
+        ('[destinations.meta]\naccount = "1"\nvalue_based = true', "needs an .orders. section"),
         ('[destinations.google]\naccount = "1"\ntoken = "x"', "unknown key 'token'"),
     ],
 )
