@@ -13,7 +13,7 @@ from adtarget_dagster.customers import HALF_LIVES
 from adtarget_dagster.customers.history import History
 from adtarget_dagster.customers.ridge import fit_ridge, fitting_rows
 
-_PRIOR_VISITS = 3  # the shop's rate counts as this many visits of a customer's own
+_PRIOR_VISITS = 1  # the shop's rate counts as this many visits of a customer's own
 
 
 class Purchases(NamedTuple):

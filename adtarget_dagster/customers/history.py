@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import logit
 
-from adtarget_dagster.customers import HALF_LIVES
+from adtarget_dagster.customers import HALF_LIVES, bg_bb
 from adtarget_dagster.customers.bg_nbd import BgNbd
 
 _PERIODS = np.arange(24)
@@ -67,6 +67,7 @@ class History:
         in_season = min(1, (self.horizon + 28) / 365) * (1 - 182 / self["age"].clip(182))
         columns = [
             logit(self.p_purchase),
+            logit(self._by_bg_bb(active.sum(axis=1)[pattern_of])),
             self.bg_nbd.p_alive(self.rows),
             np.log(rate),
             np.log1p(self["idle"] * rate),  # how overdue they are
@@ -90,15 +91,19 @@ class History:
         ]
         for name in HALF_LIVES:
             columns += [np.log1p(self[f"{name}_visits"]), np.log1p(self.spend(f"{name}_spend"))]
-        for fading in (
-            0.6,
-            0.9,
-        ):  # the share of past horizons in which they bought, without the one of their first order
+        # The share of past horizons in which they bought, without the one of their first order.
+        for fading in (0.6, 0.9):
             weights = fading**_PERIODS
             bought = (active @ weights)[pattern_of] - fading ** (periods - 1) * (age <= len(_PERIODS))
             passed = (1 - fading ** (periods - 1)) / (1 - fading)
             columns.append(logit(((bought + self.p_purchase) / (passed + 1)).clip(1e-4, 1 - 1e-4)))
         return np.array(columns, np.float32).T
+
+    def _by_bg_bb(self, active_periods: np.ndarray) -> np.ndarray:
+        """A second opinion on the chance of buying, from which of the latest horizons they bought in."""
+        first, last = ((self.rows[column].to_numpy(int) - 1) // self.horizon for column in ("age", "idle"))
+        periods, bought = first.clip(max=len(_PERIODS)), active_periods - (first < len(_PERIODS))
+        return bg_bb.fitted_chances(periods, bought, (periods - last).clip(0)).clip(1e-3, 1 - 2e-3)
 
     @cached_property
     def _usual_spend(self) -> float:

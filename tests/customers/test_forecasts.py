@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 
+from adtarget_dagster.customers.bg_bb import fitted_chances
 from adtarget_dagster.customers.bg_nbd import BgNbd
 from adtarget_dagster.customers.customers import forecaster_of, read_backtest, value_ranking_of
 from adtarget_dagster.customers.item_model import TESTED
@@ -44,6 +45,16 @@ def test_forecasts_are_calibrated(project):
     assert np.allclose(said.p_purchase.groupby(bands).mean(), (coming["size"] > 0).groupby(bands).mean(), atol=0.08)
     assert said.expected_orders.sum() == pytest.approx(coming["size"].sum(), rel=0.1)
     assert said.expected_spend.sum() == pytest.approx(coming["sum"].sum(), rel=0.1)
+
+
+def test_bg_bb_gives_the_chances_of_its_own_world():
+    rng, shape = np.random.default_rng(0), (40_000, 7)
+    is_alive = (rng.random(shape) > rng.beta(0.66, 2.8, (shape[0], 1))).cumprod(axis=1)
+    buys = is_alive * (rng.random(shape) < rng.beta(1.2, 0.75, (shape[0], 1)))
+    bought, latest = buys[:, :6].sum(axis=1), (buys[:, :6] * np.arange(1, 7)).max(axis=1)
+    rows = pd.DataFrame({"said": fitted_chances(np.full(shape[0], 6), bought, latest), "did": buys[:, 6]})
+    means = rows.groupby([bought, latest]).mean()
+    assert np.allclose(means.said, means.did, atol=0.06)
 
 
 def test_orders_after_a_cutoff_change_no_backtested_prediction(built_shop, shop):
