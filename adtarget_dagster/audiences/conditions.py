@@ -56,6 +56,8 @@ def parse_condition(campaign: str, text: str) -> Condition:
     for node in nodes:
         if node["class"] not in _KINDS:
             raise refuse("may use only one person's columns in the table people: no other query, table or row.")
+        if node["class"] == "FUNCTION" and node["schema"] not in ("", "main"):  # it would hide a column's name
+            raise refuse("must call functions as lower(city), and not as city.lower().")
         if node["class"] == "FUNCTION" and node["function_name"].lower() not in (*_FUNCTIONS, *_OPERATORS):
             raise refuse(f"may not use {node['function_name']}. It may use {', '.join(_FUNCTIONS)}.")
     values = (node["literal"] for node in nodes if node["class"] == "CONSTANT")

@@ -1,5 +1,6 @@
 """Whom each campaign's own rules leave out. These are apart from opt-outs, which hold for every campaign."""
 
+import re
 from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
@@ -7,21 +8,25 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 
-from adtarget_dagster.audiences.conditions import parse_condition
+from adtarget_dagster.audiences.conditions import Condition, parse_condition
 from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.lists import people_in
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.language.word_screen import WordScreen
+from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.sql import query
 
 _SCHEMA = pa.schema({"campaign": pa.string(), "rule": pa.string(), "user_id": pa.string()})
+_TAG = re.compile(r"[^,;|]+")
 
 
-def store_removals(build: Build, campaigns: Sequence[tuple[str, str | None, int | None, list[Path]]]) -> Outcome:
-    refused, tables = refused_campaigns(build.db), [_SCHEMA.empty_table()]
-    for name, where, buyer_days, lists in (each for each in campaigns if each[0] not in refused):
+def store_removals(build: Build, campaigns: Sequence[tuple[Campaign, list[Path]]], own_words: Sequence[str]) -> Outcome:
+    refused, screen, tables = refused_campaigns(build.db), WordScreen(own_words), [_SCHEMA.empty_table()]
+    for campaign, lists in (each for each in campaigns if each[0].name not in refused):
+        name, buyer_days = campaign.name, campaign.exclude_buyers_days
         removed = {
-            "removed_by_where": _failing(build, name, where) if where else [],
+            "removed_by_where": _failing(build, campaign, screen) if campaign.where else [],
             "removed_as_recent_buyers": _recent_buyers(build, buyer_days) if buyer_days else [],
             "removed_by_lists": sorted({user_id for path in lists for user_id in people_in(build, path)[0]}),
         }
@@ -34,23 +39,55 @@ def _recent_buyers(build: Build, days: int) -> pa.ChunkedArray:
     return build.engine.fetch(query("audiences/recent_buyers", days=days))["user_id"]
 
 
-def _failing(build: Build, campaign: str, where: str) -> pa.ChunkedArray:
-    """The people for whom the condition is false or unknown."""
-    condition, people = parse_condition(campaign, where), build.db.table("people")
-    its_where = f"adtarget.toml: the `where` of campaign '{campaign}'"
+def _failing(build: Build, campaign: Campaign, screen: WordScreen) -> pa.ChunkedArray:
+    """The people for whom its condition is false or unknown."""
+    condition, people = parse_condition(campaign.name, campaign.where or ""), build.db.table("people")
+    its_where = f"adtarget.toml: the `where` of campaign '{campaign.name}'"
     for column in condition.columns:
         if column.lower() not in people.columns:
-            nearest = get_close_matches(column.lower(), people.columns, n=1)
-            remedy = f"Did you mean {nearest[0]}?" if nearest else "Text goes in single quotes."
             raise UserError(
-                f"{its_where} uses '{column}', which the table people does not have. {remedy} "
-                f"It has {', '.join(people.columns)}."
+                f"{its_where} uses '{column}', which the table people does not have. "
+                f"{_remedy(column.lower(), people.columns)} It has {', '.join(people.columns)}."
             )
     try:
         if people.select(duckdb.SQLExpression(condition.sql)).types != ["BOOLEAN"]:
             raise UserError(f"{its_where} must be true or false of a person, as orders >= 2 is.")
+        for column in [] if campaign.allow_sensitive else sorted(set(map(str.lower, condition.columns)) - {"user_id"}):
+            if topic := _topic_told_by(build, condition, column, screen):
+                raise UserError(
+                    f"{its_where} tells people apart by what '{column}' says of {topic}. Change it or, if that is "
+                    "wrong or lawful for you, set allow_sensitive = true."
+                )
         return people.filter(f"({condition.sql}) is not true").select("user_id").to_arrow_table()["user_id"]
     except duckdb.Error as error:  # its message may quote someone's value
         raise UserError(
             f"{its_where} compares values of different types, or misuses a function.", private=str(error)
         ) from None
+
+
+def _remedy(column: str, known: Sequence[str]) -> str:
+    if column in ("interests", "community"):
+        return "Add a section [interests], which may be empty if there are orders."
+    if column in ("current_date", "current_timestamp"):
+        return "Use days_since_order, or write out a date: date '2026-01-31'."
+    nearest = get_close_matches(column, known, n=1)
+    return f"Did you mean {nearest[0]}?" if nearest else "Text goes in single quotes."
+
+
+def _topic_told_by(build: Build, condition: Condition, column: str, screen: WordScreen) -> str | None:
+    """A harmless header may hide sensitive values, which `tags like '%diab%'` reads without naming them.
+
+    It reads them if they are most of the column, or if blotting them out changes the answer for anybody.
+    """
+    if build.db.table("people").select(duckdb.ColumnExpression(column)).types != ["VARCHAR"]:
+        return None
+    cells = [cell for (cell,) in build.engine.fetch_rows(query("audiences/distinct_cells", column=column))]
+    tags = sorted({tag.strip() for cell in cells for tag in _TAG.findall(cell)})
+    topics = {tag: topic for tag in tags if (topic := screen.topic_of(tag))}
+    if not topics:
+        return None
+    blotted = [_TAG.sub(lambda tag: "?" if tag[0].strip() in topics else tag[0], cell) for cell in cells]
+    build.db.register("blotted_cells", pa.table({"cell": cells, "blotted": blotted}))
+    [differs] = build.fetch_one(query("audiences/reads_blotted_cells", column=column, condition=condition.sql))
+    found = sorted({topic.partition(" (")[0] for topic in topics.values()})
+    return " or ".join(found) if differs or 2 * len(topics) > len(tags) else None

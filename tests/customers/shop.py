@@ -41,6 +41,8 @@ def open_shop(project):
         "points": number,
         "segment": "retail",
         "religion": "none",
+        "tags": np.select([number % 4 == 0, number % 4 == 1], ["vip, diabetic", "vip"], "new"),
+        "circle": np.array(["Catholic", "Muslim", "Other"])[number % 3],
         "consent": np.where(number % 50, "yes", "no"),
     }
     project.write("orders.csv", draw_orders())

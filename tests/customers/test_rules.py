@@ -38,6 +38,18 @@ def test_a_sensitive_condition_gives_no_audience(shop):
         assert audience(shop, f'where = "{where}"').empty and "touches on" in plan_of(shop).note
 
 
+@pytest.mark.parametrize("where", ["tags like '%diab%'", "length(Tags) > 5", "circle != 'Other'"])
+def test_a_condition_cannot_read_sensitive_values_without_naming_them(shop, where):
+    with pytest.raises(UserError, match="says of (health|religion)"):
+        audience(shop, f'where = "{where}"')
+
+
+def test_the_other_tags_of_a_cell_may_be_read_and_sensitive_ones_if_allowed(shop):
+    assert set(audience(shop, "where = \"tags like '%vip%'\"").user_id.str[1:].astype(int) % 4) == {0, 1}
+    members = audience(shop, "where = \"tags not like '%diab%'\"\nallow_sensitive = true")
+    assert set(members.user_id.str[1:].astype(int) % 4) == {1, 2, 3}
+
+
 @pytest.mark.parametrize(
     "where",
     [
@@ -52,6 +64,7 @@ def test_a_sensitive_condition_gives_no_audience(shop):
         "row_number() over () < 5",
         "length(repeat('x', 2000000000)) > 0",
         "columns(*) is null",
+        "tags.lower() = 'x'",
         "not " * 3000 + "true",
     ],
     ids=lambda where: where[:20],

@@ -7,6 +7,7 @@ from adtarget_dagster.build import Build, Column, Outcome, table
 from adtarget_dagster.customers.tables.forecasts import CUSTOMER_COLUMNS
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import find_files
+from adtarget_dagster.settings.campaigns import Campaign
 
 INTERESTS = [
     Column("community", "VARCHAR", "Their likeliest community, unless it is sensitive."),
@@ -18,7 +19,7 @@ _CONTACT = [
     Column("country", "VARCHAR", "A two-letter code, such as US. The contacts' other columns come last, by header."),
 ]
 
-_Rules = tuple[str, str | None, int | None, list[Path]]
+_RULE_KEYS = {"name", "where", "exclude_buyers_days", "allow_sensitive"}
 
 
 @table(
@@ -42,22 +43,24 @@ def people(build: Build, own_words: list[str]) -> Outcome:
     return store_people(build, own_words)
 
 
-def _rules(settings: Settings) -> list[_Rules]:
-    every = (
-        (each.name, each.where, each.exclude_buyers_days, find_files(each.exclude_lists)) for each in settings.campaigns
-    )
-    return [rules for rules in every if any(rules[1:])]
+def _rules(settings: Settings) -> list[tuple[Campaign, list[Path]]]:
+    """The campaigns that have rules, without their other keys, each with the files of its exclude_lists."""
+    return [
+        (Campaign.model_construct(**each.model_dump(include=_RULE_KEYS)), find_files(each.exclude_lists))
+        for each in settings.campaigns
+        if each.where or each.exclude_buyers_days or each.exclude_lists
+    ]
 
 
 @table(
     when=lambda s: wants_audiences(s) and _rules(s),
     inputs=["people", "sensitive_topics", "order_lines", "customer_windows", "contacts", "identities"],
-    settings=lambda s: (_rules(s),),
+    settings=lambda s: (_rules(s), audience_of(s).sensitive),
     columns=[Column(name, "VARCHAR") for name in ("campaign", "rule", "user_id")],
     internal=True,
 )
-def rule_removals(build: Build, rules: list[_Rules]) -> Outcome:
+def rule_removals(build: Build, rules: list[tuple[Campaign, list[Path]]], own_words: list[str]) -> Outcome:
     """The people whom each campaign's where, exclude_buyers_days and exclude_lists leave out."""
     from adtarget_dagster.audiences.rules import store_removals
 
-    return store_removals(build, rules)
+    return store_removals(build, rules, own_words)
