@@ -44,7 +44,8 @@ def fillable(build: Build, campaigns: Sequence[Campaign], has_contacts: bool) ->
     """The campaigns that can have members. A brief with no network may still serve the survey's ad copy."""
     for campaign in campaigns:
         lacking = {
-            "an [interests] section": (campaign.community or campaign.interest) and not build.has("follows"),
+            "an [interests] or an [orders] section": (campaign.community or campaign.interest)
+            and not build.has("follows"),
             "a [survey] section": campaign.variant and not build.has("ad_variants"),
             "audience.contacts": campaign.variant and not has_contacts,
         }

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import Field, PrivateAttr, ValidationError, field_validator, model_validator
+from pydantic import Field, PrivateAttr, ValidationError, ValidationInfo, field_validator, model_validator
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.settings.audience import Audience
@@ -36,7 +36,7 @@ class Settings(Section):
     orders: Orders | None = None
     social: Social | None = None
     campaigns: list[Campaign] = []
-    interests: Interests | None = None
+    interests: Interests | None = Field(default=None, validate_default=True)
     survey: Survey | None = None
     copy_endpoint: CopyEndpoint | None = Field(default=None, alias="copy")  # models have a method `copy`
     experiments: list[Experiment] = []
@@ -78,6 +78,12 @@ class Settings(Section):
                 raise ValueError(f"{count} campaigns are named '{name}'. Give each its own name.")
         choosing_order(campaigns)
         return campaigns
+
+    @field_validator("interests")
+    @classmethod
+    def _taken_from_orders_if_needed(cls, given: Interests | None, info: ValidationInfo) -> Interests | None:
+        is_needed = any(each.interest or each.community for each in info.data.get("campaigns", []))
+        return given or (Interests() if is_needed and info.data.get("orders") else None)
 
     @model_validator(mode="after")
     def _orders_are_there_if_needed(self) -> Self:

@@ -31,8 +31,8 @@ select
     {% if from_purchases %}
         round(weight, 6) as score,
         format(
-            'Bought {} {}, last {} day{} ago', {{ wanted | value }}, if(times = 1, 'once', times || ' times'),
-            days_ago, if(days_ago = 1, '', 's')
+            'Bought {} {} {} day{} ago', {{ wanted.rpartition(" > ")[2] | value }},
+            if(times = 1, 'once,', times || ' times, last'), days_ago, if(days_ago = 1, '', 's')
         ) as reason
     {% else %}
         -- A usual user's follows are added to the divisor, so a share counts for little until it rests on many.
