@@ -37,7 +37,11 @@ OPTIONAL = {
     "identities": IDENTITIES,
     "erased_links": ERASED_LINKS,
     "persons": PERSONS,
-    "order_lines": [Column("user_id", "VARCHAR"), Column("email_key", "BIGINT")],
+    "order_lines": [
+        Column("user_id", "VARCHAR"),
+        Column("email_key", "BIGINT"),
+        Column("refuses_marketing", "BOOLEAN"),
+    ],
 }
 
 

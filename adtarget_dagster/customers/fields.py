@@ -47,6 +47,12 @@ ORDER_FIELDS = (
     _optional("currency", "text", "order currency, currency code"),
     _optional("status", "text", "financial status, order status, payment status"),
     _optional("cancelled_at", "text", "canceled at"),
+    _optional(
+        "consent",
+        "text",
+        "accepts marketing, accepts email marketing, buyer accepts marketing, customer accepts marketing, "
+        "marketing consent, email marketing consent, marketing opt in, opt in, opted in",
+    ),
 )
 # In any other file, Name is a person's or a product's, and Subtotal may come before discounts.
 SHOPIFY_FIELDS = (

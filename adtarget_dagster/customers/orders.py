@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from adtarget_dagster.audiences.consent import answer_of
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.customers.fields import MONEY, ORDER_FIELDS, SHOPIFY_FIELDS, SHOPIFY_HEADER, WHO
 from adtarget_dagster.customers.money import SYMBOLS
@@ -44,6 +45,7 @@ def store_order_lines(
     if any(each & {"currency", "money_text"} for each in found):
         [commonest] = build.fetch_one(query("customers/commonest_currency"))
         currency = currency or commonest
+    agreements, refusals = _answers(build) if any("consent" in each for each in found) else ([], [])
     build.store(
         query(
             "customers/order_lines",
@@ -53,6 +55,8 @@ def store_order_lines(
             grouped=any("order_id" in each for each in found),
             currency=currency,
             rates=rates,
+            agreements=agreements,
+            refusals=refusals,
             is_erased=build.project.erased.holds,
             erased_prefix=ERASED_PREFIX,
         )
@@ -115,8 +119,15 @@ def _fields_of(path: Path, options: ReadOptions) -> Sequence[Field]:
     return list(fields.values())
 
 
-def _register_addresses(build: Build) -> None:
+def _answers(build: Build) -> tuple[list[str], list[str]]:
+    """The cells of the consent column that say yes, and those that say anything else."""
+    cells = build.db.execute("select distinct consent from file_lines where consent is not null order by 1").fetchall()
+    answers = {cell: answer for (cell,) in cells if (answer := answer_of(cell)) != "blank"}
+    agreements = [cell for cell, answer in answers.items() if answer in ("yes", "subscribed", "date")]
+    return agreements, sorted(answers.keys() - agreements)
 
+
+def _register_addresses(build: Build) -> None:
     cells = build.db.execute("select distinct email from file_lines where email is not null").fetchall()
     keys = {cell: found[0].key for (cell,) in cells if (found := read_emails(cell))}
     columns = [list(keys), list(keys.values()), list(map(guest_id, keys.values()))]
@@ -132,7 +143,7 @@ def _describe(build: Build, currency: str | None) -> Outcome:
         raise UserError("The orders hold no purchase by a known customer. Check `lines` and `columns` under [orders].")
     summary = f"{counted(lines, 'order line')} from {first} to {last}."
     if unnamed:
-        summary += f" {unnamed / purchases:.0%} of the purchases name no customer."
+        summary += f" No customer is named in {unnamed:,} of the {purchases:,} purchases."
     problem = (
         f"The amounts of {counted(unconverted, 'line')} in {others} are left out of all spend, which is in {currency}. "
         "Give currency and exchange_rates under [orders]."

@@ -19,6 +19,7 @@ with typed as (
         {{ id(cell("order_id")) }} as order_id,
         {{ cell("item") }} as item,
         {{ cell("category") }} as category,
+        {{ cell("consent") }} as consent,
         {{ cell("quantity" if "quantity" in found else "net_quantity", "double") }} as units,
         {% if "amount" in found %}
             amount as goods,
@@ -59,6 +60,7 @@ filled as (
         line,
         item,
         category,
+        consent,
         units,
         coalesce(units < 0 or goods < 0 or (goods is null and total < 0), false) as is_return,
         {% for name in ["time", "user_id", "currency", "status"] %}
@@ -117,6 +119,7 @@ select
     order_order_id as order_id,
     item,
     category,
+    consent,
     if(is_return, -abs(units), units) as quantity,
     if(is_return, -abs(paid), paid * (1 - refund_share)) as amount,
     order_currency as currency,

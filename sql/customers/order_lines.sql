@@ -96,6 +96,16 @@ with dated as (
     ),
 {% endif %}
 
+{% if refusals %}
+    -- A customer's latest answer counts, though that order was cancelled. Of two at one time, the refusal does.
+    refusers as (
+        select id from named
+        where consent in ({{ (agreements + refusals) | value }})
+        group by id
+        having first(consent in ({{ refusals | value }}) order by time desc, consent in ({{ refusals | value }}) desc)
+    ),
+{% endif %}
+
 standing as (
     select * from named
     where not (is_void or {{ is_erased("id") }} or {{ is_erased((erased_prefix | value) ~ " || email_key") }})
@@ -125,11 +135,16 @@ select
         coalesce(standing.currency, {{ currency | value }})
     ) as currency,
     standing.is_purchase,
-    standing.email_key
+    standing.email_key,
+    {% if refusals %}
+        coalesce(standing.id in (select refusers.id from refusers), false) as refuses_marketing
+    {% else %}
+        false as refuses_marketing
+    {% endif %}
 from standing
 {% if has("identities") %}
     left join identities on standing.id = identities.alias and not identities.shared
 {% endif %}
-{% if several_files or has_emails or grouped or has("identities") %}
+{% if several_files or has_emails or grouped or refusals or has("identities") %}
     order by standing.file, standing.line
 {% endif %}

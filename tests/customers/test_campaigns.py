@@ -64,12 +64,27 @@ def test_a_mistyped_item_is_named(shop):
 def test_purchases_stand_in_for_follows(shop):
     members = audience(shop, 'interest = "Tea"\nk = 40', "[interests]\nsegments = 2")
     assert not likes_coffee(members.user_id).any()
-    assert members.reason.str.fullmatch(r"Bought Drinks > Tea \d+ times, last \d+ days? ago").all()
+    assert members.reason.str.fullmatch(r"Bought Tea \d+ times, last \d+ days? ago").all()
     shop.build("recommendations", "interest_profiles")
     totals = shop.query("select sum(weight) as total from interest_profiles where level = 0 group by user_id").total
     assert totals.tolist() == pytest.approx([1] * 600)
     segments = shop.query("from user_communities where rank = 1")
     assert likes_coffee(segments.user_id).groupby(segments.community).mean().round().nunique() == 2
+
+
+def test_an_interest_campaign_needs_only_orders(shop):
+    members = audience(shop, 'interest = "Tea"\nk = 40')
+    assert len(members) == 40 and not likes_coffee(members.user_id).any()
+
+
+def test_a_short_history_puts_an_items_buyer_before_a_buyer_of_other_things(project):
+    bought = {"ana": "Coffee 01-05 01-26 02-16", "ben": "Tea 01-09 02-20", "cho": "Coffee 01-12 02-11"}
+    bought |= {"dev": "Coffee 01-20 02-02", "eva": "Coffee 01-15 02-24", "fin": "Coffee 02-27"}
+    rows = [f"{user},2026-{day},{text.split()[0]}" for user, text in bought.items() for day in text.split()[1:]]
+    project.write("orders.csv", "\n".join(["user_id,time,item", *rows]))
+    project.configure('[orders]\nlines = "orders.csv"\n[[campaigns]]\nname = "beans"\nitems = "Coffee"')
+    project.build("audiences")
+    assert project.query("from audiences order by rank").user_id.iloc[-1] == "ben"
 
 
 def test_one_follow_of_one_never_outranks_forty_of_fifty(project):
@@ -105,6 +120,27 @@ def test_an_opt_out_by_the_address_of_an_order_counts(project):
     project.configure(SETTINGS + 'suppress = "opt_outs.csv"')
     project.build("people")
     assert project.query("from people").user_id.tolist() == ["b"]
+
+
+def test_a_customers_latest_answer_in_the_orders_counts_as_consent(project):
+    orders = """Name,Customer ID,Email,Financial Status,Accepts Marketing,Created at,Lineitem name
+        #1,,never@example.com,paid,no,2026-01-01,Tea
+        #1,,never@example.com,,,2026-01-01,Mug
+        #2,,joined@example.com,paid,no,2026-01-01,Tea
+        #3,,joined@example.com,paid,Yes,2026-01-05,Tea
+        #4,,left@example.com,paid,yes,2026-01-01,Tea
+        #5,,left@example.com,voided,FALSE,2026-01-05,Tea
+        #6,,left@example.com,paid,,2026-01-06,Tea
+        #7,,silent@example.com,paid,,2026-01-06,Tea
+        #8,,odd@example.com,paid,ask later,2026-01-06,Tea
+        #9,77,twin@example.com,paid,no,2026-01-06,Tea"""
+    names = ["joined", "left", "never", "odd", "silent", "twin"]
+    project.write("orders.csv", orders.replace("        ", ""))
+    project.write("contacts.csv", "user_id,email,consent\n" + "".join(f"{n},{n}@example.com,yes\n" for n in names))
+    project.configure(SETTINGS)
+    project.build("eligibility")
+    assert project.query("from eligibility where barred_because is null").user_id.tolist() == ["joined", "silent"]
+    assert project.query("from eligibility").barred_because.dropna().eq("no_consent").all()
 
 
 @pytest.mark.parametrize(

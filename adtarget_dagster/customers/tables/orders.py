@@ -30,7 +30,7 @@ _LINE = [
         required(s.orders).exchange_rates,
     ),
     columns=_LINE,
-    stored_columns=[*_LINE, Column("email_key", "BIGINT")],
+    stored_columns=[*_LINE, Column("email_key", "BIGINT"), Column("refuses_marketing", "BOOLEAN")],
     view="customers/order_lines_view",
     checks={"one_currency": "Every amount is in one currency, or has an exchange rate."},
 )

@@ -1,5 +1,5 @@
 -- One row for each person, with the first reason that bars them. A fault is a reason's place in their order.
--- Reads known_ids, all_ids, contacts, persons, erased_links, opt_out_matches and, if there are logs, abnormal_users.
+-- Reads known_ids, all_ids, contacts, persons, erased_links, opt_out_matches, order_lines and any abnormal_users.
 with people as (
     select
         known_ids.user_id,
@@ -21,6 +21,14 @@ with people as (
     group by known_ids.user_id
 ),
 
+refusals as (
+    select distinct
+        user_id,
+        email_key
+    from order_lines
+    where refuses_marketing
+),
+
 own_faults as (
     select
         user_id,
@@ -38,6 +46,17 @@ own_faults as (
         {{ fault.erased }} as fault
     from all_ids
     where id in (select erased_links.user_id from erased_links)
+    union all
+    select
+        user_id,
+        {{ fault.no_consent }} as fault
+    from all_ids
+    where
+        id in (select refusals.user_id from refusals)
+        or id in (
+            select contacts.user_id from contacts
+            where contacts.email_key in (select refusals.email_key from refusals)
+        )
 ),
 
 -- A platform sees only the hash, so a duplicate record must not upload what its twin may not.
