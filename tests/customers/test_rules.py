@@ -40,7 +40,7 @@ def test_a_sensitive_condition_gives_no_audience(shop):
 
 @pytest.mark.parametrize("where", ["tags like '%diab%'", "length(Tags) > 5", "circle != 'Other'"])
 def test_a_condition_cannot_read_sensitive_values_without_naming_them(shop, where):
-    with pytest.raises(UserError, match="says of (health|religion)"):
+    with pytest.raises(UserError, match=r"says of (health|religion)"):
         audience(shop, f'where = "{where}"')
 
 
