@@ -32,6 +32,7 @@ LEAST_FOLLOWING = 0.15  # of a segment must care about its ad's topic
 MOST_FINDINGS, MOST_ANGLES = 3, 3  # of a segment; Google runs three ads in an ad group
 MOST_GUESSES = 2  # segments that may be chance fill the list only so far
 SAME_MEANING = 0.4  # the likeness from which a claim answers a wish that it does not name
+SAME_FIELD = 0.26  # and from which a word, and the question that it answers, bear on a brief
 
 
 class Match(NamedTuple):
@@ -73,7 +74,7 @@ class SurveySegments:
 
         ranked = {group: sorted(traits, key=worth, reverse=True) for group, traits in self._traits.items()}
         findings = {group: kept for group, traits in ranked.items() if (kept := self._findings(traits))}
-        angles = self._angles(ranked, findings, self._matches(pitch), bearing)
+        angles = self._angles(ranked, findings, self._matches(pitch, subject), bearing)
 
         def promise(group: Group) -> tuple[bool, bool, float]:
             _, reliable, weight = worth(findings[group][0])
@@ -131,14 +132,14 @@ class SurveySegments:
         kept = [trait for trait in harmless if trait in first][:MOST_FINDINGS]
         return [trait for trait in kept if trait.finding.reliable or trait is kept[0]]
 
-    def _matches(self, pitch: Pitch) -> dict[int, Match]:
+    def _matches(self, pitch: Pitch, subject: np.ndarray) -> dict[int, Match]:
         """The topics that the campaign's words name or answer."""
         worded = {
             n for n in self._topics if {self._items[n].label, self._items[n].answer} & self._survey.phrases.keys()
         }
         matches = {n: Match(self._topics[n]) for n in worded}
         for number, topic in self._topics.items():
-            if named := pitch.named(topic):
+            if (named := pitch.named(topic)) and self._means_the_same(number, named, subject):
                 matches.setdefault(number, Match(named))
             # With no words to go by, an ad can still ask about a taste or a wish.
             elif pitch.is_blank and pitch.advertiser.needs_ads and self._needs_no_brief(number):
@@ -151,6 +152,15 @@ class SurveySegments:
                     nearest = wishes[likeness[row].argmax()]
                     matches.setdefault(nearest, Match(self._topics[nearest], pitch.claims[row]))
         return matches
+
+    def _means_the_same(self, number: int, named: AdTopic, subject: np.ndarray) -> bool:
+        """A common word may have another sense in the brief: a metal frame is nothing to fans of metal."""
+        if named.kind != "interest" or not (str(named).isalpha() and str(named).islower()):
+            return True
+        group = self._items[number].group
+        options = list(dict.fromkeys(item.row or item.answer for item in self._items if item.group == group))
+        word, question = self._encoder.encode([str(named), f"{group} {', '.join(options[:30])}"]) @ subject
+        return bool(word >= SAME_MEANING or min(word, question) >= SAME_FIELD)
 
     def _needs_no_brief(self, number: int) -> bool:
         topic, item = self._topics[number], self._items[number]

@@ -130,6 +130,14 @@ def test_a_body_is_not_about_another_ads_topic(read):
     assert ads["For yoga lovers"].startswith("We stock mats") and ads["Calling all golf fans"].startswith("We sell")
 
 
+def test_a_word_in_another_sense_is_no_topic(read):
+    answers = tastes()
+    genres = [*map({"Yoga": "Metal", "Golf": "Jazz", "Skating": "Pop"}.get, answers["Which sport do you do?"])]
+    responses = read({"Age": answers["Age"], "What is your favorite music genre?": genres})
+    assert texts(responses, "Garden chairs and tables with a metal frame.") == []
+    assert texts(responses, "Rare metal albums on vinyl.")[0][0] == "For metal lovers"
+
+
 def test_without_a_brief_an_ad_only_invites(read):
     assert texts(read(tastes()), None)[0] == ("For yoga lovers", "Yoga fans, take a look at Acme.")
 

@@ -19,6 +19,8 @@ YOGA, PLUM = AdTopic("yoga", "interest"), AdTopic("plum", "interest", ("jam",))
         (YOGA, "A yoga-free retreat.", None),
         (AdTopic("trail running", "interest"), "Shoes for trail-running.", "trail-running"),
         (AdTopic("lemons", "interest"), "We bake lemon tarts.", None),
+        (AdTopic("rock", "interest"), "A rock-solid case.", None),
+        (AdTopic("phone", "thing"), "An app for your phone.", None),
         (PLUM, "Plum, pear and fig jams.", "plum jams"),
         (PLUM, "Plum brandy.", None),
         (AdTopic("dry", "interest", ("style", "wine"), is_adjective=True), "Dry white wines.", "dry wines"),

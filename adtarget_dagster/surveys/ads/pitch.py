@@ -16,7 +16,13 @@ from stop_words import get_stop_words
 from adtarget_dagster.inputs.files import read_text
 from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.surveys.ads import Advertiser
-from adtarget_dagster.surveys.ads.checks import BODY_LENGTH, makes_an_offer, speaks_of_the_person, width
+from adtarget_dagster.surveys.ads.checks import (
+    BODY_LENGTH,
+    HEADLINE_LENGTH,
+    makes_an_offer,
+    speaks_of_the_person,
+    width,
+)
 from adtarget_dagster.surveys.ads.topics import NEGATION, AdTopic
 
 MAX_CHARACTERS = 20_000  # of a brief or a site
@@ -36,7 +42,7 @@ _INTERNAL = word_pattern("""
     segment* persona personas competitor* awareness conversion* leads margin* sales revenue position* messag* todo tbd
     internal confidential focus* push drive emphasi* highlight* zielgruppe* kampagne* cible* campagne* objetivo*
 """)
-_LEANS_ON_ANOTHER = re.compile(r"(it|its|they|their|them|this|these|those|that|also|and|but|or|so|both|he|she)\b")
+_LEANS_ON_ANOTHER = re.compile(r"^(this|these|those|that|also|and|but|or|so|both)\b|\b(its?|they|their|them|s?he)\b")
 _OPENS_WITH_A_CLAUSE = re.compile(r"(if|when|whether|while|since|because|as|after|with|from|for|in|at|unlike|\w+ed)\b")
 _CONDITION = word_pattern("only if when unless except until while provided subject soon selected limited")
 _HALF_A_RANGE = re.compile(r" from (?!.* to )")
@@ -58,7 +64,8 @@ class Pitch:
         sentences, self._site = _sentences(brief), _sentences(site)
         self.advertiser, self.product = advertiser, advertiser.product
         self.claims = [" ".join(claim.split()) for claim in advertiser.claims]
-        self._cut_from = {form: each for each in sentences for form in _quotable(each)}
+        standing = sentences[:1] + [each for each in sentences[1:] if not _LEANS_ON_ANOTHER.search(fold(each))]
+        self._cut_from = {form: each for each in standing for form in _quotable(each)}
         self.sentences = list(self._cut_from)
         self.brief = " ".join(sentences)
         self._said = [*self.claims, *sentences, *advertiser.items]
@@ -84,6 +91,9 @@ class Pitch:
         """The topic in the advertiser's spelling, if they speak of it. Only a claim can make an offer."""
         if topic.kind == "offer":
             return topic if any(spelling(topic, claim) for claim in self.claims) else None
+        if topic.kind == "thing" and " " not in str(topic):  # "Phone" makes no headline, but a short claim does
+            short = (claim for claim in self.claims if width(claim) <= HEADLINE_LENGTH)
+            return topic if any(spelling(topic, claim) for claim in short) else None
         on_site = list(filter(None, (spelling(topic, text) for text in self._site)))
         found = [*filter(None, (spelling(topic, text) for text in self._said)), *on_site[1:]]  # once may be an aside
         return replace(topic, wording=found[0]) if found else None
@@ -95,7 +105,7 @@ def spelling(topic: AdTopic, text: str) -> str | None:
     if topic.needs:  # "pecan" in "pecan, apple and cherry pies"
         between = r"(?:(?:,? (?:and|or|&)|,) [\w-]+(?: \w+)??)*?" + r"(?:[ -]\w+){0,2}?" * topic.is_adjective
         pattern += rf"{between}[ -]({'|'.join(map(_loosely, topic.needs))})"
-    for found in re.finditer(pattern + r"(?!\w)", text, re.IGNORECASE):
+    for found in re.finditer(pattern + r"(?![\w-])", text, re.IGNORECASE):
         before, after = fold(text[: found.start()]), text[found.end() :]
         clause = re.split(r"[,;:]", fold(after))[0]
         if NEGATION.search(before) or _CONTRAST.search(before) or _LACKING.match(after) or NEGATION.search(clause):
@@ -129,7 +139,7 @@ def _quotable(sentence: str) -> Iterator[str]:
     words = fold(sentence).split()
     is_prose = sentence[-1] in ".!。！" or (not sentence[0].islower() and ENGLISH_STOP_WORDS.intersection(words))
     is_labelled = re.match(r"\S+( \S+)?:", sentence)  # "Tone: playful"
-    if not is_prose or is_labelled or sentence[-1] in "?:" or _LEANS_ON_ANOTHER.match(words[0]):
+    if not is_prose or is_labelled or sentence[-1] in "?:":
         return
     stops = [] if _OPENS_WITH_A_CLAUSE.match(words[0]) else [found.start() for found in _MAY_STOP.finditer(sentence)]
     for stop in [len(sentence), *reversed(stops)]:

@@ -118,7 +118,7 @@ def is_refusal(item: Item) -> bool:
 
 
 def is_personal(item: Item) -> bool:
-    question = fold(item.question)
+    question = fold(item.question).replace("genre", "")  # in English, of music or films
     asks = any(pattern.search(question) for pattern in (_PERSONAL, ASKS_AGE, ASKS_GENDER))
     return bool(item.role or asks or _PERSONAL.search(fold(item.answer)))
 
