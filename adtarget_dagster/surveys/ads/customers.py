@@ -49,8 +49,10 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
             p_value = float(fisher_p(own, people, everyone, total)[0])
             others = (everyone - own) / max(total - people, 1)
             words = f"{own / people:.0%} bought “{item}”, against {others:.0%} of the other customers"
+            reliable = p_value * compared <= ALPHA
+            words += " (this may be chance)" if own / people > others and not reliable else ""
             measures = own / total, own / people, own / people * total / everyone, p_value
-            finding = Finding((f"segment: {stage}",), f"bought: {item}", *measures, p_value * compared <= ALPHA, words)
+            finding = Finding((f"segment: {stage}",), f"bought: {item}", *measures, reliable, words)
             if names:
                 findings.setdefault(names[0], finding)
         if not findings:
@@ -66,7 +68,7 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
             share=people / total,
             audience=Demographic(age_min=adult),
             audience_share=people / total,
-            findings=tuple(findings.values())[:3],
+            findings=tuple(sorted(findings.values(), key=lambda finding: finding.p_value))[:3],
             cares_about=tuple(map(str, findings))[:5],
             angles=(Angle(topic, findings[topic]),),
             customer_segment=stage,
