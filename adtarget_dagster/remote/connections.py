@@ -54,13 +54,19 @@ def _postgres(address: str) -> Iterator[Connection]:
         yield Connection("postgresql", quote_name, read)
 
 
+def is_plain_type(kind: pa.DataType) -> bool:
+    tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_timestamp, pa.types.is_date)
+    return any(test(kind) for test in tests)
+
+
 def _readable(column: pa.Field) -> str:
     """The driver gives types that Arrow lacks, such as uuid, inet and enums, as bytes, so the server writes them."""
     name, kind = quote_name(column.name), column.type
+    if (column.metadata or {}).get(b"POSTGRESQL:type") == b"money":  # the driver would give cents
+        return f"cast(trim_scale(cast({name} as numeric)) as text) as {name}"
     is_list = pa.types.is_list(kind)
     kind = kind.value_type if is_list else kind
-    tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_timestamp, pa.types.is_date)
-    if kind == pa.string() or any(test(kind) for test in tests):
+    if kind == pa.string() or is_plain_type(kind):
         return name
     if not is_list and getattr(kind, "type_name", "") == "numeric":
         return f"cast(trim_scale({name}) as text) as {name}"  # 2.000 could pass for two thousand

@@ -15,7 +15,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.copies import Fetched
 from adtarget_dagster.inputs.headers import find_column
 from adtarget_dagster.inputs.sources import parquet_sql
-from adtarget_dagster.remote.connections import Connection, connect
+from adtarget_dagster.remote.connections import Connection, connect, is_plain_type
 from adtarget_dagster.remote.secrets import without_secrets
 from adtarget_dagster.settings.remote import QUERY_FILE, DatabaseQuery
 from adtarget_dagster.warehouse import engine
@@ -58,32 +58,41 @@ def _fetch_all(database: Connection, sql: str, into: Path) -> Fetched:
 
 def _fetch_days(database: Connection, sql: str, by_day: str, known: Mapping[str, str], into: Path) -> Fetched:
     """Have the database sum up each day, and fetch those that differ from last time in one more query."""
-    names = database.read(f"select * from (\n{sql}\n) as user_rows limit 0").read_all().column_names
-    if (position := find_column(names, [by_day])) is None:
+    schema = database.read(f"select * from (\n{sql}\n) as user_rows limit 0").read_all().schema
+    if (position := find_column(schema.names, [by_day])) is None:
         raise UserError(f"the query has no column '{by_day}'. Select it, or correct the name in adtarget.toml")
-    time = database.quote(names[position])
-    sample = _rows(database, f"select {time} from (\n{sql}\n) as user_rows where {time} is not null limit 1")
-    width = _day_width(str(sample[0][0]) if sample else "")
-    day = f"coalesce(substr(cast({time} as {_TEXT_TYPES.get(database.dialect, 'text')}), 1, {width}), '')"
-    columns = ", ".join(map(database.quote, names))
-    days = _rows(
-        database, query("remote/day_versions", dialect=database.dialect, rows=sql, columns=columns, day=day).text
-    )
-    if len(days) > MAX_DAYS:
+    # Only PostgreSQL's columns come with types. Writing every row's time as text would double the server's work.
+    time, is_typed = database.quote(schema.names[position]), pa.types.is_temporal(schema.types[position])
+    group = f"cast({time} as date)" if is_typed else _start_of_text(database, sql, time)
+    day = f"coalesce(cast({group} as text), '')" if is_typed else group
+    columns = {database.quote(column.name): is_plain_type(column.type) for column in schema}
+    summing = query("remote/day_versions", dialect=database.dialect, rows=sql, columns=columns, day=day, group=group)
+    if len(days := _rows(database, summing.text)) > MAX_DAYS:
         raise UserError(f"'{by_day}' has over {MAX_DAYS:,} days. Select it as a timestamp")
     files = {each: f"day-{quote(each, safe='')}.parquet" for _, _, each in days}
-    versions = {files[each]: f"{count} {checksum or uuid4()} {names}" for count, checksum, each in days}
+    versions = {files[each]: f"{count} {checksum or uuid4()} {schema.names}" for count, checksum, each in days}
     if changed := [each for each, file in files.items() if versions[file] != known.get(file)]:
         # Dialects escape text differently, so only plain days go into the query.
         is_plain = len(changed) < len(files) and all(re.fullmatch(r"[\w ./:,-]*", each) for each in changed)
         where = f"where {day} in ({quote_value(changed)})" if is_plain else ""
-        wanted = f"select {day} as adtarget_day, user_rows.* from (\n{sql}\n) as user_rows {where}"
-        _write(database.read(wanted), into / ".days")
+        if where and is_typed and all(changed):  # an index can serve this; midnight may come twice
+            where += f" and {time} >= least({', '.join(f'date {quote_value(each)}' for each in changed)}) - 1"
+        _write(
+            database.read(f"select {day} as adtarget_day, user_rows.* from (\n{sql}\n) as user_rows {where}"),
+            into / ".days",
+        )
         with engine.connect() as db:
             for each in changed:
                 rows = f"select * exclude adtarget_day from {parquet_sql(into / '.days')} where adtarget_day = ?"
                 db.execute(f"copy ({rows}) to {quote_value(into / files[each])} (format parquet)", [each])
     return Fetched(versions, has_rows=bool(days))
+
+
+def _start_of_text(database: Connection, sql: str, time: str) -> str:
+    """An expression that the times of about one day share."""
+    sample = _rows(database, f"select {time} from (\n{sql}\n) as user_rows where {time} is not null limit 1")
+    width = _day_width(str(sample[0][0]) if sample else "")
+    return f"coalesce(substr(cast({time} as {_TEXT_TYPES.get(database.dialect, 'text')}), 1, {width}), '')"
 
 
 def _day_width(time: str) -> int:

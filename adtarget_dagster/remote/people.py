@@ -11,9 +11,8 @@ from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.interests.fields import CATEGORIES, FOLLOWS, ITEM, MEMBERS
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import FileSection
+from adtarget_dagster.settings.remote import LOGS
 from adtarget_dagster.targeting import texts
-
-LOGS = ("logs", "click_logs")
 
 
 def _with_user(fields: Sequence[Field]) -> list[Field]:

@@ -11,6 +11,7 @@ from adtarget_dagster.settings.accounts import PlatformReport
 
 COPIES = Path(".adtarget/fetched")
 QUERY_FILE = "query.parquet"
+LOGS = ("logs", "click_logs")
 SCHEMES = ("s3", "gs", "gcs", "az", "abfs", "abfss")
 
 _URL = re.compile(r"(?P<scheme>[A-Za-z][\w+]+)://(?P<place>.*)", re.DOTALL)
@@ -53,7 +54,7 @@ def remote_input(given: object, key: str, project: Path, takes_many_files: bool)
         source = PlatformReport.model_validate(given)
         inside, identity = f"{source.platform}.csv", f"{source.platform} {source.account} {source.since}"
     elif isinstance(given, dict):
-        source = _query(given, takes_many_files)
+        source = _query(given, key)
         inside, identity = "*.parquet" if takes_many_files else QUERY_FILE, f"{source.database} {source.query}"
     elif isinstance(given, str) and (url := _URL.fullmatch(given)):
         inside = _place(url["scheme"].lower(), url["place"], takes_many_files)
@@ -64,7 +65,7 @@ def remote_input(given: object, key: str, project: Path, takes_many_files: bool)
     return RemoteInput(key, source, folder, folder / inside, takes_many_files)
 
 
-def _query(given: dict[str, object], takes_many_files: bool) -> DatabaseQuery:
+def _query(given: dict[str, object], key: str) -> DatabaseQuery:
     try:
         query = DatabaseQuery.model_validate(given)
     except ValidationError:
@@ -72,8 +73,8 @@ def _query(given: dict[str, object], takes_many_files: bool) -> DatabaseQuery:
             'write { database = "SHOP_URL", query = "select ..." }, where SHOP_URL is the name of an environment '
             "variable that holds the address. The only other keys are by_day and allow_empty."
         ) from None
-    if query.by_day and not takes_many_files:
-        raise ValueError("by_day works only for keys that take several files, such as logs and orders.")
+    if query.by_day and key not in LOGS:  # an order with lines on two days would pass for two overlapping exports
+        raise ValueError("by_day works only for logs and click_logs. Remove it.")
     return query
 
 

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.remote.fetching import is_due
 from tests.servers import PASSWORD, free_port, postgres_url
 
@@ -69,6 +70,31 @@ def test_logs_are_fetched_day_by_day(project, fetch, copies, execute, times):
     assert days == [["2026-03-01", 2, 0], ["2026-03-03", 2, 1]]
 
 
+def test_any_change_to_a_day_in_postgres_is_fetched(project, fetch, copies, postgres):
+    postgres.executescript("""create table log ("Shown At" timestamptz, who text, click int, extra json);
+        insert into log values ('2026-03-01', 'a', 0, '1'), ('2026-03-01', 'b', 1, '1'), ('2026-03-02', 'c', 0, null),
+        (null, 'd', 0, null), ('infinity', 'e', 0, null)""")
+    project.configure(LOGS)
+    assert fetch() == ""
+    for change, whose in [
+        ("click = 1 - click where who < 'c'", "ab"),
+        ("extra = '2' where who = 'c'", "c"),
+        ("click = null where who = 'd'", "d"),
+        ("click = 1 where who = 'e'", "e"),
+    ]:
+        before = copies()
+        postgres.executescript(f"update log set {change}")
+        assert fetch() == ""
+        [(path, _)] = copies().items() - before.items()
+        assert sorted(row[1] for row in read_cells(path)[1:]) == list(whose)
+
+
+def test_orders_are_not_split_by_day(project):
+    project.configure('[orders]\nlines = { database = "SHOP_URL", query = "select 1", by_day = "time" }')
+    with pytest.raises(UserError, match="only for logs"):
+        project.plan()
+
+
 def test_no_rows_is_an_error_where_there_were_some(project, fetch, execute):
     execute("create table follows (user_id text, item text); insert into follows values ('a', 'x')")
     project.configure(FOLLOWS)
@@ -101,15 +127,13 @@ def test_a_cut_connection_leaves_the_last_copy(project, fetch, copies, postgres)
 
 
 def test_postgres_types_arrive_as_a_csv_would_show_them(project, fetch, copies, postgres):
-    from adtarget_dagster.inputs.cells import read_cells
-
     postgres.executescript("""create type size as enum ('big'); create table follows as select
         'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'::uuid as user_id, 12345678901234567890::numeric as item,
         2.000 as two, 'big'::size as size, '10.0.0.1'::cidr as net, array['a', 'b'] as tags, true as yes,
-        date '2026-03-01' as day, null as nothing""")
+        date '2026-03-01' as day, null as nothing, 12.5::money as price""")
     project.configure(FOLLOWS)
     assert fetch() == ""
-    cells = ["12345678901234567890", "2", "big", "10.0.0.1/32", "a,b", "true", "2026-03-01", ""]
+    cells = ["12345678901234567890", "2", "big", "10.0.0.1/32", "a,b", "true", "2026-03-01", "", "12.5"]
     assert read_cells(*copies())[1] == ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", *cells]
 
 
@@ -164,7 +188,7 @@ def test_copies_are_private_hold_no_secret_and_go_with_their_setting(project, fe
         ('"postgresql://me:hunter2@127.0.0.1/x"', "must begin with s3://"),
         ('"s3://me:hunter2@bucket/x.csv"', "Credentials"),
         ('"s3://bucket/*.csv"', "takes one file"),
-        ('{ database = "SHOP_URL", query = "select 1", by_day = "time" }', "several files"),
+        ('{ database = "SHOP_URL", query = "select 1", by_day = "time" }', "only for logs"),
     ],
 )
 def test_a_wrong_setting_is_explained_and_not_repeated(project, value, message):
