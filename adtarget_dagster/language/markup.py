@@ -1,5 +1,8 @@
 """Dropping the HTML that exports leave in text."""
 
+import html
+from html.entities import html5
+
 import regex
 
 _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>]+)(?:\s+[\w-]+\b)*?)*\s*/?>"""
@@ -15,3 +18,10 @@ def without_markup(text: str) -> str:
     for pattern, replacement in MARKUP.items():
         text = regex.sub(pattern, replacement, text)
     return text
+
+
+def without_entities(text: str) -> str:
+    """Only whole ones are decoded: `html.unescape` would also find one in `pens&notebooks;ink`."""
+    if "&" not in text:
+        return text
+    return regex.sub(r"&(#x?\w+;|\w+;)", lambda m: html.unescape(m[0]) if m[1] in html5 or "#" in m[1] else m[0], text)

@@ -1,5 +1,6 @@
 """Files without questions: a basket a line, or an id and an item a line."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping
 from itertools import chain, islice, pairwise
@@ -22,6 +23,9 @@ Erased = ErasedUsers | Container[str]
 _OWNERS = ("user", "customer", "member", "respondent", "basket", "transaction", "order", "invoice")
 _ID = Field("id", aliases=tuple(owner + ending for owner in _OWNERS for ending in ("_id", "", "_no", "_number")))
 _ITEM = Field("item", aliases=("items", "item_name", "item_description", "product", "product_name", "item_id", "sku"))
+_NUMBERED = re.compile(
+    r"((items?|products?|articles?|artikel|sku|col|column|unnamed|[vx])\W*_?)?\d{1,3}", re.IGNORECASE
+)
 _SPACED_SUFFIXES = {".dat", ".basket"}
 
 
@@ -47,7 +51,8 @@ def find_layout(path: Path, rows: list[list[str]], columns: Mapping[str, str]) -
         repeats = len({row[owner] for row in below if len(row) > owner}) < 0.9 * len(below)
         if repeats or len(first) == 2 or "item" in columns:
             return "long"
-    # A basket file has no gaps and no header: its first line's items recur like any other's.
+    # A basket file has no gaps, and no questions: its first line's items recur like any other's.
+    rows = _without_header(rows)
     if any(cell and not before for row in rows for before, cell in pairwise(row)):
         return "survey"
     baskets = [[cell.casefold() for cell in row if cell] for row in rows]
@@ -61,9 +66,27 @@ def find_layout(path: Path, rows: list[list[str]], columns: Mapping[str, str]) -
     return "baskets" if recurring[0] > max(sum(recurring) / len(recurring) / 2, 0.3) else "survey"
 
 
+def _without_header(rows: list[list[str]]) -> list[list[str]]:
+    """Drop `Item 1, Item 2, ...` and what is above it, or else a title that is padded where no basket is."""
+    for place, row in enumerate(rows[:3]):
+        body = rows[place + 1 : 200]
+        # Answers on one scale repeat within a row, which a basket's items seldom do.
+        repeating = sum(len(set(cells := list(filter(None, each)))) < len(cells) for each in body)
+        if _is_numbered(row) and body and repeating <= len(body) / 4 and set(row).isdisjoint(chain(*body)):
+            return rows[place + 1 :]
+    title, *body = rows[:200] or [[""]]
+    is_padded = len(title) > 1 and not any(title[1:]) and all(row[-1] for row in body)
+    return rows[1:] if is_padded and len(set(map(len, body))) > 1 and title[0] not in chain(*body) else rows
+
+
+def _is_numbered(row: list[str]) -> bool:
+    numbers = [int(re.sub(r"\D", "", cell)) for cell in row if _NUMBERED.fullmatch(cell)]
+    return len(row) > 1 and numbers in (list(range(len(row))), list(range(1, len(row) + 1)))
+
+
 def read_baskets(path: Path, encoding: str | None) -> Responses:
     """Items are separated as in a CSV file or, in the FIMI benchmarks' .dat files, by spaces."""
-    baskets = [list(filter(None, row)) for row in table_rows(path, encoding)]
+    baskets = [list(filter(None, row)) for row in _without_header(list(table_rows(path, encoding)))]
     if all(len(basket) == 1 for basket in baskets):
         baskets = [basket[0].split() for basket in baskets]
     owners = np.arange(len(baskets)).repeat([len(basket) for basket in baskets])

@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from adtarget_dagster.language.markup import without_markup
+from adtarget_dagster.language.markup import without_entities, without_markup
 
 Rows = list[list[str]]
 
@@ -64,7 +64,7 @@ def split_header(rows: Rows, header_rows: int | None = None) -> tuple[list[Headi
 
 
 def _tidy(cell: str) -> str:
-    return "" if _UNNAMED.fullmatch(cell) else " ".join(without_markup(cell).replace("&nbsp;", " ").split())
+    return "" if _UNNAMED.fullmatch(cell) else " ".join(without_entities(without_markup(cell)).split())
 
 
 def _title_rows(rows: Rows) -> int:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from adtarget_dagster.language.demographics import ABOUT_OTHERS, ASKS_AGE, ASKS_GENDER, ages_of, gender_of
 from adtarget_dagster.language.folding import fold
+from adtarget_dagster.language.markup import without_entities
 from adtarget_dagster.surveys.exports.columns import Content
 from adtarget_dagster.surveys.exports.headers import Heading
 from adtarget_dagster.surveys.exports.options import spelling_key
@@ -63,7 +64,8 @@ class SurveyColumn:
     @classmethod
     def of(cls, position: int, heading: Heading, cells: NDArray[np.object_]) -> "SurveyColumn":
         codes, distinct = pd.factorize(cells)
-        return cls(position, heading, codes, distinct.tolist(), Content("empty", ""))
+        merged, plain = pd.factorize(np.array([without_entities(cell).strip() for cell in distinct], dtype=object))
+        return cls(position, heading, merged[codes], plain.tolist(), Content("empty", ""))
 
     @cached_property
     def cells(self) -> dict[str, int]:

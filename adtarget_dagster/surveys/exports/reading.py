@@ -16,7 +16,7 @@ from adtarget_dagster.surveys.exports.columns import read_column
 from adtarget_dagster.surveys.exports.headers import SAMPLE_ROWS, Heading, split_header
 from adtarget_dagster.surveys.exports.options import spelling_key
 from adtarget_dagster.surveys.exports.questions import SurveyColumn, form_questions
-from adtarget_dagster.surveys.exports.tools import flagged_rows, mark_limesurvey
+from adtarget_dagster.surveys.exports.tools import flagged_rows, mark_limesurvey, mark_quiz_points
 from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
 
 
@@ -47,7 +47,7 @@ def _read_survey(survey: SurveyFile, erased: Erased) -> Responses:
     told = _told(headings, survey.read_as)
     grid, numbers = np.array(body, dtype=object), np.arange(1, len(body) + 1)
     _blank_missing(grid)
-    headings = mark_limesurvey(headings, grid)
+    headings = mark_quiz_points(mark_limesurvey(headings, grid))
     columns = _read_columns(headings, grid, told)
     flagged = flagged_rows(columns, len(grid))
     if survey.keep_flagged or flagged.all():  # a file of nothing but tests is itself a trial

@@ -1,4 +1,4 @@
-"""What is no response: Qualtrics' previews, tests and spam, and LimeSurvey's own columns and marks."""
+"""What is no response: Qualtrics' previews, tests and spam, LimeSurvey's own columns, and a quiz's points."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from adtarget_dagster.inputs.headers import normalise
+from adtarget_dagster.inputs.headers import normalise, words
+from adtarget_dagster.language.markup import without_entities
 from adtarget_dagster.surveys.exports.headers import Heading
 from adtarget_dagster.surveys.exports.questions import SurveyColumn
 
@@ -31,7 +32,25 @@ def mark_limesurvey(headings: list[Heading], grid: NDArray[np.object_]) -> list[
     names = [normalise(heading.text) for heading in headings]
     timings = next((place for place, name in enumerate(names) if _LIMESURVEY_TIMINGS.fullmatch(name)), len(names))
     own = {2, 3, *range(timings, len(names)), *(n for n, name in enumerate(names) if _LIMESURVEY_NAMES.fullmatch(name))}
+    own |= {place for place, heading in enumerate(headings) if _is_display(heading, grid[:, place])}
     return [replace(heading, added_by_tool=place in own) for place, heading in enumerate(headings)]
+
+
+def _is_display(heading: Heading, cells: NDArray[np.object_]) -> bool:
+    """LimeSurvey gives a text that was only shown as the answer to itself."""
+    shown = set(cells) - {""}
+    return len(shown) == 1 and normalise(without_entities(shown.pop()))[:20] == normalise(heading.text)[:20]
+
+
+def mark_quiz_points(headings: list[Heading]) -> list[Heading]:
+    """Microsoft Forms follows each question of a quiz with `Points - ...` and `Feedback - ...`."""
+    names = [words(heading.text) for heading in headings]
+    if "total points" not in names:
+        return headings
+    own = {"total points", "quiz feedback", *(f"{kind} {name}" for name in names for kind in ("points", "feedback"))}
+    return [
+        replace(each, added_by_tool=True) if name in own else each for each, name in zip(headings, names, strict=True)
+    ]
 
 
 def flagged_rows(columns: Sequence[SurveyColumn], rows: int) -> NDArray[np.bool_]:

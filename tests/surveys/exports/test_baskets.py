@@ -11,6 +11,9 @@ from tests.surveys.exports.tallies import counts
         ("baskets.csv", "tea,milk\nmilk\ntea,jam,milk,tea\n"),
         ("titled.csv", "sep=,\nMarch baskets\n\ntea,milk\nmilk\ntea,jam,milk\n"),
         ("titled.csv", "Orders\n\norder_id,item\n7,tea\n8,milk\n7,milk\n9,tea\n9,jam\n9,milk\n"),
+        ("titled.csv", "March,,\ntea,milk\nmilk\ntea,jam,milk\n"),
+        ("headed.csv", "Item 1,Item 2,Item 3\ntea,milk,\nmilk,,\ntea,jam,milk\n"),
+        ("headed.csv", "Baskets,,\n0,1,2\ntea,milk,\nmilk,,\ntea,jam,milk\n"),
         ("baskets.dat", "tea milk \nmilk\ntea jam milk\n"),
         ("long.csv", "order_id,item\n7,tea\n8,milk\n7,milk\n9,tea\n9,jam\n9,milk\nu1,tea\n"),
     ],
@@ -24,3 +27,8 @@ def test_basket_files(tmp_path, name, text):
 def test_equally_long_baskets_have_no_header(read):
     responses = read([["tea", "milk"], ["milk", "jam"], ["jam", "Tea"], ["jam", "tea"]])
     assert counts(responses) == {"tea": 3, "milk": 2, "jam": 3}
+
+
+def test_numbered_items_on_a_scale_are_a_survey(read):
+    responses = read([["Item 1", "Item 2"], *[["Good", "Good"], ["Good", "Bad"], ["Bad", "Bad"]] * 3])
+    assert counts(responses) == {"Item 1: Good": 6, "Item 1: Bad": 3, "Item 2: Good": 3, "Item 2: Bad": 6}

@@ -69,3 +69,17 @@ def test_limesurvey_in_any_language(read, mark):
     responses = read([header, *rows])
     assert {item.answer for item in responses.items} == {"Oft", "Nie", "Ja", "Nein"}
     assert len(responses.respondents) == 20
+
+
+def test_limesurvey_s_shown_texts_and_entities(read):
+    header = ["id", "submitdate", "lastpage", "startlanguage", "Our café opens in May, near you.", "Shop?"]
+    shops = ["Marks &amp; Spencer", "Marks & Spencer&nbsp;", "Aldi"]
+    shown = "Our caf&eacute; opens in May, near you.&nbsp;"
+    rows = [[n, "1980-01-01 00:00:00", 2, "en", shown if n % 2 else "", shops[n % 3]] for n in range(30)]
+    assert counts(read([header, *rows])) == {"Shop? Marks & Spencer": 20, "Shop? Aldi": 10}
+
+
+def test_the_points_of_a_microsoft_quiz_are_no_answers(read):
+    header = ["ID", "Total points", "Capital?", "Points - Capital?", "Feedback - Capital?", "Feedback - Venue"]
+    rows = [[n, n % 2, ["Lyon", "Paris"][n % 2], n % 2, ["No", "Right"][n % 2], "Good"] for n in range(20)]
+    assert {item.answer for item in read([header, *rows]).items} == {"Lyon", "Paris", "Good"}
