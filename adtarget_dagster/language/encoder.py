@@ -46,7 +46,7 @@ class Encoder:
         if not texts:
             return self.encode([""])[:0]
         texts = [text[:MAX_CHARACTERS] for text in texts]
-        distinct, vectors = list(dict.fromkeys(texts)), {}
+        distinct, vectors = list(dict.fromkeys(texts)), dict[str, bytes]()
         with self._open_cache() as db, ThreadPoolExecutor(self._threads) as pool:
             for first in range(0, len(distinct), _TEXTS_A_STEP):
                 if first:

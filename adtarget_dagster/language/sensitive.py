@@ -21,7 +21,7 @@ LEAST_CAUGHT, MOST_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard
 LEAST_SENSITIVE_SENTENCES = 1 / 3
 MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
 NAMES_A_ROUND = 2_000
-LEAST_FOUND_A_ROUND = 0.01
+LEAST_FOUND_A_ROUND = 0.05  # ordinary names that look sensitive by their words are refused about as often
 
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+|\n")
 _LETTERS = re.compile(r"[^\W\d_]{2}")

@@ -102,3 +102,10 @@ def test_an_erasure_deletes_the_cached_vectors(project):
     assert any(project.plan().project.text_vectors.iterdir())
     forget([user(0)], project.folder, rebuild=False)
     assert not project.plan().project.text_vectors.exists()
+
+
+def test_of_the_sample_only_its_politics_is_sensitive(sample):
+    assert sample.query("from items where sensitive not null").empty
+    found = sample.query("from sensitive_topics where topic not like 'politics%' and topic not like 'IAB%'")
+    assert found.to_numpy().tolist() == []
+    assert "campaign" not in set(sample.query("from sensitive_topics").kind)
