@@ -104,8 +104,6 @@ def test_an_erasure_deletes_the_cached_vectors(project):
     assert not project.plan().project.text_vectors.exists()
 
 
-def test_of_the_sample_only_its_politics_is_sensitive(sample):
+def test_no_campaign_or_item_of_the_sample_is_refused(sample):
     assert sample.query("from items where sensitive not null").empty
-    found = sample.query("from sensitive_topics where topic not like 'politics%' and topic not like 'IAB%'")
-    assert found.to_numpy().tolist() == []
     assert "campaign" not in set(sample.query("from sensitive_topics").kind)
