@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.barring import barred_leavers
 from adtarget_dagster.audiences.contacts import read_contacts
+from adtarget_dagster.audiences.gates import require_earlier_gates
 from adtarget_dagster.audiences.ledger import ledger_file, open_ledger
 from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.audiences.tables.eligibility import audience_of
@@ -57,7 +58,10 @@ def _refused_contacts(plan: Plan, db: DuckDBPyConnection) -> list[Query]:
             options = ReadOptions(
                 columns=audience.columns, encoding=audience.encoding, max_set_aside=1, erased=plan.project.erased
             )
-            return read_contacts(db, audience.contacts, audience.contact_format, options, date.today()).batches
+            read = read_contacts(db, audience.contacts, audience.contact_format, options, date.today())
+            # Without its consent column, a file's other answers could empty every list.
+            require_earlier_gates(plan.project, audience.contacts, read.columns, ignored=audience.read_as)
+            return read.batches
     return []
 
 

@@ -61,6 +61,15 @@ def test_a_refusal_is_removed_although_another_column_of_the_contacts_stops_the_
     assert listed(project, "beans/remove/x.csv") == {email_hash(1)}
 
 
+def test_contacts_that_lack_their_consent_column_remove_nobody(project):
+    open_shop(project).write("in/contacts.csv", contacts().assign(consent="yes", sms_consent="no"))
+    project.run("exports")
+    project.write("in/contacts.csv", contacts().assign(sms_consent="no"))
+    with pytest.raises(UserError, match="no longer has the column 'consent'"):
+        project.run("exports")
+    assert not listed(project, "beans/remove/x.csv")
+
+
 LOSSES = {
     "head": lambda state: (state / "records/ledger.json").write_text(""),
     "rows": lambda state: next(state.glob("ledger/arms/*")).write_text("PAR1"),
