@@ -14,7 +14,7 @@ from adtarget_dagster.defs.jobs import earlier_days, main, selection
 from adtarget_dagster.defs.liveness import fail_killed_runs, tables_in_runs
 from adtarget_dagster.defs.reconcile import reconcile
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.copies import fetch_error, is_copy
+from adtarget_dagster.inputs.copies import CopyState, fetch_error, is_copy
 from adtarget_dagster.safeguard import last_valid_plan, safeguard
 from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Partition
@@ -125,6 +125,8 @@ def _reason_to_yield(plan: Plan, names: Iterable[str], instance: dg.DagsterInsta
 
 
 def _reason_to_wait(plan: Plan, names: Iterable[str]) -> str | None:
+    if new := [remote.key for remote in plan.settings.remote_inputs if not CopyState.load(remote.folder).tried_at]:
+        return f"Waiting for the sensor remote_inputs to fetch `{new[0]}` for the first time."
     changing = plan.changing_files(names, plan.settings.automation.quiet_seconds)
     changing = [path for path in changing if not is_copy(path)]  # a fetched file appears whole
     return f"{changing[0].name} may still be being copied." if changing else None

@@ -99,6 +99,7 @@ def test_a_sensor_fetches_at_the_interval_and_so_does_a_run_by_hand(project, sho
     shop("follows")
     with dg.instance_for_test() as instance:
         deployment = Deployment(project, instance)
+        assert "to fetch `follows` for the first time" in deployment.tick("interests_inputs")
         assert isinstance(deployment.tick("remote_inputs"), dg.RunRequest)
         assert deployment.run("fetch_inputs").success
         assert (len(copies()), deployment.tick("remote_inputs")) == (1, "No fetch is due.")
