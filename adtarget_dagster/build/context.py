@@ -128,6 +128,14 @@ class Build:
             link(file, self.folder / f"part-{number:05}.parquet")
         return self._note_stored({self._local})
 
+    def reuse(self, name: str) -> bool:
+        """Take over an extra file from the version being replaced. Its name must change whenever its content would."""
+        warehouse = self.project.warehouse
+        previous = warehouse.manifest(self.partition)
+        if previous and (file := warehouse.folder(self.partition, previous) / name).exists():
+            link(file, self.folder / name)
+        return (self.folder / name).exists()
+
     def stored_files(self) -> list[Path]:
         return sorted(self.folder.glob("part-*.parquet"))
 

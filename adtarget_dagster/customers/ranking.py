@@ -20,7 +20,10 @@ from adtarget_dagster.customers.windows import read_windows
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.sql import query
+
+_SCORE_INPUTS = ("customer_windows", "items", "purchases", "item_model")
 
 
 @dataclass(frozen=True)
@@ -76,17 +79,22 @@ class Ranker:
         chosen = {"place": np.arange(len(keys)), "user_key": user_keys, "user_id": self._user_ids.take(user_keys)}
         self._db.register("chosen_customers", pa.table(chosen))
         self._db.register("wanted_items", pa.table({"item_key": pa.array(ranking.items, pa.int32())}))
-        facts = self._db.execute(query("customers/reason_facts").text).fetchall()
-        return [self._reason(ranking, key, row) for key, row in zip(keys, facts, strict=True)]
+        weights = np.zeros(0) if ranking.related is None else ranking.related
+        self._db.register("item_weights", pa.table({"item_key": np.arange(len(weights)), "weight": weights}))
+        return [self._reason(ranking, row) for row in self._db.execute(query("customers/reason_facts").text).fetchall()]
 
     @cached_property
     def _user_ids(self) -> pa.Array:
         return self._db.sql("select user_id from customers").to_arrow_table()["user_id"].combine_chunks()
 
     @cached_property
+    def _catalogue(self) -> Catalogue:
+        return Catalogue.read(self._db)
+
+    @cached_property
     def _baskets(self) -> Baskets:
         history = History(read_windows(self._db, 0), 0, self._horizon)
-        return Baskets(history, Purchases.read(self._db), Catalogue.read(self._db))
+        return Baskets(history, Purchases.read(self._db), self._catalogue)
 
     def _by_value(self, campaign: Campaign) -> Ranking:
         columns = "expected_spend, expected_orders, spend, orders, days_since_order as idle"
@@ -97,13 +105,24 @@ class Ranker:
     def _by_items(self, campaign: Campaign) -> Ranking:
         if not (items := items_of(self._build, campaign)):
             return Ranking(campaign, np.full(len(self._user_ids), -np.inf))
-        wanted = as_set(items, self._baskets.catalogue)
+        # Ranking is the slow step, and an opt-out, a rule or another campaign changes nothing in it.
+        inputs = [each.digest for part, each in self._build.input_manifests().items() if part.table in _SCORE_INPUTS]
+        key = digest_of([self._build.code_version, inputs, items, campaign.prospects, campaign.allow_sensitive])
+        file = self._build.folder / f"scores-{key}.npy"
+        if not (file.exists() or self._build.reuse(file.name)):
+            np.save(file, np.concatenate(self._score_items(campaign, items)))
+        scores, related = np.split(np.load(file), [len(self._user_ids)])
+        return Ranking(campaign, scores, items, related)
+
+    def _score_items(self, campaign: Campaign, items: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Each customer's chance of buying the items, and each item's weight in that."""
+        wanted = as_set(items, self._catalogue)
         signals = self._baskets.signals(wanted, allow_sensitive=campaign.allow_sensitive)
         chances = ItemModel.load(self._build.folder_of("item_model") / SERVING).predict(signals)[:, 0]
         is_open, scores = ~(signals.has_bought[:, 0] & campaign.prospects), np.full(len(chances), -np.inf)
         rule = signals.rules.get(item_method(self._build, campaign))
         scores[is_open] = _in_order_of(None if rule is None else rule[is_open, 0], chances[is_open])
-        return Ranking(campaign, scores, items, signals.related[:, 0])
+        return scores, signals.related[:, 0]
 
     def _by_resemblance(self, campaign: Campaign) -> Ranking:
         seeds, entries = people_in(self._build, campaign.seed_users or [])
@@ -113,17 +132,17 @@ class Ranker:
         scores, related = resemblance(self._baskets, is_seed, allow_sensitive=campaign.allow_sensitive)
         return Ranking(campaign, np.where(is_seed, -np.inf, scores), related=related)
 
-    def _reason(self, ranking: Ranking, key: int, facts: tuple) -> str:
-        orders, spend, idle, times, amount, days_ago, items, latest_item = facts
+    def _reason(self, ranking: Ranking, facts: tuple) -> str:
+        orders, spend, idle, times, amount, days_ago, items, latest_item, related_item = facts
         if times:
             names = ranking.campaign.items or []
-            what = names[0].strip() if len(names) == 1 else self._baskets.catalogue.names[latest_item]
+            what = names[0].strip() if len(names) == 1 else self._catalogue.names[latest_item]
             what += f" and {counted(items - 1, 'other item')} of the campaign" if items > 1 and len(names) != 1 else ""
             return f"Bought {what} {self._record(times, amount, days_ago)}"
         record = self._record(orders, spend, idle)
         if ranking.related is None:
             return f"Ordered {record}"
-        related = self._most_related(ranking.related, key)
+        related = None if related_item is None else self._catalogue.names[related_item]
         if ranking.items:
             return f"Has not bought it{f', but bought {related}' if related else ''}. Ordered {record}"
         return (
@@ -137,12 +156,6 @@ class Ranker:
             return f"{how_often}, {when}"
         spent = self._money(amount)
         return f"{how_often}, {f'spent {spent}' if spent[0].isdigit() else spent}, {when}"
-
-    def _most_related(self, weights: np.ndarray, key: int) -> str | None:
-        ever = self._baskets.ever
-        own = ever.indices[ever.indptr[key] : ever.indptr[key + 1]]
-        best = own[weights[own].argmax()] if len(own) else None
-        return self._baskets.catalogue.names[best] if best is not None and weights[best] > 0 else None
 
 
 def _in_order_of(rule: np.ndarray | None, forecast: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 import pytest
 
+from adtarget_dagster.customers.ranking import Ranker
 from adtarget_dagster.errors import UserError
 from tests.customers.shop import AS_OF, SETTINGS, audience, draw_orders, likes_coffee, plan_of
 
@@ -24,6 +25,17 @@ def test_prospects_never_bought_it_but_bought_what_goes_with_it(shop):
     assert len(members) == 30 and buyers.isdisjoint(members.user_id)
     assert likes_coffee(members.user_id).mean() > 0.8
     assert plan_of(shop).removed_as_known == len(buyers & set(shop.query("from people").user_id))
+
+
+def test_a_campaign_is_ranked_again_only_when_its_scores_could_change(shop, monkeypatch):
+    scored, score = [], Ranker._score_items
+    monkeypatch.setattr(Ranker, "_score_items", lambda *given: scored.append(given[1].name) or score(*given))
+    keys, other = 'items = "Grinder"\nprospects = true\n', '[[campaigns]]\nname = "other"\nitems = "Grinder"'
+    first = audience(shop, keys + "k = 30")
+    assert first.reason.str.contains("but bought (?:Espresso|Filter coffee)").mean() > 0.8
+    assert audience(shop, keys + "k = 20", other).equals(first[:20]) and scored == ["trial", "other"]
+    shop.write("orders.csv", draw_orders(seed=1))
+    assert not audience(shop, keys + "k = 30").equals(first) and scored[2:] == ["trial"]
 
 
 def test_a_brief_is_matched_to_item_names(shop):
