@@ -40,6 +40,7 @@ OPTIONAL = {
     "order_lines": [
         Column("user_id", "VARCHAR"),
         Column("email_key", "BIGINT"),
+        Column("account_id", "VARCHAR"),
         Column("refuses_marketing", "BOOLEAN"),
     ],
 }

@@ -86,6 +86,7 @@ def _stage_people(db: DuckDBPyConnection, project: Project, audience: Audience) 
             unread.append(str(error))
     if lines := _stored(project, "order_lines"):  # the orders may know an address that the contacts do not
         db.execute(f"insert into known_contacts by name {query('audiences/erasure/buyer_addresses', lines=lines).text}")
+        db.execute(f"insert into known_identities {query('audiences/erasure/buyer_accounts', lines=lines).text}")
     db.execute("create temp view links as from known_identities")
     DuckDBEngine(db).stage("identities", resolve_links(db))
     join_sources(db)

@@ -6,6 +6,11 @@ with named as (
         select user_id from {{ table | name }}
         where user_id is not null and email_key in (select listed_keys.email_key from listed_keys)
     {% endfor %}
+    {% if has("contacts") and has("order_lines") %}
+        union
+        select user_id from order_lines
+        where account_id in (select listed_ids.user_id from listed_ids)
+    {% endif %}
 )
 
 select user_id from named

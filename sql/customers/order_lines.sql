@@ -67,12 +67,33 @@ with dated as (
             from contacts
             group by email_key
         ),
+
+        -- A mailing tool has its own ids. An account that the contacts lack is the one contact who has its address.
+        matched as (
+            select
+                accounts.user_id as account_id,
+                min(listed.user_id) as user_id
+            from accounts
+            inner join listed on accounts.email_key = listed.email_key
+            anti join contacts on accounts.user_id = contacts.user_id
+            {% if has("identities") %}
+                anti join identities as aliases on accounts.user_id = aliases.alias
+                anti join identities on accounts.user_id = identities.user_id
+            {% endif %}
+            where not (accounts.shared or {{ is_erased("accounts.user_id") }})
+            group by accounts.user_id
+            having count(distinct listed.user_id) = 1
+        ),
     {% endif %}
 
     named as (
         select
             addressed.*,
+            {{ "matched.account_id" if has("contacts") else "cast(null as varchar)" }} as account_id,
             coalesce(
+                {% if has("contacts") %}
+                    matched.user_id,
+                {% endif %}
                 addressed.user_id,
                 if(accounts.shared, null, accounts.user_id),
                 {% if has("contacts") %}
@@ -84,6 +105,8 @@ with dated as (
         left join accounts on addressed.email_key = accounts.email_key
         {% if has("contacts") %}
             left join listed on addressed.email_key = listed.email_key
+            left join matched
+                on coalesce(addressed.user_id, if(accounts.shared, null, accounts.user_id)) = matched.account_id
         {% endif %}
     ),
 {% else %}
@@ -91,6 +114,7 @@ with dated as (
         select
             *,
             user_id as id,
+            cast(null as varchar) as account_id,
             cast(null as bigint) as email_key
         from once
     ),
@@ -136,6 +160,7 @@ select
     ) as currency,
     standing.is_purchase,
     standing.email_key,
+    standing.account_id,
     {% if refusals %}
         coalesce(standing.id in (select refusers.id from refusers), false) as refuses_marketing
     {% else %}

@@ -1,11 +1,19 @@
 -- One row for each line of the conversions and each person whom it names.
--- Reads conversions, conversion_emails, contacts and identities.
+-- Reads conversions, conversion_emails, contacts, identities and order_lines.
 with named as (
     select
         line,
         user_id
     from conversions
     where user_id is not null
+    {% if has("contacts") and has("order_lines") %}
+        union
+        select
+            conversions.line,
+            order_lines.user_id
+        from conversions
+        inner join order_lines on conversions.user_id = order_lines.account_id
+    {% endif %}
     {% if has("contacts") %}
         union
         select

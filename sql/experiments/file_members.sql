@@ -14,6 +14,12 @@ with ids as (
     {% if has("contacts") %}
         union
         select
+            file_people.member,
+            order_lines.user_id
+        from file_people
+        inner join order_lines on file_people.user_id = order_lines.account_id
+        union
+        select
             member_emails.member,
             contacts.user_id
         from member_emails

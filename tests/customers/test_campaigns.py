@@ -134,6 +134,22 @@ def test_an_opt_out_by_the_address_of_an_order_counts(project):
     assert project.query("from people").user_id.tolist() == ["b"]
 
 
+def test_contacts_with_other_ids_are_joined_by_address_and_still_found_by_the_shops(project):
+    names = ["ann", "bob", "cy", "di", "till", "till"]
+    orders = "".join(f"{100 + n},{name}@example.com,2026-01-01\n" for n, name in enumerate(names))
+    project.write("orders.csv", f"user_id,email,time\n{orders},Ann@example.com,2026-01-02\n100,,2026-01-03\n")
+    project.write("contacts.csv", "user_id,email\n" + "".join(f"k{n},{n}@example.com\n" for n in names[:5]))
+    project.write("opt_outs.csv", "user_id\n101\n")
+    project.write("vip.csv", "user_id\n102\n")
+    more = 'suppress = "opt_outs.csv"'
+    assert set(audience(project, 'exclude_lists = "vip.csv"', more).user_id) == {"kann", "kdi"}
+    assert project.query("from customers where user_id = 'kann'").orders.tolist() == [3]
+    assert project.command("forget", "103").returncode == 0
+    assert set(audience(project, "", more).user_id) == {"kann", "kcy"}
+    assert set(project.query("from order_lines").user_id) == {"kann", "kbob", "kcy", "104", "105"}
+    assert "kdi" not in set(project.query("from people").user_id)
+
+
 def test_a_customers_latest_answer_in_the_orders_counts_as_consent(project):
     orders = """Name,Customer ID,Email,Financial Status,Accepts Marketing,Created at,Lineitem name
         #1,,never@example.com,paid,no,2026-01-01,Tea

@@ -30,7 +30,12 @@ _LINE = [
         required(s.orders).exchange_rates,
     ),
     columns=_LINE,
-    stored_columns=[*_LINE, Column("email_key", "BIGINT"), Column("refuses_marketing", "BOOLEAN")],
+    stored_columns=[
+        *_LINE,
+        Column("email_key", "BIGINT"),
+        Column("account_id", "VARCHAR", "The order's own id of a customer who has taken a contact's."),
+        Column("refuses_marketing", "BOOLEAN"),
+    ],
     view="customers/order_lines_view",
     checks={"one_currency": "Every amount is in one currency, or has an exchange rate."},
 )
