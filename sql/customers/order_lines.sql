@@ -22,16 +22,20 @@ with dated as (
                 concat_ws(chr(31), dated.time, dated.user_id, lower(dated.email), dated.item, dated.amount),
                 concat_ws(chr(31), cast(dated.time as date), dated.order_id, dated.is_return)
             ) as sale,
-            count(*) over (partition by sale, dated.file) as copies
+            count(*) over (partition by sale, dated.file) as copies,
+            min(dated.file) over same_item != max(dated.file) over same_item as is_repeated
         from dated
         inner join files on dated.file = files.file
+        window same_item as (partition by sale, dated.item)
     ),
 
     -- Where exports overlap, the later one knows more of an order. Lines with no order id may rightly repeat in a file.
+    -- An order with no item in two files was only split between them.
     once as (
         select * from keyed
         qualify
-            file = first(file order by if(order_id is null, copies, 0) desc, last_time desc, file desc)
+            not bool_or(is_repeated) over (partition by sale)
+            or file = first(file order by if(order_id is null, copies, 0) desc, last_time desc, file desc)
                 over (partition by sale)
     ),
 {% else %}

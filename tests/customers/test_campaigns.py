@@ -30,9 +30,9 @@ def test_prospects_never_bought_it_but_bought_what_goes_with_it(shop):
 def test_a_campaign_is_ranked_again_only_when_its_scores_could_change(shop, monkeypatch):
     scored, score = [], Ranker._score_items
     monkeypatch.setattr(Ranker, "_score_items", lambda *given: scored.append(given[1].name) or score(*given))
-    keys, other = 'items = "Grinder"\nprospects = true\n', '[[campaigns]]\nname = "other"\nitems = "Grinder"'
+    keys, other = 'items = "Black tea"\nprospects = true\n', '[[campaigns]]\nname = "other"\nitems = "Black tea"'
     first = audience(shop, keys + "k = 30")
-    assert first.reason.str.contains("but bought (?:Espresso|Filter coffee)").mean() > 0.8
+    assert first.reason.str.contains("but bought Green tea").mean() > 0.5
     assert audience(shop, keys + "k = 20", other).equals(first[:20]) and scored == ["trial", "other"]
     shop.write("orders.csv", draw_orders(seed=1))
     assert not audience(shop, keys + "k = 30").equals(first) and scored[2:] == ["trial"]

@@ -140,3 +140,10 @@ def test_currencies_are_never_summed(project, rows):
 def test_bad_files_are_explained(project, rows, message):
     with pytest.raises(UserError, match=message):
         lines_of(project, rows)
+
+
+def test_an_order_that_is_split_between_files_keeps_all_its_lines(project):
+    header = "order_id,user_id,time,item,amount\n"
+    first = header + "1,a,2026-03-01,Tea,1\n1,a,2026-03-01,Mug,2\n2,b,2026-03-02,Tea,4\n"
+    second = header + "1,a,2026-03-01,Tea,8\n2,b,2026-03-02,Pot,16\n2,b,2026-03-03,Tea,-4\n"
+    assert lines_of(project, first, second).amount.tolist() == [8, 16, 4, -4]
