@@ -10,7 +10,7 @@ matches as (
     select user_id from people
     where {{ condition }}
     union all
-    select user_id from blotted_people as people
+    select user_id from blotted_people as people  -- noqa: AL05
     where {{ condition }}
 )
 
