@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -81,7 +81,8 @@ def _with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Setting
     for each in reversed(choosing_order(settings.campaigns)):
         if each.name in needed:
             needed.update(chosen_before(each, settings.campaigns))
-    return settings.model_copy(update={"campaigns": [each for each in settings.campaigns if each.name in needed]})
+    kept = [each for each in settings.campaigns if each.name in needed]
+    return settings.model_copy(update={"campaigns": kept, "copy_endpoint": None})  # a trial asks no language model
 
 
 class _Overlay(Warehouse):
@@ -92,7 +93,8 @@ class _Overlay(Warehouse):
         self._base = base
 
     def manifest(self, partition: Partition) -> Manifest | None:
-        return super().manifest(partition) or self._base.manifest(partition)
+        base = self._base.manifest(partition)  # its files in the project must outlive a rebuild here
+        return super().manifest(partition) or (replace(base, files=[]) if base else None)
 
     def folder(self, partition: Partition, manifest: Manifest) -> Path:
         own = super().folder(partition, manifest)
@@ -109,6 +111,7 @@ def _scratch_project(project: Project) -> Iterator[Project]:
     with project.warehouse.lock(drafts):
         folder, scratch = project.warehouse.new_folder(drafts), copy(project)
         scratch.warehouse = _Overlay(folder, project.warehouse)
+        scratch.ad_sheets = folder / "exports"
         try:
             yield scratch
         finally:

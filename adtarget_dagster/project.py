@@ -30,6 +30,7 @@ class Project:
         # Tables are safe without it, but an erasure must not race a run, nor two runs create Dagster's database.
         self.run_lock = FileLock(self.state / "run.lock")
         self.unfinished_erasure = self.state / "erasing.json"  # there from the start of a `forget` to its end
+        self.ad_sheets = self.folder / "exports"
         self.text_vectors = self.state / "vectors"  # a cache, which an erasure deletes
         self.digest = FileDigests(self.state / "digests.json")
         self.state.mkdir(mode=0o700, parents=True, exist_ok=True)

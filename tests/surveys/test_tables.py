@@ -3,6 +3,8 @@ import csv
 import pandas as pd
 import pytest
 
+from adtarget_dagster.catalog import open_plan
+from adtarget_dagster.preview import try_campaign
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import load_settings
 
@@ -90,6 +92,11 @@ def test_customers_segments_get_ads_where_there_is_no_survey(project):
     ]
     given = project.query("select distinct user_id[:3], variant from audiences where campaign = 'all' order by 1")
     assert given.to_numpy().tolist() == [["loy", "Customer ad 1"], ["new", "Customer ad 2"]]
+
+    sheet = read_sheet(project, "ads_meta.csv")
+    trial = try_campaign(open_plan(project.folder), "all", {"product": "Another"})
+    assert set(trial.members.variant) == {"Customer ad 1", "Customer ad 2"}
+    assert read_sheet(project, "ads_meta.csv").equals(sheet)
 
 
 def test_the_samples_winner_and_loser_are_found(sample):

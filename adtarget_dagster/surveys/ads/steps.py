@@ -64,7 +64,7 @@ def store_variants(
         own = [segment for segment in segments if segment.campaign == pitch.advertiser.campaign]
         ads += write_ads(pitch, own, copy, english=english and not pitch.is_foreign, topic_of=topic_of, model=model)
     build.store_rows({name: ad[name] for name in build.schema} for ad in ads)
-    sheets = write_sheets(build.project.folder / "exports", [ad for ad in ads if ad["exported"]])
+    sheets = write_sheets(build.project.ad_sheets, [ad for ad in ads if ad["exported"]])
     problems = ", ".join(model.failures) if model else ""
     remedy = "Templates were used instead. To ask again, do `adtarget run --force ad_variants`."
     check = Check(
