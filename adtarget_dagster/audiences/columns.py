@@ -11,7 +11,7 @@ from typing import Literal
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.ages import Age, age_from_birth, read_age
-from adtarget_dagster.audiences.consent import REFUSAL, SUBSCRIPTION_ANSWERS, Answer, answer_of
+from adtarget_dagster.inputs.consent import REFUSAL, SUBSCRIPTION_ANSWERS, Answer, answer_of
 from adtarget_dagster.inputs.emails import find_addresses
 from adtarget_dagster.inputs.fields import ReadReport
 from adtarget_dagster.inputs.headers import loose, words

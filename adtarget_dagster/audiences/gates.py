@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from adtarget_dagster.audiences.ages import MINOR, Age, age_from_birth, read_age
 from adtarget_dagster.audiences.columns import FileColumn, Role, is_headed_age, role_of
-from adtarget_dagster.audiences.consent import answer_of, refuses
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.consent import answer_of, refuses
 from adtarget_dagster.inputs.headers import normalise
 from adtarget_dagster.language.demographics import ADULT
 from adtarget_dagster.language.folding import fold

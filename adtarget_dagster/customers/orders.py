@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from adtarget_dagster.audiences.consent import answer_of
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.customers.fields import MONEY, ORDER_FIELDS, SHOPIFY_FIELDS, SHOPIFY_HEADER, WHO
 from adtarget_dagster.customers.money import SYMBOLS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.cells import iter_records
+from adtarget_dagster.inputs.consent import answer_of
 from adtarget_dagster.inputs.emails import ERASED_PREFIX, guest_id, read_emails
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.flagged import allowance
