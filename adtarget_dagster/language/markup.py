@@ -9,7 +9,9 @@ _ATTRIBUTES = r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"]*"|'[^']*'|[^\s"'<>]+)(?:\s+[\w-]+
 MARKUP = {
     r"(?is)<!--.*?-->|<script\b.*?</script>|<style\b.*?</style>|<!doctype[^<>]*>": " ",
     rf"(?i)</?(?:b|i|u|em|strong|span){_ATTRIBUTES}": "",  # these may stand inside a word or a hashtag
-    rf"</?[a-zA-Z][a-zA-Z0-9]*{_ATTRIBUTES}": " ",  # `<3` and `a < b` are no tags
+    rf"</?[a-zA-Z][a-zA-Z0-9:-]*{_ATTRIBUTES}": " ",  # `<3` and `a < b` are no tags
+    r"(?i)<(?:audio|details|iframe|img|input|video)\s[^<>]{0,900}>": " ",  # their attributes may have no value
+    r"&lt;/?[a-zA-Z][a-zA-Z0-9]*(?:\s+[\w-]+=[^<>]{0,900}?)?\s*/?&gt;": " ",  # as feeds and some APIs escape them
 }
 """What replaces each piece of HTML. DuckDB applies these patterns to the profiles."""
 

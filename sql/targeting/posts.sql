@@ -4,7 +4,7 @@ select
     user_id,
     line,
     case
-        when contains(text, '<')
+        when contains(text, '<') or contains(text, '&lt;')
             then
                 text
                 {%- for pattern, replacement in markup.items() -%}

@@ -92,7 +92,7 @@ def test_every_input_says_which_of_its_columns_hold_people():
                 yield from [key] if is_input else keys(field.annotation)
         yield from (key for inner in get_args(kind) for key in keys(inner))
 
-    assert set(keys(Settings)) - {*people.FIELDS, *people.LOGS} == {"file", "taxonomy", "report"}
+    assert set(keys(Settings)) - {*people.FIELDS, *people.LOGS} == {"file", "folder", "taxonomy", "report"}
 
 
 def test_a_sensor_fetches_at_the_interval_and_so_does_a_run_by_hand(project, shop, copies, monkeypatch):

@@ -147,6 +147,8 @@ def test_the_walk_gives_neighbours_linked_pages_of_one_topic():
         ("<P>Tax<br/>law, <strong>caf&eacute;</strong>&nbsp;&amp; tea</P>", "tax law cafe tea"),
         ("<a href='/t?a>b' hidden rel=tag>#<span>jazz</span></a><style>p {top: 0}</style><!-- old\nbio -->", "jazz"),
         ("love <3 if a < b and c > d", "love 3 if a b and c d"),
+        ("<p class=MsoNormal>Yoga<o:p></o:p></p><video controls src=a.mp4>", "yoga"),
+        ("&lt;p class=&quot;bio&quot;&gt;Hiking&lt;br /&gt;&lt;/p&gt; &lt;3 tea", "hiking 3 tea"),
     ],
 )
 def test_html_in_profiles_and_briefs_gives_no_words(project, text, terms):
