@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterable
 from datetime import date
+from pathlib import Path
 
 import dagster as dg
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus
 
+from adtarget_dagster.build.fingerprint import input_files
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import prune_and_publish
 from adtarget_dagster.catalog import open_plan
@@ -124,12 +126,18 @@ def _reason_to_yield(plan: Plan, names: Iterable[str], instance: dg.DagsterInsta
     return "Waiting for a run to finish." if tables_in_runs(plan, instance).intersection(names) else None
 
 
-def _reason_to_wait(plan: Plan, names: Iterable[str]) -> str | None:
-    if new := [remote.key for remote in plan.settings.remote_inputs if not CopyState.load(remote.folder).tried_at]:
-        return f"Waiting for the sensor remote_inputs to fetch `{new[0]}` for the first time."
+def _reason_to_wait(plan: Plan, names: list[str]) -> str | None:
+    for remote in plan.settings.remote_inputs:
+        if not CopyState.load(remote.folder).tried_at and _reads(plan, names, remote.folder):
+            return f"Waiting for the sensor remote_inputs to fetch `{remote.key}` for the first time."
     changing = plan.changing_files(names, plan.settings.automation.quiet_seconds)
     changing = [path for path in changing if not is_copy(path)]  # a fetched file appears whole
     return f"{changing[0].name} may still be being copied." if changing else None
+
+
+def _reads(plan: Plan, names: list[str], folder: Path) -> bool:
+    tables = (plan.tables[name] for name in plan.with_ancestors(names))
+    return any(path.is_relative_to(folder) for table in tables for path in input_files(plan.settings, table))
 
 
 def _count_attempt(context: dg.SensorEvaluationContext, plan: Plan, partitions: list[Partition]) -> None:
