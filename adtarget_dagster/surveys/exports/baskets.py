@@ -51,9 +51,9 @@ def find_layout(path: Path, rows: list[list[str]], columns: Mapping[str, str]) -
         repeats = len({row[owner] for row in below if len(row) > owner}) < 0.9 * len(below)
         if repeats or len(first) == 2 or "item" in columns:
             return "long"
-    # A basket file has no gaps, and no questions: its first line's items recur like any other's.
+    # A basket file has hardly a gap, and no questions: its first line's items recur like any other's.
     rows = _without_header(rows)
-    if any(cell and not before for row in rows for before, cell in pairwise(row)):
+    if sum(any(cell and not before for before, cell in pairwise(row)) for row in rows) > len(rows) / 20:
         return "survey"
     baskets = [[cell.casefold() for cell in row if cell] for row in rows]
     baskets[1:] = [basket for basket in baskets[1:] if basket != baskets[0] or len(basket) < 4]  # a repeated header
@@ -72,7 +72,8 @@ def _without_header(rows: list[list[str]]) -> list[list[str]]:
         body = rows[place + 1 : 200]
         # Answers on one scale repeat within a row, which a basket's items seldom do.
         repeating = sum(len(set(cells := list(filter(None, each)))) < len(cells) for each in body)
-        if _is_numbered(row) and body and repeating <= len(body) / 4 and set(row).isdisjoint(chain(*body)):
+        names = list(filter(None, row))
+        if _is_numbered(names) and body and repeating <= len(body) / 4 and set(names).isdisjoint(chain(*body)):
             return rows[place + 1 :]
     title, *body = rows[:200] or [[""]]
     is_padded = len(title) > 1 and not any(title[1:]) and all(row[-1] for row in body)

@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from adtarget_dagster.inputs.headers import is_total
 from adtarget_dagster.language.markup import without_entities, without_markup
 
 Rows = list[list[str]]
@@ -53,6 +54,8 @@ def split_header(rows: Rows, header_rows: int | None = None) -> tuple[list[Headi
     header = [[_tidy(cell) for cell in row] for row in rows[:depth] if not _are_import_ids(row)]
     repeats = rows[:depth]  # exports that were pasted together repeat their header
     body = [row for row in rows[depth:] if row not in repeats]
+    if len(body) > 1 and is_total(body[-1]) and all(row[0] != body[-1][0] for row in body[:-1]):
+        body.pop()
     if len(header) == 1:
         return _find_parts([Heading(text) for text in header[0]]), body
     if len(header) < depth or _are_codes(header[0], header[1]):

@@ -14,14 +14,15 @@ from adtarget_dagster.surveys.exports.questions import SurveyColumn
 
 _PREVIEW, _TEST, _SPAM = 1, 2, 8  # bits of a numeric Status, which also tells imported and offline responses
 _WORDED = re.compile(r"preview|\btest\b|spam", re.IGNORECASE)
-_LIMESURVEY_START = re.compile(r"\d+\t(\d.{4,9}\d.*|[YN]?)\t-?\d*\t(?!no$)[a-z]{2}(-[\w-]+)?")
+_LIMESURVEY_START = re.compile(r"[\d.]+\t(\d.{3,9}\d.*|[YN]?)\t-?\d*(\.0)?\t(?!no$)[a-z]{2}(-[\w-]+)?")
 _LIMESURVEY_NAMES = re.compile(r"seed|token|accesscode|ipaddr|refurl|referrerurl|datestamp")
 _LIMESURVEY_TIMINGS = re.compile(r"interviewtime|totaltime|(group|question)time(\d+|:.*)")
 
 
 def is_limesurvey(rows: list[list[str]]) -> bool:
     """In any language, its rows start with an id, a time, the last page and a language's code."""
-    return bool(rows) and all(len(row) > 4 and _LIMESURVEY_START.fullmatch("\t".join(row[:4])) for row in rows)
+    alike = sum(len(row) > 4 and bool(_LIMESURVEY_START.fullmatch("\t".join(row[:4]))) for row in rows)
+    return alike > 0.9 * len(rows)
 
 
 def mark_limesurvey(headings: list[Heading], grid: NDArray[np.object_]) -> list[Heading]:

@@ -32,3 +32,8 @@ def test_equally_long_baskets_have_no_header(read):
 def test_numbered_items_on_a_scale_are_a_survey(read):
     responses = read([["Item 1", "Item 2"], *[["Good", "Good"], ["Good", "Bad"], ["Bad", "Bad"]] * 3])
     assert counts(responses) == {"Item 1: Good": 6, "Item 1: Bad": 3, "Item 2: Good": 3, "Item 2: Bad": 6}
+
+
+def test_one_blank_cell_does_not_make_baskets_a_survey(read):
+    baskets = [["tea", "milk"], ["milk"], ["jam", "tea", "milk"]] * 10 + [["tea", "", "jam"]]
+    assert counts(read(baskets)) == {"tea": 21, "milk": 30, "jam": 11}

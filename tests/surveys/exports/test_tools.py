@@ -83,3 +83,9 @@ def test_the_points_of_a_microsoft_quiz_are_no_answers(read):
     header = ["ID", "Total points", "Capital?", "Points - Capital?", "Feedback - Capital?", "Feedback - Venue"]
     rows = [[n, n % 2, ["Lyon", "Paris"][n % 2], n % 2, ["No", "Right"][n % 2], "Good"] for n in range(20)]
     assert {item.answer for item in read([header, *rows]).items} == {"Lyon", "Paris", "Good"}
+
+
+def test_limesurvey_is_known_after_a_spreadsheet_has_saved_it(read):
+    header = ["id", "submitdate", "lastpage", "startlanguage", "Tea?"]
+    rows = [[n, 46082, "#N/A" if n == 3 else 2.0, "en", ["Often", "Never", "N/A"][n % 3]] for n in range(30)]
+    assert counts(read([header, *rows, ["Total", "", 58, "", ""]])) == {"Tea? Often": 10, "Tea? Never": 10}
