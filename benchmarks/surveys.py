@@ -133,8 +133,8 @@ def run_generated(scale: float) -> None:
         with scratch() as bench:
             bench.python(__file__, "write_survey", "input.csv", rows)
             bench.configure('[survey]\nresponses = "input.csv"')
-            cost = bench.adtarget("run", "ad_variants")
-            print_row("`run ad_variants`", f"{rows:,} respondents, 50 questions", "adtarget", cost)
+            cost = bench.adtarget("run", "association_rules", "ad_variants")
+            print_row("`run association_rules ad_variants`", f"{rows:,} respondents, 50 questions", "adtarget", cost)
 
 
 def main() -> None:

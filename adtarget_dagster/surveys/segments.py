@@ -1,5 +1,6 @@
 """A survey's segments: groups by age, gender or a taste, what sets each apart, and what a campaign can say to it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
@@ -33,6 +34,8 @@ MOST_FINDINGS, MOST_ANGLES = 3, 3  # of a segment; Google runs three ads in an a
 MOST_GUESSES = 2  # segments that may be chance fill the list only so far
 SAME_MEANING = 0.4  # the likeness from which a claim answers a wish that it does not name
 SAME_FIELD = 0.26  # and from which a word, and the question that it answers, bear on a brief
+
+_SHORT_WORD = re.compile("[a-z]{1,7}")
 
 
 class Match(NamedTuple):
@@ -154,8 +157,8 @@ class SurveySegments:
         return matches
 
     def _means_the_same(self, number: int, named: AdTopic, subject: np.ndarray) -> bool:
-        """A common word may have another sense in the brief: a metal frame is nothing to fans of metal."""
-        if named.kind != "interest" or not (str(named).isalpha() and str(named).islower()):
+        """A short common word may have another sense in the brief: a metal frame is nothing to fans of metal."""
+        if named.kind != "interest" or not _SHORT_WORD.fullmatch(str(named)):
             return True
         group = self._items[number].group
         options = list(dict.fromkeys(item.row or item.answer for item in self._items if item.group == group))

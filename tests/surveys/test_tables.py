@@ -29,6 +29,8 @@ def test_the_samples_products_get_different_ads_in_their_own_words(sample):
     ads, campaigns = sample.query("from ad_variants"), load_settings(sample.folder).campaigns
     assert set(ads.campaign) == {campaign.name for campaign in campaigns}
     assert ads.body.is_unique
+    for campaign, topic in {"espresso": "espresso", "gravel": "bikepacking", "serum": "skincare"}.items():
+        assert ads.headline[ads.campaign == campaign].str.contains(topic).any()
     promised = (ads.headline + ads.body).str.contains("free delivery", case=False)
     assert set(ads.campaign[promised]) == {"espresso"}
     segments = sample.query("from survey_segments where campaign = 'gravel'").set_index("segment")

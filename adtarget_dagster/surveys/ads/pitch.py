@@ -51,7 +51,7 @@ _PARTICIPLE = (
 )
 # Where a sentence can stop and stay whole: before an added phrase, and never inside a list.
 _MAY_STOP = re.compile(
-    rf"[;:] | [-–—] |—|, (?=(?:{_PARTICIPLE}|with|plus|all|from|so|which|for|including|featuring) )"
+    rf"[;:] | [-–—] |—|, (?=(?:{_PARTICIPLE}|with|plus|all|from|to|so|which|for|including|featuring) )"
     rf"|(?<=[a-z]{{3}}s)(?<!comes)(?<!cares)(?<!looks)(?<!works)(?<!ranges) (?=(?:{_PARTICIPLE}|for|from) )"
 )
 
