@@ -10,7 +10,7 @@ import pyarrow as pa
 from adtarget_dagster.audiences.holdout import assign_arms
 from adtarget_dagster.audiences.pool import Pool
 from adtarget_dagster.audiences.sensitive import refused_campaigns
-from adtarget_dagster.build import Build
+from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.word_screen import WordScreen
 from adtarget_dagster.settings.campaigns import Campaign, choosing_order, chosen_before
@@ -72,8 +72,8 @@ class Selection:
         self._build, self._db, self._campaigns = build, build.db, campaigns
         self._screen, self._salt, self._horizon = WordScreen(sensitive), salt, horizon
 
-    def store(self, wanted: Sequence[Campaign]) -> int:
-        """Store the members of these campaigns, and what each one's rules removed."""
+    def store(self, wanted: Sequence[Campaign]) -> Outcome:
+        """Store the members of these campaigns, and report how many each one's rules removed."""
         pool = Pool(self._build)
         chosen: dict[str, pa.Table] = {}
         for campaign in (each for each in choosing_order(self._campaigns) if each in wanted):
@@ -86,8 +86,9 @@ class Selection:
                 pool.narrow(campaign, others)
                 members = self._from_brief(campaign) if campaign.has_brief else self._from_group(campaign)
             chosen[campaign.name] = self._as_table(campaign, members)
-        pool.save_counts()
-        return self._build.store(pa.concat_tables([_SCHEMA.empty_table(), *(chosen[each.name] for each in wanted)]))
+        rows = self._build.store(pa.concat_tables([_SCHEMA.empty_table(), *(chosen[each.name] for each in wanted)]))
+        # The counts change with every opt-out. Among the stored data they would have all members scored again.
+        return Outcome(f"{rows:,} places are filled.", {"pools": pool.counts})
 
     @cached_property
     def _chooser(self) -> "Chooser":

@@ -1,6 +1,5 @@
 """The people whom a campaign may choose: the eligible, less those whom its rules remove."""
 
-import json
 from collections.abc import Sequence
 
 import pyarrow as pa
@@ -8,9 +7,9 @@ import pyarrow as pa
 from adtarget_dagster.audiences import RULES
 from adtarget_dagster.build import Build
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query, quote_value
 
-_COUNTS_FILE = "removed.json"
 _NUMBERS = {rule: number for number, rule in enumerate(RULES, 1)}
 _LEFT_OUT = pa.schema({"user_id": pa.string(), "rule": pa.int32()})
 
@@ -20,7 +19,7 @@ class Pool:
 
     def __init__(self, build: Build) -> None:
         self._build = build
-        self._counts: dict[str, dict[str, int]] = {}
+        self.counts: dict[str, dict[str, int]] = {}
         build.engine.stage("eligible_ids", query("audiences/eligible_ids", has=build.has))
         [self._eligible] = build.fetch_one("select count(distinct place) from eligible_ids")
 
@@ -38,10 +37,7 @@ class Pool:
             allowed = "select * exclude (rule) from judged_ids where rule is null"
         build.db.execute(f"create or replace temp view pool as {allowed}")
         counts = {rule: removed.get(number, 0) for rule, number in _NUMBERS.items()}
-        self._counts[campaign.name] = {"eligible": self._eligible} | counts
-
-    def save_counts(self) -> None:
-        (self._build.folder / _COUNTS_FILE).write_text(json.dumps(self._counts), encoding="utf-8")
+        self.counts[campaign.name] = {"eligible": self._eligible} | counts
 
     def _has_removals(self, campaign: Campaign) -> bool:
         its_rows = f"select exists(from rule_removals where campaign = {quote_value(campaign.name)})"
@@ -50,4 +46,4 @@ class Pool:
 
 def read_counts(build: Build) -> dict[str, dict[str, int]]:
     """For each campaign of the input `members`: how many were eligible, and how many each rule removed."""
-    return json.loads((build.folder_of("members") / _COUNTS_FILE).read_text(encoding="utf-8"))
+    return build.input_manifests()[Partition("members")].figures["pools"]

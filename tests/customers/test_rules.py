@@ -33,6 +33,16 @@ def test_rules_apply_before_the_choice_and_the_plan_counts_each(shop):
     assert plan_of(shop)[counts].tolist() == expected and all(expected)
 
 
+def test_one_fewer_in_the_pool_changes_the_plan_and_not_the_members(shop):
+    def members_and_removed(barred):
+        shop.write("vip.csv", f"user_id\n{barred}\n")
+        audience(shop, "k = 5\nexclude_lists = 'vip.csv'")
+        return shop.outcome("members").digest, plan_of(shop).removed_by_lists
+
+    digest, _ = members_and_removed("c0608")  # neither has ordered
+    assert members_and_removed("c0608\nc0609") == (digest, 2)
+
+
 def test_a_sensitive_condition_gives_no_audience(shop):
     for where in ("religion = 'none'", "contact_segment = 'diabetes'"):
         assert audience(shop, f'where = "{where}"').empty and "touches on" in plan_of(shop).note

@@ -59,8 +59,7 @@ def members(
     """The k best people for each campaign among those whom its rules allow, and which of them are held out."""
     from adtarget_dagster.audiences.choice import Selection, fillable
 
-    selection = Selection(build, campaigns, sensitive, salt, horizon)
-    return Outcome(summary=f"{selection.store(fillable(build, campaigns, has_contacts)):,} places are filled.")
+    return Selection(build, campaigns, sensitive, salt, horizon).store(fillable(build, campaigns, has_contacts))
 
 
 @table(
@@ -140,6 +139,7 @@ def audiences(build: Build) -> Outcome:
     ],
     checks={"audiences_full": "Every campaign has its k members."},
     headline=True,
+    reads_outcomes=True,
 )
 def campaign_plans(build: Build, campaigns: list[Campaign], has_network: bool) -> Outcome:
     """For each campaign: whom to reach, with which ad, at what expected return."""
