@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
+from matplotlib.transforms import offset_copy
 
 from adtarget_dagster import charts
 
@@ -67,20 +68,21 @@ def _panels(labels: Iterable[str], count: int) -> tuple[Figure, list[Axes]]:
     panels[0].set_ylim(len(names) - 0.5, -0.8)
     for axes in panels:
         axes.grid(axis="y", visible=False)
-        axes.locator_params(axis="x", nbins=5)
+        axes.locator_params(axis="x", nbins=4)
     return figure, panels
 
 
 def _intervals(axes: Axes, rows: pd.DataFrame, title: str, *, from_zero: bool = False) -> None:
     """`rows` hold a value, its interval's ends and a verdict."""
-    for place, (value, low, high, verdict) in enumerate(rows.itertuples(index=False)):
-        if np.isfinite(value):
-            colour = _VERDICT_COLOURS[verdict]
-            axes.plot([low, high], [place, place], color=colour, lw=2)
-            axes.plot(value, place, "o", color=colour)
-            axes.annotate(verdict, (value, place), (0, 5), textcoords="offset points", ha="center", fontsize=8)
-            if verdict == "control":
-                axes.axvline(value, color=colour, lw=1, ls="--", alpha=0.5)
+    known = rows.set_axis(["value", "low", "high", "verdict"], axis=1).reset_index(drop=True).dropna(subset="value")
+    colours = known["verdict"].map(_VERDICT_COLOURS).tolist()
+    axes.hlines(known.index, known["low"], known["high"], colours, lw=2)
+    axes.scatter(known["value"], known.index, color=colours, zorder=3)
+    above = offset_copy(axes.transData, axes.get_figure(root=True), y=5, units="points")
+    for place, value, _, _, verdict in known.itertuples():
+        axes.text(value, place, verdict, transform=above, ha="center", fontsize=8, in_layout=False, clip_on=True)
+        if verdict == "control":
+            axes.axvline(value, color=charts.ACCENT, lw=1, ls="--", alpha=0.5)
     axes.set_xlabel(f"{title.strip()}\nwith 95% intervals")
     axes.margins(x=0.12)
     if from_zero:

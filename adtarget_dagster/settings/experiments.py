@@ -50,7 +50,7 @@ class Experiment(ExperimentFile):
 
 
 class AdResults(FileSection):
-    """An ad platform's report. `columns` takes variant, impressions, results, spend, reach, result_type, currency."""
+    """An ad report. `columns` takes variant, impressions, results, spend, revenue, reach, result_type, currency."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)  # the control may be given by its id
 

@@ -3,11 +3,11 @@
 from math import ceil, sqrt
 from statistics import NormalDist
 
-from adtarget_dagster.stats.significance import POWER, Z
+from adtarget_dagster.stats.significance import LEVELS, POWER
 
 WORTHWHILE_LIFT = 0.2
 
-_Z_POWER = NormalDist().inv_cdf(POWER)
+_Z_FINAL, _Z_POWER = NormalDist().inv_cdf(1 - LEVELS["final"] / 2), NormalDist().inv_cdf(POWER)
 
 
 def detectable_lift(shown: int, held_out: int, rate: float) -> float | None:
@@ -34,4 +34,4 @@ def _people(holdout: float, rate: float, lift: float) -> float:
     pooled = holdout * rate + (1 - holdout) * raised
     apart = raised * (1 - raised) / (1 - holdout) + rate * (1 - rate) / holdout
     if_equal = max(apart, pooled * (1 - pooled) / (holdout * (1 - holdout)))
-    return ((Z * sqrt(if_equal) + _Z_POWER * sqrt(apart)) / (rate * lift)) ** 2
+    return ((_Z_FINAL * sqrt(if_equal) + _Z_POWER * sqrt(apart)) / (rate * lift)) ** 2

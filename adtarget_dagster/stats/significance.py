@@ -11,6 +11,13 @@ Z = float(ndtri(1 - ALPHA / 2))
 TYPICAL_LIFT = 0.25
 """The relative effect that sequential tests find soonest. They are valid whatever the true one is."""
 
+LEVELS = {"running": ALPHA, "final": 0.03, "undated": ALPHA / 9}
+"""The p-value that a verdict takes, by the experiment's status, so that all its readings together err 5% of the time.
+
+A final reading leaves room for the running ones before it. A file without dates may be refreshed while its test runs,
+so it gets Pocock's constant level for a month of daily readings. Both were set by simulation.
+"""
+
 
 def p_value(chi_square: ArrayLike, freedom: ArrayLike, information: ArrayLike, running: ArrayLike) -> np.ndarray:
     """The p-value of a finished test, or for a running one a p-value that holds however often it is read.

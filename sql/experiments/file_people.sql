@@ -7,6 +7,13 @@ with keyed as (
     where arm is not null
 ),
 
+-- Few people repeat, and counting is far cheaper than the sums below.
+twice as (
+    select who from keyed
+    group by who
+    having count(*) > 1
+),
+
 repeated as (
     select
         who,
@@ -16,9 +23,8 @@ repeated as (
         -- A row for each order adds up, and a row that was exported twice does not.
         sum(distinct revenue) as revenue
     from keyed
-    where who is not null
+    where who in (select twice.who from twice)
     group by who
-    having count(*) > 1
 )
 
 select
@@ -26,9 +32,6 @@ select
     keyed.user_id,
     keyed.email,
     keyed.arm,
-    {% for attribute in attributes %}
-        keyed.{{ attribute | name }},
-    {% endfor %}
     coalesce(repeated.converted or keyed.converted or keyed.conversions > 0, false) as converted,
     coalesce(repeated.revenue, keyed.revenue, 0) as revenue
 from keyed

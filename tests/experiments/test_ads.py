@@ -109,7 +109,7 @@ def test_a_good_day_favours_no_ad():
 def test_barely_shown_ads_get_a_capped_test_budget():
     judged = judge(ad_tests([400, 250, 1, 1, 0, 2], [200_000, 200_000, 13, 40, 60, 90]))
     assert judged.action.tolist() == ["scale", "pause"] + ["keep testing"] * 4
-    assert judged.budget_share[0] >= 0.85
+    assert judged.budget_share[0].round(9) >= 0.85
     assert judged.budget_share[2:].between(0.005, 0.04).all()
 
 
@@ -119,6 +119,55 @@ def test_minors_get_no_budget_and_their_clicks_earn_none():
     assert judged.budget_share.tolist() == pytest.approx([0, 1, 0])
     assert "under 18" in judged.reason[2]
     assert judge(ad_tests([9, 5], 900, Age="13-17")).budget_share.tolist() == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "ages",
+    [
+        ["AGE_13_17", "AGE_18_24", "AGE_55_100"],
+        ["13 - 17", "18 - 24", "65 or more"],
+        ["13-17, female", "18-24, male", "Unknown"],
+        ["13～17歳", "18～24歳", "65歳以上"],
+    ],
+)
+def test_minors_are_known_by_each_platforms_bands_and_win_no_verdict(ages):
+    judged = judge(ad_tests([900, 50, 200], 9000, Ad_name=list("AAB"), Age=ages))
+    assert judged.spend_on_minors.tolist() == [90, 0]
+    assert judged.cost_verdict.tolist() == ["control", "better"]
+
+
+def test_an_ad_set_named_for_teenagers_gets_no_budget():
+    names = ["US_Teens_13-17", "Sale May 13-17", "Push 2026-03-13_17", "SKU 113-170"]
+    assert judge(ad_tests([90, 30, 30, 30], 9000, Ad_set_name=names)).budget_share.gt(0).tolist() == [0, 1, 1, 1]
+
+
+def test_a_good_placement_favours_no_ad():
+    places = {"Ad_name": list("AABB"), "Placement": ["Feed", "Network"] * 2}
+    judged = judge(ad_tests([900, 300, 100, 2700], [90_000, 10_000, 10_000, 90_000], **places))
+    assert (judged.verdict[1], judged.rate_change[1]) == ("unclear", pytest.approx(0))
+
+
+def test_ads_aimed_at_other_ages_are_other_tests():
+    judged = judge(ad_tests([100, 110, 400], 9000, Age=["25-34", "25-34", "45-54"]))
+    assert judged.test.tolist() == ["All ads, 25-34"] * 2 + ["All ads, 45-54"]
+
+
+def test_two_lucky_results_pause_no_other_ad():
+    judged = judge(ad_tests([10, 5, 2], [500_000, 280_000, 7000], [61, 32, 1.4]))
+    assert judged.budget_share[2] < 0.55
+    assert set(judged.action) == {"keep testing"}
+
+
+def test_an_ad_with_dearer_but_larger_sales_is_kept():
+    judged = judge(ad_tests([100, 45], 50_000, Conversion_value=[900, 9000]))
+    assert judged.return_on_spend.tolist() == [1.8, 18]
+    assert set(judged.action) == {"keep testing"}
+    assert judged.budget_share[1] >= 0.499
+
+
+def test_an_ad_set_that_spends_without_a_result_is_paused():
+    judged = judge(ad_tests([0, 0, 100], 90_000, Ad_set_name=list("XXY"), Ad_name=list("ABC")))
+    assert (judged.action[:2].tolist(), judged.budget_share.tolist()) == (["pause"] * 2, [0, 0, 1])
 
 
 def test_shares_lose_fewer_clicks_than_thompson_sampling():

@@ -101,6 +101,15 @@ def test_measured_lift_replaces_what_the_platform_reports(project):
     assert works.expected_results == pytest.approx(100 * growth(works.amount / 500, 0.7), rel=0.01)
 
 
+@pytest.mark.parametrize(("added", "cost", "amount"), [(10, 100, 0), (100, 1100, 0), (100, 900, 900), (100, 100, 200)])
+def test_an_experiment_gets_money_only_as_far_as_it_is_known_to_pay(project, added, cost, amount):
+    sales = np.r_[np.arange(5000) < 300 + added, np.arange(5000) < 300]
+    project.write("test.csv", pd.DataFrame({"arm": np.repeat(["mail", "control"], 5000), "revenue": 10 * sales}))
+    project.configure(f'[budget]\ntotal = 5000\n[[experiments]]\nname = "m"\npeople = "test.csv"\ncost = {cost}')
+    project.build("budget_plan")
+    assert project.query("from budget_plan").amount.tolist() == pytest.approx([amount], abs=0.02)
+
+
 def test_values_move_money_between_kinds_and_stop_it_where_it_no_longer_pays():
     sales = Option("sales", result_type="purchase", spent=1000, anchor=1000, most=2000, rate=0.1)
     clicks = from_plan(

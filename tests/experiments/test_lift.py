@@ -15,7 +15,7 @@ from adtarget_dagster.experiments.lift.results import find_segments, read_out
 TEST = '[[experiments]]\nname = "mail"\npeople = "test.csv"\n'
 ORDERS = '[orders]\nlines = "orders.csv"\n'
 MARCH = 'start = "2026-03-01"\nend = "2026-03-30"\n'
-FINAL = Design(None, True, None, None, {})
+FINAL = Design(date(2026, 3, 30), True, None, None, {})
 
 
 def mailed(people=9000):
@@ -59,7 +59,7 @@ def test_a_file_gives_each_arms_lift_cost_and_segments(project):
     assert buyers.cost_per_added_buyer_low < buyers.cost_per_added_buyer == pytest.approx(1500 / added.conversion)
     assert revenue.return_on_spend_low < revenue.return_on_spend == pytest.approx(added.revenue / 1500)
     assert found.verdict.sort_index().tolist() == ["better", "better", "unclear", "unclear"]
-    assert set(found.status) == {"final"}
+    assert set(found.status) == {"undated"}
     assert not failed(project)
     differs = project.query("from experiment_segments where differs and metric = 'conversion' order by value")
     assert differs[["arm", "value", "verdict"]].to_numpy().tolist() == [
@@ -143,6 +143,22 @@ def test_mailing_the_best_customers_is_no_experiment(project):
     people = pd.DataFrame({"user_id": range(len(pace)), "arm": np.where(pace > np.median(pace), "mail", "control")})
     assert set(results(project, people, MARCH, orders).verdict) == {"unclear"}
     assert "already differed in orders before the test" in failed(project)
+
+
+def test_mailing_mostly_one_kind_of_customer_is_no_experiment(project):
+    people = mailed().query("arm != 'No mail' or channel == 'shop' or index % 3 == 0")
+    found = results(project, people, 'attributes = ["channel"]\ncost = 100\n[budget]\ntotal = 500')
+    assert set(found.verdict) == {"unclear"}
+    project.build("budget_plan")
+    [(amount, reason)] = project.query("select amount, reason from budget_plan").to_numpy()
+    assert (amount, "not have been random" in reason) == (0, True)
+
+
+def test_a_file_without_dates_needs_more_evidence_than_a_finished_one(project):
+    rows = "arm,converted\n" + "mail,1\n" * 135 + "mail,0\n" * 865 + "control,1\n" * 100 + "control,0\n" * 900
+    assert results(project, rows).verdict.tolist() == ["unclear"]
+    assert "its `end`" in project.outcome("experiment_results").summary
+    assert results(project, rows, "end = 2026-03-30").verdict.tolist() == ["better"]
 
 
 def test_arms_of_the_wrong_size_fail_the_check(project):

@@ -4,6 +4,7 @@ from statsmodels.stats.proportion import proportions_ztest
 
 from adtarget_dagster.stats.means import Moments, compare_means
 from adtarget_dagster.stats.power import detectable_lift, people_needed
+from adtarget_dagster.stats.significance import LEVELS
 
 TRIALS = 2000
 
@@ -53,15 +54,13 @@ def test_intervals_cover_with_heavy_tailed_spend(sizes, rate, spread, lift):
     assert ((found.low <= truth) & (truth <= found.high)).mean() >= 0.94
 
 
-def test_a_running_test_may_be_read_every_day():
+def test_a_running_test_may_be_read_every_day_and_at_its_end():
     random = np.random.default_rng(0)
     shown, held = (conversions(random.binomial(n, 0.001, (TRIALS, 90)).cumsum(axis=1), n) for n in (18_000, 2000))
-    ever = [
-        (compare_means(shown, held, np.array(1), np.array(running)).p_value < 0.05).any(axis=1).mean()
-        for running in (True, False)
-    ]
-    assert ever[0] <= 0.05
-    assert ever[1] > 0.2
+    running, ordinary = (compare_means(shown, held, np.array(1), np.array(each)).p_value for each in (True, False))
+    assert ((running <= LEVELS["running"]).any(axis=1) | (ordinary[:, -1] <= LEVELS["final"])).mean() <= 0.05
+    assert (ordinary[:, :30] <= LEVELS["undated"]).any(axis=1).mean() <= 0.05
+    assert (ordinary <= 0.05).any(axis=1).mean() > 0.2
 
 
 def test_the_detectable_lift_is_found_four_times_in_five():
@@ -69,6 +68,7 @@ def test_the_detectable_lift_is_found_four_times_in_five():
     shown, held = (
         conversions(random.binomial(n, p, TRIALS), n) for n, p in ((18_000, 0.05 * (1 + lift)), (2000, 0.05))
     )
-    assert (compare_means(shown, held, np.array(1), np.array(False)).low > 0).mean() == pytest.approx(0.8, abs=0.03)
+    found = compare_means(shown, held, np.array(1), np.array(False)).p_value <= LEVELS["final"]
+    assert found.mean() == pytest.approx(0.8, abs=0.03)
     assert people_needed(0.1, 0.05, lift) == pytest.approx(20_000, abs=1)
     assert detectable_lift(100, 0, 0.05) is None

@@ -15,6 +15,8 @@ SCALE, KEEP_TESTING, PAUSE = "scale", "keep testing", "pause"
 
 _FAR_DEARER = 1.5  # an audience of its own is worth keeping until it costs this many times the report's average
 _NO_BUDGET = 0.005
+_BARREN = 15  # an ad without a result is given up once its spend would have bought so many elsewhere
+_FEW_SALES = 5  # the revenue of fewer results says nothing
 
 
 def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -23,6 +25,8 @@ def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     rows = rows.assign(results=rows["adult_results"], paid=rows["adult_impressions"])
     if has_spend:
         rows["paid"] = rows["spend"] - rows["spend_on_minors"]
+    else:
+        rows["period"] = rows["stratum"]
     paid = rows.groupby("arm")["paid"].sum()
     ads = arms.assign(paid=paid)[paid > 1e-9]
     if len(ads):
@@ -53,12 +57,19 @@ def _weigh_up(ads: pd.DataFrame, contest: Contest, seed: int) -> pd.DataFrame:
     is_dearer = (to_leader.sequential_p()[ads.index] <= threshold) & ~to_leader.ahead[ads.index]
     purse = ads.groupby("purse")[["adult_results", "paid"]].transform("sum")
     is_far = (ads["level"] == "ad") | (purse["adult_results"] / purse["paid"] >= _FAR_DEARER * ads["expected"])
+    is_barren = (ads["adult_results"] == 0) & (ads["paid"] * purse["adult_results"] / purse["paid"] >= _BARREN)
+    earns_more = (ads["adult_revenue"] / ads["paid"] > leader["adult_revenue"] / leader["paid"]) & (
+        ads["adult_results"] >= _FEW_SALES
+    )
     ads = ads.assign(
+        is_barren=is_barren,
+        earns_more=earns_more,
+        is_outearned=earns_more.groupby(groups).transform("any"),
         leader=leader["variant"],
         rivals=size - 1,
         group_results=ads.groupby("group")["adult_results"].transform("sum"),
         is_dearer=is_dearer,
-        is_beaten=is_dearer & is_far,
+        is_beaten=is_dearer & is_far & ~earns_more,
         is_proven=(to_rest.sequential_p()[ads.index] <= threshold) & to_rest.ahead[ads.index],
         to_leader=to_leader.ratio[ads.index],
         to_rest=to_rest.ratio[ads.index],
@@ -66,7 +77,8 @@ def _weigh_up(ads: pd.DataFrame, contest: Contest, seed: int) -> pd.DataFrame:
     )
     ads["test_share"] = split_budget(ads, rates)
     # Nothing here shows that one audience deserves another's money, so each test keeps its part of the spend.
-    return ads.assign(budget_share=ads["test_share"] * ads.groupby("group")["paid"].transform("sum") / purse["paid"])
+    amounts = ads["test_share"] * ads.groupby("group")["paid"].transform("sum") * ~is_barren
+    return ads.assign(budget_share=amounts / amounts.groupby(ads["purse"]).transform("sum"))
 
 
 def _advice(ad: Any, has_spend: bool) -> tuple[str, str]:
@@ -84,12 +96,18 @@ def _on_merit(ad: Any, has_spend: bool) -> tuple[str, str]:
     better, worse = ("costs less per result", "costs more per result")
     if not has_spend:
         better, worse = "gets more results per impression", "gets fewer results per impression"
+    if ad.is_barren:
+        return PAUSE, f"It has no result, where the report's average would have given it {_BARREN} or more."
     if not ad.rivals:
         return KEEP_TESTING, "No other ad in its test can be compared with it."
     if not ad.group_results:
         return KEEP_TESTING, "No ad in its test has a result yet."
     if ad.is_barely_shown:
         return KEEP_TESTING, "It has barely been shown, so it gets only a small test budget."
+    if ad.earns_more:
+        return KEEP_TESTING, f"Its results look dearer than those of “{ad.leader}”, but it earns more for its spend."
+    if ad.is_leader and ad.is_outearned:
+        return KEEP_TESTING, "Its results look the cheapest in its test, but another ad earns more for its spend."
     if ad.is_leader and ad.is_proven:
         return SCALE, f"It clearly {better} than the rest of its test{_gap(ad.to_rest, has_spend)}."
     if ad.is_leader and (ad.cost_verdict if has_spend else ad.verdict) == "better":

@@ -8,8 +8,13 @@ from adtarget_dagster.experiments.reports.report import Report
 from adtarget_dagster.experiments.reports.vocabulary import BREAKDOWNS, TEXTS
 from adtarget_dagster.language.demographics import ADULT, ages_of, gender_of
 
-_AGE_BAND = re.compile(r"(?i)\D{0,12}(\d\d\s*(-|–|_|to|à|a|bis)\s*\d\d\D{0,8}|\d\d\s*\+|(under|<)\s*\d\d)")
-_FEW_VALUES = 12
+_AGE_BAND = re.compile(r"(?i)\D{0,16}(\d\d\s*([-–_~～]|to|à|a|bis)\s*\d{2,3}|\d\d\s*\+|(under|<)\s*\d\d)\D{0,16}")
+_MONTH = (
+    r"(?<![a-z])(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(uary|ruary|ch|il|e|y|ust|t|t?ember|ober)?(?![a-z])"
+)
+_TEENS = r"(?<!\d)(?<!\d[-./])13 ?(-|–|_|to) ?17(?![-./]?\d)"
+_TEEN_NAME = re.compile(rf"(?i)(?!.*({_MONTH}[\W_]*{_TEENS}|{_TEENS}[\W_]*{_MONTH})).*{_TEENS}")  # but not "May 13-17"
+_FEW_VALUES = 30  # enough for ages and genders in one column
 
 
 def audience_columns(report: Report) -> list[int]:
@@ -24,13 +29,19 @@ def text_columns(report: Report) -> list[int]:
 
 
 def is_minor(report: Report) -> pd.Series:
-    """The rows whose age band lies below 18, or begins there."""
+    """The rows whose age band begins below 18. Where there is none, an ad set or campaign may be named for 13-17."""
     found = pd.Series(False, report.cells.index)
-    for place in audience_columns(report):
-        if _holds_ages(values := report.cells[place].unique()):
-            young = [cell for cell in values if _AGE_BAND.fullmatch(cell) and (ages_of(cell) or (ADULT,))[0] < ADULT]
-            found |= report.cells[place].isin(young)
+    ages = [report.cells[place] for place in audience_columns(report) if _holds_ages(report.cells[place].unique())]
+    for column in ages:
+        found |= column.isin(list(filter(_is_young, column.unique())))
+    for column in () if ages else (report.rows["ad_set"], report.rows["campaign"]):
+        found |= column.isin(list(filter(_TEEN_NAME.match, column.dropna().unique())))
     return found
+
+
+def _is_young(cell: str) -> bool:
+    band = _AGE_BAND.fullmatch(cell)
+    return bool(band and (ages_of(band[1].replace("_", "-")) or (ADULT,))[0] < ADULT)
 
 
 def _holds_people(column: pd.Series) -> bool:
@@ -39,7 +50,8 @@ def _holds_people(column: pd.Series) -> bool:
 
 
 def _holds_ages(values: "pd.api.extensions.ExtensionArray") -> bool:
-    """Bands such as 13-17 and 65+, beside a word or two for "unknown". No platform's bands begin below 12."""
+    """Mostly bands such as 13-17 and 65+, beside "unknown" or "65 or more". No platform's bands begin below 12."""
     numbered = [cell for cell in values if re.search(r"\d", cell)]
-    is_band = (_AGE_BAND.fullmatch(cell) and not re.match(r"0\d|1[01]", cell) for cell in numbered)
-    return 0 < len(numbered) <= _FEW_VALUES and len(values) - len(numbered) <= 2 and all(is_band)
+    bands = [band[1] for cell in numbered if (band := _AGE_BAND.fullmatch(cell))]
+    is_plausible = not any(re.match(r"0\d|1[01]", band) for band in bands)
+    return len(values) <= _FEW_VALUES and 2 * len(bands) >= max(len(numbered), len(values) - 2, 1) and is_plausible

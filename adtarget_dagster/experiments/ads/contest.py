@@ -1,4 +1,4 @@
-"""Arms set against others of their group, on only the days that both ran."""
+"""Arms set against others of their group, on only the days and among only the people that both reached."""
 
 import numpy as np
 import pandas as pd
@@ -7,14 +7,18 @@ from adtarget_dagster.stats.counts import Counts
 
 
 class Contest:
-    """`rows` have an arm, a period, results and the `exposure` column. `groups` gives each arm's group."""
+    """`rows` are those of `AdTests`, with the `exposure` column. `groups` gives each arm's group.
+
+    Impressions are matched by day and breakdown. Money is matched by day alone, since a cheaper placement is a saving.
+    """
 
     def __init__(self, rows: pd.DataFrame, groups: pd.Series, exposure: str) -> None:
-        cells = rows.groupby(["arm", "period"], as_index=False)[["results", exposure]].sum()
+        like = "stratum" if exposure == "impressions" else "period"
+        cells = rows.groupby(["arm", like], as_index=False)[["results", exposure]].sum()
         cells = cells[cells[exposure] > 0]
         self.groups, self._arm = groups.to_numpy(), cells["arm"].to_numpy()
         self._results, self._exposure = cells["results"].to_numpy(float), cells[exposure].to_numpy(float)
-        self._day = cells.assign(group=self.groups[self._arm]).groupby(["group", "period"]).ngroup().to_numpy()
+        self._day = cells.assign(group=self.groups[self._arm]).groupby(["group", like]).ngroup().to_numpy()
 
     def against(self, opponents: np.ndarray) -> Counts:
         """Each arm against the marked arms of its group taken together, leaving itself out.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.experiments.ads.breakdowns import is_minor
+from adtarget_dagster.experiments.ads.breakdowns import audience_columns, is_minor
 from adtarget_dagster.experiments.ads.days import Calendar, read_calendar
 from adtarget_dagster.experiments.reports.headers import named_column
 from adtarget_dagster.experiments.reports.identity import distinct_names
@@ -30,7 +30,7 @@ class AdTests:
     """A report's ads in their tests. An arm is an ad in one test, and a group is the arms that are compared."""
 
     report: Report
-    rows: pd.DataFrame  # the report's rows, with their arm and period
+    rows: pd.DataFrame  # the report's rows, with their arm, period, stratum (period and breakdowns) and is_minor
     arms: pd.DataFrame  # numbered from 0, with group, purse, is_control and the figures summed
     days: int | None  # how many the report covers
 
@@ -42,19 +42,23 @@ def arrange(report: Report, within: Sequence[str] | None = None, control: str | 
     rows = report.rows.assign(
         test=test,
         period=calendar.period.factorize()[0],
+        stratum=report.cells.groupby([calendar.period, *map(report.cells.get, audience_columns(report))]).ngroup(),
+        is_minor=minor,
+        adult_revenue=report.rows["revenue"] * ~minor,
         spend_on_minors=report.rows["spend"] * minor,
         adult_results=report.rows["results"] * ~minor,
         adult_impressions=report.rows["impressions"] * ~minor,
     )
     grouped = rows.groupby(["test", "ad", *POOL], sort=False)
-    arms = grouped[[*FIGURES, "reach", "spend_on_minors", "adult_results", "adult_impressions"]].sum(min_count=1)
+    of_adults = ["adult_results", "adult_impressions", "adult_revenue"]
+    arms = grouped[[*FIGURES, "reach", "revenue", "spend_on_minors", *of_adults]].sum(min_count=1)
     arms["reach"] = arms["reach"].where(grouped.size() == 1)  # one person may be in several rows
     arms = arms.join(grouped[["variant", "level", "ad_id", "ad_set", "campaign"]].first()).reset_index()
     arms["name"], arms["variant"] = arms["variant"], distinct_names(arms, ["test"] if within else [])
     arms["group"] = arms.groupby(["test", *POOL], sort=False).ngroup()
     arms["purse"] = arms["group"] if within else arms.groupby(POOL, sort=False).ngroup()  # one budget's ads
     arms["is_named"] = _is_named(arms, control) if control else False
-    arms["is_control"] = first_by(arms, "group", ["is_named", "impressions"])
+    arms["is_control"] = first_by(arms, "group", ["is_named", "adult_impressions"])
     same_audience = bool(within) | ((arms["level"] == "ad") & arms["ad_set"].notna() & (within is None))
     arms["caveat"] = same_audience.map(lambda same: _CAVEATS[same, calendar.is_known])
     return AdTests(report, rows.assign(arm=grouped.ngroup()), arms, calendar.days)
@@ -82,6 +86,10 @@ def _by_audience_and_days(report: Report, calendar: Calendar) -> pd.Series:
     ad_set = rows["ad_set"].where(np.full(len(rows), level in ("ad", "keyword")))
     ambiguous = campaign.groupby(ad_set).transform("nunique") > 1
     test = ad_set.mask(ambiguous, campaign + " / " + ad_set).fillna(campaign).fillna(_EVERYTHING[level])
+    for place in audience_columns(report) if level == "ad" else ():
+        # A column that splits no ad is no breakdown. It says whom each ad was aimed at.
+        if (aim := report.cells[place]).groupby(rows["ad"]).nunique().max() == 1:
+            test = test.mask(aim.groupby(test).transform("nunique") > 1, test + ", " + aim)
     like = rows.assign(test=test).groupby(["test", *POOL], sort=False).ngroup()
     cohort = calendar.cohorts(rows["ad"].groupby([rows["ad"], like]).ngroup(), like, rows["impressions"])
     first = calendar.first.groupby([like, cohort]).transform("min").dt.strftime("from %Y-%m-%d")

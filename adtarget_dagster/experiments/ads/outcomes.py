@@ -21,7 +21,8 @@ def build_results(build: Build, section: AdResults, seed: int) -> Outcome:
     build.store(results[list(build.schema)])
     groups = results.groupby("group")["impressions"]
     # The most shown test that compares anything.
-    merit = groups.transform("sum") + (groups.transform("size") > 1) * results["impressions"].sum()
+    has_results = results.groupby("group")["results"].transform("sum") > 0
+    merit = groups.transform("sum") + (groups.transform("size") > 1) * (1 + has_results) * results["impressions"].sum()
     largest = results[results["group"] == results["group"][merit.idxmax()]]
     return Outcome(
         summary=_describe(results, largest),
@@ -69,13 +70,14 @@ def _describe(results: pd.DataFrame, test: pd.DataFrame) -> str:
     sentences = [_winners(others, "verdict", "rate", f"beats “{first['control']}” on {measure}")]
     if worse := int((others["verdict"] == "worse").sum()):
         sentences.append(f"{counted(worse, 'variant')} {'does' if worse == 1 else 'do'} worse.")
-    cost = _winners(others, "cost_verdict", "cost", "costs less per result")
+    cost = _winners(others, "cost_verdict", "cost", "costs less per result than that control")
     sentences.append(cost if test["spend"].any() else "No spend was found, so cost is not judged.")
     if count > 1:
         sentences.insert(0, f"The report holds {count:,} separate tests, of which the largest is “{first['test']}”.")
-    actions = results["action"].value_counts()
-    if advice := [f"{action} {counted(actions[action], 'variant')}" for action in (SCALE, PAUSE) if action in actions]:
-        sentences.append(f"In all, {' and '.join(advice)}.")
+    for action in (SCALE, PAUSE):
+        if names := results[results["action"] == action].sort_values("spend", kind="stable")["variant"].tolist():
+            more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
+            sentences.append(f"{action.capitalize()} “{names[-1]}”{more}.")
     if pd.notna(first["caveat"]):
         sentences.append(first["caveat"])
     return " ".join(sentences)

@@ -42,7 +42,7 @@ def judge_segments(tests: AdTests) -> pd.DataFrame:
 def _long_rows(tests: AdTests) -> pd.DataFrame:
     """Each of the report's rows, once for every breakdown that splits some ad."""
     report = tests.report
-    rows = tests.rows[["arm", "period", *FIGURES]].rename(columns={"arm": "ad_arm"})
+    rows = tests.rows[["arm", "period", "stratum", *FIGURES]].rename(columns={"arm": "ad_arm"})
     texts = text_columns(report)
     parts = [rows.head(0).assign(breakdown="", is_text=False, value="")]
     for place in dict.fromkeys(audience_columns(report) + texts):

@@ -14,6 +14,8 @@ MAX_GROWTH = 2
 _OPTIMISM = 1.8  # in standard deviations
 _NEXT_RESULTS = 120  # the next budget is taken to buy at least this many
 _LEADER_RESULTS = 100  # with so many results, a leader is sure of a share of half its chance of being cheapest
+_STEP = 25  # beyond a test budget, an ad's share grows to at most this many times its share so far
+_CONTENDER = 0.3  # an ad that may well be the cheapest keeps this part of its chance as its share
 _DRAWS = 4000
 
 
@@ -35,14 +37,18 @@ def split_budget(ads: pd.DataFrame, rates: Rates) -> np.ndarray:
 
     paid, barely, beaten = (ads[name].to_numpy() for name in ("paid", "is_barely_shown", "is_beaten"))
     budget = np.maximum(_NEXT_RESULTS / rates.usual, total(paid))
-    most = np.where(barely, TEST_BUDGET / total(barely), ~beaten)
-    least = np.where(barely, np.minimum(0.01, most), 0)
+    so_far = paid / total(paid * ~beaten)
+    # Just past barely shown, a lucky ad must not take the whole test at once.
+    most = np.where(barely, TEST_BUDGET / total(barely), ~beaten * (TEST_BUDGET + _STEP * so_far).clip(max=1))
+    chance = ads["chance_cheapest"].to_numpy()
+    least = np.minimum(np.where(barely, 0.01, _CONTENDER * chance * (chance >= 0.1)), most)
     results = ads["adult_results"].to_numpy()
-    earned = ads["chance_cheapest"].to_numpy() * results / (results + _LEADER_RESULTS)
-    least = np.where(ads["is_leader"], earned.clip(max=1 - TEST_BUDGET), least)
+    earned = chance * results / (results + _LEADER_RESULTS)
+    least = np.where(ads["is_leader"], earned.clip(max=1 - TEST_BUDGET) * ~ads["is_outearned"], least)
     # Ad sets, campaigns and keywords have audiences of their own, which cannot take any amount.
-    apart, so_far = (ads["level"] != "ad").to_numpy() & ~barely & ~beaten, paid / total(paid * ~beaten)
+    apart = (ads["level"] != "ad").to_numpy() & ~barely & ~beaten
     most, least = np.where(apart, MAX_GROWTH * so_far, most), np.where(apart, so_far / MAX_GROWTH, least)
+    least = np.where(ads["earns_more"] & ~barely, so_far, least)
 
     def demand(level: np.ndarray) -> np.ndarray:
         wanted = _OPTIMISM**2 * rates.mean / (level - rates.mean).clip(min=0) ** 2 - rates.exposure

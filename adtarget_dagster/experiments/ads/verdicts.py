@@ -20,8 +20,9 @@ def judge(tests: AdTests, seed: int = 0) -> pd.DataFrame:
     """The rows of `variant_results`."""
     arms, is_control = tests.arms, tests.arms["is_control"].to_numpy()
     control = arms[is_control].set_index("group").loc[arms["group"]].set_index(arms.index)
-    rates, rate_p = _against_control(Contest(tests.rows, arms["group"], "impressions"), is_control, trials=True)
-    yields, cost_p = _against_control(Contest(tests.rows, arms["group"], "spend"), is_control, trials=False)
+    adults = tests.rows[~tests.rows["is_minor"]]
+    rates, rate_p = _against_control(Contest(adults, arms["group"], "impressions"), is_control, trials=True)
+    yields, cost_p = _against_control(Contest(adults, arms["group"], "spend"), is_control, trials=False)
     # Ads without results or a kind of result share no known goal, so none is the others' control.
     has_goal = (arms["result_type"] != UNKNOWN) | (arms.groupby("group")["results"].transform("sum") > 0)
     leads = is_control & (has_goal | control["is_named"]).to_numpy()
@@ -36,6 +37,7 @@ def judge(tests: AdTests, seed: int = 0) -> pd.DataFrame:
         rate_low=fewest / shown,
         rate_high=most / shown,
         cost_per_result=spend / results,
+        return_on_spend=arms["revenue"] / spend,
         cost_low=spend / most,
         cost_high=spend / fewest,
         results_change=results / control["results"] - 1,
@@ -93,12 +95,15 @@ def _impressions_needed(counts: Counts, arms: pd.DataFrame) -> np.ndarray:
 
 
 def _notes(arms: pd.DataFrame, rates: Counts) -> list[str | None]:
-    compared = rates.share * rates.exposure
+    compared = rates.share * rates.exposure > 0
+    is_rival = (arms["adult_impressions"] > 0) & ~arms["is_control"]
     flags = {
         "reach exceeds impressions, which cannot be": arms["reach"] > arms["impressions"],
         "more results than impressions": arms["results"] > arms["impressions"],
         "never shown": arms["impressions"] == 0,
-        "compared on only the days when the control ran too": (rates.ours < arms["results"] - 1e-6) & (compared > 0),
-        "never ran on a day when the control did": (arms["impressions"] > 0) & ~arms["is_control"] & ~(compared > 0),
+        "compared on only the days and people that it shares with the control": (
+            compared & (rates.ours < arms["results"] - 1e-6)
+        ),
+        "shares no day and audience with the control": is_rival & ~compared,
     }
     return ["; ".join(compress(flags, row)) or None for row in zip(*flags.values(), strict=True)]

@@ -20,6 +20,7 @@ MEASURED, REPORTED, PREDICTED = "measured lift", "reported results", "predicted 
 
 _MAX_AD_GROWTH = 5  # an ad may take over its ad set's money, up to this many times its own
 _TEST_RESULTS = 3  # a test budget buys so many results at the usual price
+_USUAL_SALES = 10  # an ad's revenue per result is drawn toward the average, as if by so many more results
 _IMPRESSIONS_A_PERSON = 3
 _PREDICTION_ERROR = 0.3
 
@@ -37,6 +38,7 @@ class Option:
     anchor: float = 0  # the spend in `days` at which it gives `rate`
     most: float = 0  # the most that it is trusted with in `days`
     rate: float = 0  # results per unit of spend
+    size: float = 1  # the revenue of one result, against the average of its kind
     error: float = 0  # the standard error of that
     elasticity: float = USUAL_ELASTICITY
     test_budget: float = 0  # what it needs for its worth to be learned
@@ -59,6 +61,9 @@ def from_ads(ads: pd.DataFrame, currency: str | None) -> Iterator[Option]:
         ads["level"] == "ad", ads["paid"]
     )
     ads["pool_results"] = ads.groupby("pool")["adult_results"].transform("sum")
+    totals = ads[["revenue", "results"]].groupby(ads["pool"]).transform("sum")
+    average_sales = (ads["revenue"].clip(lower=0) / totals["revenue"] * totals["results"]).where(totals["revenue"] > 0)
+    ads["result_size"] = ((average_sales + _USUAL_SALES) / (ads["results"] + _USUAL_SALES)).fillna(1)
     for ad in ads.itertuples():
         known = {
             "campaign": ad.campaign,
@@ -86,8 +91,9 @@ def from_ads(ads: pd.DataFrame, currency: str | None) -> Iterator[Option]:
                 yield Option(**known, test_budget=_TEST_RESULTS / ad.usual, reason=f"It has barely been shown.{minors}")
             else:
                 most = min(MAX_GROWTH * ad.anchor, _MAX_AD_GROWTH * ad.paid)
-                reason = f"Each {known['result_type']} costs about {1 / ad.rate:,.2f}.{minors}"
-                yield Option(**known, anchor=ad.anchor, most=most, reason=reason)
+                price = f"{ad.paid / ad.adult_results:,.2f}" if ad.adult_results else None
+                past = f"Each {known['result_type']} has cost {price}." if price else "It has no result yet."
+                yield Option(**known, size=ad.result_size, anchor=ad.anchor, most=most, reason=past + minors)
 
 
 def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: bool) -> Option | None:
@@ -95,8 +101,10 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
     arms = rows[rows["metric"] == "conversion"]
     arms = arms.assign(cost=arms["cost"].fillna(reported_spend * arms["people"] / arms["people"].sum()))
     arms = arms[(arms["cost"] > 0) & arms["added_low"].notna()]
-    if arms.empty or rows["note"].notna().any():
+    if arms.empty or (rows["note"].notna().any() and reported_spend):
         return None
+    if rows["note"].notna().any():
+        return Option(arms["experiment"].iloc[0], reason="Its split may not have been random, so its lift is not used.")
     arms = arms.assign(is_proven=arms["verdict"] == "better", rate=arms["added"] / arms["cost"])
     best, cost = arms.sort_values(["is_proven", "rate"]).iloc[-1], arms["cost"].sum()
     known = {
@@ -108,11 +116,11 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
         "days": best["days"],
     }
     revenue = rows[(rows["metric"] == "revenue") & (rows["arm"] == best["arm"])]
-    if not has_value and (revenue["added_high"] < best["cost"]).any():
-        return Option(**known, reason="It clearly brought in less revenue than it cost.")
+    if not has_value and (revenue["added_high" if best["status"] == "running" else "added"] < best["cost"]).any():
+        return Option(**known, reason="It added less revenue than it cost.")
     is_running = best["status"] == "running" and best["verdict"] == "unclear"
-    if best["rate"] <= 0 and not is_running:
-        return Option(**known, reason="Its experiment shows no added buyers.")
+    if not (best["is_proven"] or is_running):
+        return Option(**known, reason="Its experiment shows no clear lift.")
     cost = best["cost"] * arms["people"].sum() / best["people"]  # of giving it to the people of every arm
     known |= {
         "anchor": cost,
@@ -121,11 +129,10 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
     }
     if is_running:
         return Option(**known, is_running=True, reason="Its experiment is not decided yet.")
-    if best["is_proven"]:
-        return Option(**known, most=MAX_GROWTH * cost, reason=f"Each added buyer costs about {1 / best['rate']:,.2f}.")
-    return Option(
-        **known, most=cost, reason=f"Each added buyer may cost {1 / best['rate']:,.2f}, but no lift is proven."
-    )
+    # More money buys dearer buyers, so it grows only once it is known to pay.
+    may_lose = not has_value and (revenue["added_low"] < best["cost"]).any()
+    reason = f"Each added buyer has cost {1 / best['rate']:,.2f}{', which may not pay' if may_lose else ''}."
+    return Option(**known, most=cost if may_lose else MAX_GROWTH * cost, reason=reason)
 
 
 def from_plan(plan: Mapping, cost_per_click: float | None) -> Option:

@@ -66,7 +66,7 @@ def _allocate(options: pd.DataFrame, values: pd.Series, total: float) -> np.ndar
     """Kinds of result that have no value cannot be weighed against others, so each keeps its part of the spend."""
     purses = (options["result_type"] + "\n" + options["counted_by"]).where(values.isna(), "").factorize()[0]
     anchor, most, elasticity = (options[name].to_numpy(float) for name in ("anchor", "most", "elasticity"))
-    worth, weights = (options["rate"] * values.fillna(1)).to_numpy(), np.bincount(purses, anchor)
+    worth, weights = (options["rate"] * options["size"] * values.fillna(1)).to_numpy(), np.bincount(purses, anchor)
     least = np.where(values.isna(), (np.bincount(purses, worth * anchor) / weights)[purses] / _DEAREST, 1)
 
     def demand(level: np.ndarray) -> np.ndarray:

@@ -1,6 +1,6 @@
 """People summed up by arm and segment. Every later step needs only these sums, so no person is stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -59,7 +59,7 @@ def sum_up(
     return pd.DataFrame({name: np.concatenate([each[name] for each in cells]) for name in cells[0]})
 
 
-def against_control(cells: pd.DataFrame, running: Sequence[str]) -> pd.DataFrame:
+def against_control(cells: pd.DataFrame, statuses: Mapping[str, str]) -> pd.DataFrame:
     """Each other arm's cells beside the control's, with their `Difference`."""
     keys = ["experiment", "metric", "attribute", "position"]
     figures = [*Moments._fields, "buyers", "arm"]
@@ -67,7 +67,8 @@ def against_control(cells: pd.DataFrame, running: Sequence[str]) -> pd.DataFrame
         columns={name: f"control_{name}" for name in figures}
     )
     pairs = cells[~cells["is_control"]].merge(controls, on=keys)
-    pairs["running"] = pairs["experiment"].isin(running)
+    pairs["status"] = pairs["experiment"].map(statuses)
+    pairs["running"] = pairs["status"] == "running"
     arm, control = (
         Moments(*(pairs[side + name].to_numpy(float) for name in Moments._fields)) for side in ("", "control_")
     )

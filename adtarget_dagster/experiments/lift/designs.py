@@ -18,9 +18,11 @@ class Design(NamedTuple):
     cost: float | dict[str, float] | None
     shares: dict[str, float]
 
-    def is_running(self, measured_until: date | None) -> bool:
+    def status(self, measured_until: date | None) -> str:
         """It also runs for as long as the orders have not caught up with its end."""
-        return not self.is_over or bool(self.end and measured_until and measured_until < self.end)
+        if not self.is_over or (self.end and measured_until and measured_until < self.end):
+            return "running"
+        return "final" if self.end else "undated"
 
 
 def of_campaigns(settings: Settings) -> dict[str, Design]:

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -46,13 +47,13 @@ def build_cells(build: Build, experiments: Sequence[ExperimentFile]) -> Outcome:
 def _sum_up_file(build: Build, experiment: ExperimentFile) -> _Summed:
     attributes = {f"attribute_{number}": name for number, name in enumerate(dict.fromkeys(experiment.attributes))}
     report = _read(build, experiment, attributes)
-    people = build.engine.fetch(query("experiments/file_people", attributes=list(attributes)))
+    people = build.engine.fetch(query("experiments/file_people"))
+    segments = _segments(build, attributes, people["member"].to_numpy())
     build.engine.drop("file_rows")
     build.db.register("file_people", people.select(["member", "user_id", "email"]))
     arms = _arms(experiment, people["arm"])
     outcomes = _own_outcomes(report, people)
     orders = _orders(build, experiment, report, needed=not outcomes)
-    segments = {name: bins.of_text(people[column]) for column, name in attributes.items()}
     cells = sum_up(arms, outcomes or required(orders).outcomes, segments, orders).assign(
         experiment=experiment.name, measured_until=pd.Timestamp(orders.last_day) if orders and not outcomes else None
     )
@@ -85,6 +86,15 @@ def _read(build: Build, experiment: ExperimentFile, attributes: dict[str, str]) 
                 "Attributes must be known before the test. If it was, rename the column."
             )
     return report
+
+
+def _segments(build: Build, attributes: dict[str, str], lines: np.ndarray) -> dict[str, bins.Segments]:
+    """Of the rows on these lines. Sorting so much text in SQL would take longer than all the analysis."""
+    rows = build.db.table("file_rows").select("line", *attributes).to_arrow_table()
+    places = pd.Index(rows["line"].to_numpy()).get_indexer(pd.Index(lines))
+    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as threads:
+        found = threads.map(lambda column: bins.of_text(rows[column].take(places)), attributes)
+        return dict(zip(attributes.values(), found, strict=True))
 
 
 def _arms(experiment: ExperimentFile, column: pa.ChunkedArray) -> bins.Segments:

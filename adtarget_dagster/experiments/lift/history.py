@@ -78,6 +78,8 @@ def _predictors(past: pd.DataFrame) -> dict[str, np.ndarray]:
         *counts[1:],
         *(each for each in spend if each.name != "spend_60"),
         past["orders_60"] * basket,
+        # Spend foretells less than its own size, since a large month is partly luck.
+        *(np.sqrt(past[name].clip(lower=0)) for name in ("spend_60", "spend_240")),
     ]
     conversion = [np.log1p(past["orders_60"]), np.sqrt(pace), past["has_history"], *map(np.log1p, counts[:2])]
     conversion += [np.log1p(past["orders"]), past["spend_last_year"] > 0, np.log1p(basket.clip(lower=0))]

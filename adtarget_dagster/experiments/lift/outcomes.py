@@ -28,6 +28,10 @@ def build_results(build: Build, designs: Mapping[str, Design]) -> Outcome:
     told = [_describe_arm(*arm.itertuples()) for arm in news[:_MOST_TOLD]]
     if news[_MOST_TOLD:]:
         told.append(f"The table has {counted(len(news) - _MOST_TOLD, 'more arm')}.")
+    if (rows["status"].eq("undated") & rows["verdict"].eq("unclear") & ~rows["is_void"]).any():
+        told.append(
+            "A file without dates is judged strictly, in case it is still updated. Give a finished one its `end`."
+        )
     noted = rows.dropna(subset="note").drop_duplicates("experiment")
     problems = " ".join(f"{row.experiment}: {row.note}" for row in noted.itertuples())
     return Outcome(
@@ -70,17 +74,20 @@ def _describe_arm(conversion: Any, revenue: Any = None) -> str:
         "worse": "lowered conversion",
         "unclear": "has no clear effect on conversion",
     }
+    share = ".1%" if conversion.control_mean >= 0.01 else ".3%"
     sentences = [
-        f"{name} {finding[conversion.verdict]}{' so far' if conversion.running else ''}, {conversion.mean:.1%} against "
-        f"{conversion.control_mean:.1%}, which is {_with_range(conversion, 'added', '+,.0f')} buyers."
+        f"{name} {finding[conversion.verdict]}{' so far' if conversion.running else ''}, "
+        f"{conversion.mean:{share}} against {conversion.control_mean:{share}}, "
+        f"which is {_with_range(conversion, 'added', '+,.0f')} buyers."
     ]
     if conversion.verdict == "better" and pd.notna(conversion.cost_per_added_buyer_high):
         sentences.append(f"Each cost {_with_range(conversion, 'cost_per_added_buyer', ',.2f')}.")
     if revenue and pd.notna(revenue.added_low):
-        sentences.append(f"Revenue changed by {_with_range(revenue, 'added', '+,.0f')}.")
+        doubt = ", which may be chance" if revenue.verdict == "unclear" else ""
+        sentences.append(f"Revenue changed by {_with_range(revenue, 'added', '+,.0f')}{doubt}.")
         if pd.notna(revenue.return_on_spend):
             paid = "it is unclear whether that covers the cost"
-            if revenue.return_on_spend_low > 1 or revenue.return_on_spend_high < 1:
+            if (revenue.return_on_spend_low > 1 and revenue.verdict == "better") or revenue.return_on_spend_high < 1:
                 paid = "more than it cost" if revenue.return_on_spend > 1 else "less than it cost"
             sentences.append(f"That is {_with_range(revenue, 'return_on_spend', '.2f')} for each 1 spent: {paid}.")
     if pd.notna(conversion.note):

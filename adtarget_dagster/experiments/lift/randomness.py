@@ -13,6 +13,7 @@ from adtarget_dagster.experiments.lift.history import ATTRIBUTES
 
 _ALARM = 0.001  # the check runs at every reading, so it must seldom cry wolf
 _MEANT_EQUAL = 1.45  # arms whose sizes are closer than this were presumably meant to be equal
+_GROSS = 0.1  # the share of an arm that would have to change its segment to match another arm
 
 
 class Doubt(NamedTuple):
@@ -21,7 +22,7 @@ class Doubt(NamedTuple):
 
 
 def doubts(cells: pd.DataFrame, shares: dict[str, float]) -> list[Doubt]:
-    """Of one experiment's cells. A planned split that failed, or unlike histories, leave nothing to conclude."""
+    """Of one experiment's cells. A failed split, unlike histories or grossly unlike people leave no verdict."""
     cells = cells[cells["metric"] == "conversion"]
     sizes = cells[cells["attribute"] == EVERYONE].set_index("arm")["people"]
     found = []
@@ -33,10 +34,10 @@ def doubts(cells: pd.DataFrame, shares: dict[str, float]) -> list[Doubt]:
             meant = "the planned split" if shares else "equal arms (if another split was planned, give `shares`)"
             found.append(Doubt(f"The arms' sizes ({told}) do not fit {meant}.", bool(shares)))
     attributes = cells[cells["attribute"] != EVERYONE].groupby("attribute", sort=False)
-    if unlike := [str(name) for name, each in attributes if _independence(each) < _ALARM / attributes.ngroups]:
-        found.append(
-            Doubt(f"The arms already differed in {', '.join(unlike[:5])}.", bool(set(unlike) & set(ATTRIBUTES)))
-        )
+    gaps = {str(name): _gap(each, _ALARM / attributes.ngroups) for name, each in attributes}
+    if unlike := [name for name, gap in gaps.items() if gap]:
+        is_void = max(gaps.values()) > _GROSS or not set(ATTRIBUTES).isdisjoint(unlike)
+        found.append(Doubt(f"The arms already differed in {', '.join(unlike[:5])}.", is_void))
     return found
 
 
@@ -52,13 +53,14 @@ def by_arm(given: dict[str, float], arms: list[str], experiment: str, key: str) 
     return values
 
 
-def _independence(cells: pd.DataFrame) -> float:
-    """The chi-squared test of arms against segments, without the segments that are too small for it."""
+def _gap(cells: pd.DataFrame, alarm: float) -> float:
+    """How far the arms' make-up differs, up to 1. It is 0 unless the larger segments fail a chi-squared test."""
     rows, columns = cells["position"].to_numpy(), cells["arm"].factorize()[0]
     counts = np.zeros((rows.max() + 1, columns.max() + 1))
     counts[rows, columns] = cells["people"]
     counts = counts[counts.sum(axis=1) * counts.sum(axis=0).min() / counts.sum() >= 5]
     if min(counts.shape) < 2 or not counts.sum(axis=0).all():
-        return 1
+        return 0
     expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    return float(chdtrc((len(counts) - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum()))
+    p_value = chdtrc((len(counts) - 1) * (counts.shape[1] - 1), ((counts - expected) ** 2 / expected).sum())
+    return float(np.ptp(counts / counts.sum(axis=0), axis=1).sum() / 2) if p_value < alarm else 0

@@ -9,7 +9,7 @@ from adtarget_dagster.experiments.lift.bins import LEAST_PEOPLE
 from adtarget_dagster.experiments.lift.cells import EVERYONE, against_control
 from adtarget_dagster.experiments.lift.designs import Design
 from adtarget_dagster.experiments.lift.randomness import by_arm, doubts
-from adtarget_dagster.stats.significance import ALPHA, holm, p_value, verdicts
+from adtarget_dagster.stats.significance import ALPHA, LEVELS, holm, p_value, verdicts
 
 _LEAST_BUYERS = 5  # that the smaller arm can expect, in a segment that is tested
 
@@ -18,7 +18,7 @@ def read_out(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.DataFrame
     """The rows of `experiment_results`."""
     rows = _compare(cells, designs)
     rows = rows[rows["attribute"] == EVERYONE].reset_index(drop=True)
-    rows["p_value"] = holm(rows["p_value"], rows.groupby(["experiment", "metric"]).ngroup())
+    rows["p_value"] = holm(rows["p_value"] * rows["readings"], rows.groupby(["experiment", "metric"]).ngroup())
     rows["verdict"] = verdicts(rows["p_value"].mask(rows["is_void"]), rows["difference"] > 0)
     rows["cost"] = np.nan
     for name, arms in rows.groupby("experiment"):
@@ -29,7 +29,6 @@ def read_out(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.DataFrame
     )
     return rows.assign(
         control=rows["control_arm"],
-        status=np.where(rows["running"], "running", "final"),
         days=rows["experiment"].map({name: design.days for name, design in designs.items()}),
         added=added,
         added_low=least,
@@ -62,22 +61,24 @@ def find_segments(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.Data
     spread = total(weight * (rows["difference"] - total(weight * rows["difference"]) / total(weight)) ** 2)
     varies = pd.Series(p_value(spread, segments - 1, total(rows["information"]) / segments, rows["running"]))
     once = ~question.duplicated() & (segments > 1)
-    corrected = pd.Series(holm(varies.where(once), rows["experiment"])).groupby(question).transform("first")
-    own = holm(rows["p_value"].where(tested), rows["experiment"])
+    corrected = (
+        pd.Series(holm(varies.where(once) * rows["readings"], rows["experiment"])).groupby(question).transform("first")
+    )
+    own = holm(rows["p_value"].where(tested) * rows["readings"], rows["experiment"])
     rows = rows.assign(verdict=verdicts(own, rows["difference"] > 0), differs=corrected <= ALPHA, p_value=corrected)
     return rows.assign(is_tested=tested, question=question)[both >= LEAST_PEOPLE].sort_values(["question", "position"])
 
 
 def _compare(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.DataFrame:
-    running, notes, void = [], {}, []
+    statuses, notes, void = {}, {}, []
     for name, own in cells.groupby("experiment"):
         design = designs[str(name)]
-        if design.is_running(None if pd.isna(until := own["measured_until"].iloc[0]) else until.date()):
-            running.append(str(name))
+        statuses[str(name)] = design.status(None if pd.isna(until := own["measured_until"].iloc[0]) else until.date())
         if own["is_control"].any() and not own["is_control"].all() and (found := doubts(own, design.shares)):
             notes[name] = " ".join(each.text for each in found)
             void += [name] if any(each.voids_verdict for each in found) else []
-    rows = against_control(cells, running)
+    rows = against_control(cells, statuses)
+    rows["readings"] = ALPHA / rows["status"].map(LEVELS).astype(float)  # what p-values are multiplied by
     return rows.assign(note=rows["experiment"].map(notes).astype("str"), is_void=rows["experiment"].isin(void))
 
 

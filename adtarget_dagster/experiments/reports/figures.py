@@ -13,6 +13,7 @@ from adtarget_dagster.inputs.files import format_of
 from adtarget_dagster.inputs.numbers import Mark, decimal_mark, parse_number
 
 MONEY = re.compile(r"[A-Z]{0,3}[$€£¥￥₹₴]|\b[A-Z]{3}\b|[₽₺₩₫฿₱₪円]|zł|Kč|Rp|RM|TL|(kr|Rs|руб|грн)\.?")
+_ONES = str.maketrans("23456789", "1" * 8)
 
 
 class Figures:
@@ -28,11 +29,13 @@ class Figures:
         return self.at(places[0]) if places else pd.Series(np.nan, self._cells.index)
 
     def at(self, place: int) -> pd.Series:
-        header, values = self._columns.header[place], {}
-        for row, cell in self._cells[place].drop_duplicates().items():
+        header, distinct = self._columns.header[place], self._cells[place].drop_duplicates()
+        is_plain = distinct.str.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?" if self._mark == "." else "[0-9]{1,15}")
+        values: dict[str, float | None] = {cell: float(cell) for cell in distinct[is_plain]}
+        for row, cell in distinct[~is_plain].items():
             try:
                 values[cell] = parse_number(unicodedata.normalize("NFKC", MONEY.sub("", cell)), self._mark)
-                if (values[cell] or 0) < 0:
+                if (values[cell] or 0) < 0 and place not in self._columns.measures["revenue"]:  # refunds
                     raise ValueError
             except ValueError:
                 raise UserError(
@@ -49,7 +52,8 @@ class Figures:
         if any(re.search(r"\d[.,]\d", cell) for cell in impressions):
             return decimal_mark(impressions, where=where, whole=True)
         places = [place for name in ("spend", "results", "reach") for place in measures[name]]
-        figures = (MONEY.sub("", cell) for cell in pd.unique(self._cells[places].to_numpy().ravel()))
+        shapes = {cell.translate(_ONES): cell for cell in pd.unique(self._cells[places].to_numpy().ravel())}
+        figures = (MONEY.sub("", cell) for cell in shapes.values())
         ungrouped = any(re.fullmatch(r"\d{4,}", cell) for cell in impressions)  # then 7.125 is no thousand either
         is_plain = ungrouped or format_of(self._path) == "workbook"
         return decimal_mark(figures, where=where, usual="." if is_plain else None)

@@ -37,6 +37,7 @@ def find_results(cells: pd.DataFrame, columns: ReportColumns, figures: Figures, 
 def result_name(kind: str) -> str:
     """Meta's `actions:link_click` is a link click."""
     name = re.split(r"[:.](?=\w)", kind)[-1].removeprefix("fb_pixel_").replace("_", " ").lower()
+    name = re.sub(r"^(\d+ days? )?total ", "", name)
     return "result" if name == UNKNOWN else re.sub(r"\s*\(.*\)$", "", name).removesuffix("s")
 
 

@@ -102,5 +102,5 @@ def _spellings(cell: str) -> list[str]:
     """A header in full, without its qualifiers, and by the end of an API's path such as `ad_group_ad.ad.id`."""
     text = " ".join(fold(_CURRENCY.sub("", cell)).split())
     path = text.split(".") if re.fullmatch(r"\w+(\.\w+)+", text) else [text]
-    forms = [text, _QUALIFIERS.sub("", text), "".join(path[-2:]), path[-1]]
+    forms = [text, _QUALIFIERS.sub("", text.replace("_", " ")), "".join(path[-2:]), path[-1]]
     return [re.sub(r"[\s_.\-]", "", form) for form in forms]

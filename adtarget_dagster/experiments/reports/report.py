@@ -29,7 +29,7 @@ class Report:
     path: Path
     columns: ReportColumns
     cells: pd.DataFrame  # the rows that are no totals, as text, by column position
-    rows: pd.DataFrame  # the same rows: what `identify` gives, the POOL, impressions, results, spend and reach
+    rows: pd.DataFrame  # the same rows: what `identify` gives, the POOL, impressions, results, spend, reach and revenue
     named_by: str  # the header of the column that names the variants
     total_rows: int
     mismatch: str | None  # how the report's own total differs from the sum of its rows
@@ -67,6 +67,7 @@ def parse_report(path: Path, grid: Sequence[Sequence[str]], mapping: Mapping[str
         impressions=amounts["impressions"].fillna(0),
         spend=amounts["spend"].fillna(0) if measures["spend"] else float("nan"),
         reach=amounts["reach"],
+        revenue=figures.of("revenue"),
     )
     totals = amounts.loc[labels.index, ["impressions", "spend"]].groupby(labels).sum()  # a report by day has one a day
     return Report(path, columns, cells, rows, named_by, len(labels), _mismatch(rows, totals))

@@ -152,10 +152,10 @@ def campaign_lift(build: Build, campaigns: dict[str, Design]) -> Outcome:
     columns=[
         *_ARM,
         Column("control", "VARCHAR", "The control's name."),
-        Column("status", "VARCHAR", "running or final. While it runs, its intervals hold however often they are read."),
+        Column("status", "VARCHAR", "running, final or undated. Running intervals hold however often they are read."),
         *_MEANS,
         Column("verdict", "VARCHAR", "better, worse or unclear."),
-        Column("p_value", "DOUBLE", "Behind the verdict: two-sided, and corrected for the experiment's other arms."),
+        Column("p_value", "DOUBLE", "Behind the verdict: two-sided, and corrected for other arms and other readings."),
         *with_interval("relative", "relative_", "The means' ratio less 1: 0.2 is 20% more."),
         *with_interval("added", "added_", "The buyers or revenue added in the whole arm."),
         Column("cost", "DOUBLE", "What the arm cost."),

@@ -1,12 +1,20 @@
--- One row for each variant and kind of result, the most shown tests first, each led by its control.
+-- One row for each variant and kind of result, the most shown tests first. Each test is named once, beside its control.
+with ranked as (
+    select
+        *,
+        sum(impressions) over (partition by test) as test_impressions,
+        row_number() over (partition by test order by verdict != 'control', impressions desc, variant asc) as place
+    from variant_results
+)
+
 select
-    test,
     variant,
     cost_per_result,
     verdict,
     cost_verdict,
     budget_share,
     action,
-    reason
-from variant_results
-order by sum(impressions) over (partition by test) desc, test asc, verdict != 'control', impressions desc, variant asc
+    reason,
+    if(place = 1, test, '') as heading
+from ranked
+order by test_impressions desc, test asc, place asc
