@@ -51,10 +51,7 @@ def store_quality(build: Build, campaigns: Sequence[Campaign], horizon: int) -> 
     telling = [
         each for each in comparisons if each.outcome.any() and not (each.campaign and "forecast" in each.rankings)
     ]
-    panels = [
-        (each.campaign or "All customers", each.measure, each.outcome, each.rankings, each.serving)
-        for each in telling[:_MAX_PLOTS]
-    ]
+    panels = [(_title(each), each.measure, each.outcome, each.rankings, each.serving) for each in telling[:_MAX_PLOTS]]
     return Outcome(
         summary=_describe(rows[0], rows[1]),
         plots={"What the best-ranked customers did in the latest period": plot_gains(panels)} if panels else {},
@@ -118,6 +115,11 @@ class _Backtest:
         rankings = {MODEL: scores, "best customers": history.p_purchase * history.spend_of_buyers}
         others = {name: each[~is_shown] for name, each in rankings.items()}
         return Comparison(campaign.name, "hidden seed users", is_seed[~is_shown], others, MODEL)
+
+
+def _title(comparison: Comparison) -> str:
+    name, people = comparison.campaign or "All customers", np.count_nonzero(comparison.outcome)
+    return name if people >= _FEW else f"{name} (only {people}: too few to judge)"
 
 
 def _score(comparison: Comparison) -> Iterator[dict[str, Any]]:
