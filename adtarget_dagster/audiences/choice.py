@@ -33,7 +33,7 @@ _SCHEMA = pa.schema(
 )
 
 
-class Member(NamedTuple):
+class ChosenMember(NamedTuple):
     user_id: str
     score: float
     reason: str
@@ -112,23 +112,23 @@ class Selection:
                 return rows
             asked = min(2 * asked * k // max(len(rows), 1), 20 * asked)
 
-    def _from_orders(self, ranking: "Ranking") -> list[Member]:
+    def _from_orders(self, ranking: "Ranking") -> list[ChosenMember]:
         rows = self._fill(ranking.campaign.k, lambda count: self._ranker.best(ranking, count), "user_key")
         reasons = self._ranker.explain(ranking, [key for _, _, key in rows])
-        return [Member(user, score, reason) for (user, score, _), reason in zip(rows, reasons, strict=True)]
+        return [ChosenMember(user, score, reason) for (user, score, _), reason in zip(rows, reasons, strict=True)]
 
-    def _from_brief(self, campaign: Campaign) -> list[Member]:
+    def _from_brief(self, campaign: Campaign) -> list[ChosenMember]:
         goal = Goal.of(campaign)
         rows = self._fill(goal.k, lambda count: self._chooser.choose(goal._replace(k=count), eligible="pool"), "reason")
-        members = [Member(*row) for row in rows]
+        members = [ChosenMember(*row) for row in rows]
         return members if campaign.allow_sensitive else self._discreet(members)
 
-    def _discreet(self, members: list[Member]) -> list[Member]:
+    def _discreet(self, members: list[ChosenMember]) -> list[ChosenMember]:
         """A reason may quote a sensitive word of a profile."""
         telling = {reason for reason in {member.reason for member in members} if self._screen.topic_of(reason)}
         return [each._replace(reason="Close to the brief") if each.reason in telling else each for each in members]
 
-    def _from_group(self, campaign: Campaign) -> list[Member]:
+    def _from_group(self, campaign: Campaign) -> list[ChosenMember]:
         kind = next(kind for kind in _NAMES if getattr(campaign, kind))
         wanted = self._known_name(campaign, kind)
         from_purchases = kind == "interest" and "weight" in self._db.table("follows").columns
@@ -141,7 +141,9 @@ class Selection:
         )
         self._db.execute(f"create or replace temp view candidates as {drawn.text}")
         best = self._db.execute(query("audiences/best_candidates", k=campaign.k).text).fetchall()
-        return [Member(user, score, reason, wanted if kind == "variant" else None) for user, score, reason in best]
+        return [
+            ChosenMember(user, score, reason, wanted if kind == "variant" else None) for user, score, reason in best
+        ]
 
     def _known_name(self, campaign: Campaign, kind: str) -> str:
         wanted = getattr(campaign, kind)
@@ -159,7 +161,7 @@ class Selection:
             )
         return wanted if wanted in alike else alike[0]
 
-    def _as_table(self, campaign: Campaign, members: Sequence[Member]) -> pa.Table:
+    def _as_table(self, campaign: Campaign, members: Sequence[ChosenMember]) -> pa.Table:
         users, scores, reasons, variants = map(list, zip(*members, strict=True)) if members else ([], [], [], [])
         arms = assign_arms(self._build, campaign, users, self._salt)
         ranks = list(range(1, len(users) + 1))

@@ -10,7 +10,7 @@ import numpy as np
 
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.rules import Rules
-from adtarget_dagster.surveys.ads.segment import Finding
+from adtarget_dagster.surveys.ads.segment import Trait
 from adtarget_dagster.surveys.reliability import ALPHA, RuleTests
 from adtarget_dagster.surveys.responses import Responses
 
@@ -21,15 +21,15 @@ LEAST_GAP = 0.08  # between the group's share of an answer and the others'
 Group = tuple[int, ...]  # the answers that define it
 
 
-class Difference(NamedTuple):
+class AnswerGap(NamedTuple):
     group: Group
     people: int  # in the group
     answer: int
     gap: float
-    finding: Finding
+    finding: Trait
 
 
-def find_differences(responses: Responses, groups: Sequence[Group], answers: Sequence[int]) -> Iterator[Difference]:
+def find_differences(responses: Responses, groups: Sequence[Group], answers: Sequence[int]) -> Iterator[AnswerGap]:
     """Compare groups that are each defined by as many answers. Those of one share half of the error rate, and so on."""
     if not (groups and answers):
         return
@@ -45,7 +45,7 @@ def find_differences(responses: Responses, groups: Sequence[Group], answers: Seq
     for row in np.flatnonzero(~dull & (own - others >= LEAST_GAP) & (p_values <= ALPHA)):
         group, answer = tuple(rules.antecedent[row].tolist()), int(rules.consequent[row])
         words = f"{own[row]:.0%} answered “{items[answer].label}”, against {others[row]:.0%} of the others"
-        finding = Finding(
+        finding = Trait(
             antecedent=tuple(items[n].label for n in group),
             consequent=items[answer].label,
             support=float(support[row]),
@@ -55,7 +55,7 @@ def find_differences(responses: Responses, groups: Sequence[Group], answers: Seq
             reliable=bool(reliable[row]),
             in_words=words if reliable[row] else f"{words} (this may be chance)",
         )
-        yield Difference(group, int(rules.antecedent_count[row]), answer, float(own[row] - others[row]), finding)
+        yield AnswerGap(group, int(rules.antecedent_count[row]), answer, float(own[row] - others[row]), finding)
 
 
 def _large_enough(responses: Responses, groups: Sequence[Group], answers: Sequence[int], used: np.ndarray) -> Rules:

@@ -24,7 +24,7 @@ from adtarget_dagster.surveys.ads.topics import (
     is_personal,
     is_refusal,
 )
-from adtarget_dagster.surveys.differences import LEAST_PEOPLE, Difference, Group, find_differences
+from adtarget_dagster.surveys.differences import LEAST_PEOPLE, AnswerGap, Group, find_differences
 from adtarget_dagster.surveys.responses import Responses
 from adtarget_dagster.surveys.rules import find_consequents
 
@@ -38,7 +38,7 @@ SAME_FIELD = 0.26  # and from which a word, and the question that it answers, be
 _SHORT_WORD = re.compile("[a-z]{1,7}")
 
 
-class Match(NamedTuple):
+class TopicMatch(NamedTuple):
     topic: AdTopic
     claim: str | None = None
 
@@ -71,7 +71,7 @@ class SurveySegments:
         [subject] = self._encoder.encode([pitch.text])
         bearing = {n: max(float(v @ subject), 0.05) if pitch.text else 1.0 for n, v in self._vectors.items()}
 
-        def worth(trait: Difference) -> tuple[bool, bool, float]:
+        def worth(trait: AnswerGap) -> tuple[bool, bool, float]:
             weight = trait.gap * bearing[trait.answer] * (1 if trait.answer in self._topics else 0.4)
             return trait.answer in self._goals, trait.finding.reliable, weight
 
@@ -117,43 +117,43 @@ class SurveySegments:
     def _is_demographic(self, group: Group) -> bool:
         return bool(self._items[group[0]].role)
 
-    def _compare(self, common: list[int], telling: list[int]) -> dict[Group, list[Difference]]:
+    def _compare(self, common: list[int], telling: list[int]) -> dict[Group, list[AnswerGap]]:
         adults = [n for n in common if self._items[n].role and Demographic.of([self._items[n]], self._adult)]
         genders, ages = ([n for n in adults if self._items[n].role == role] for role in ("gender", "age"))
         singles: list[Group] = [(n,) for n in sorted({*adults, *self._topics} - self._goals)]
-        found: defaultdict[Group, list[Difference]] = defaultdict(list)
+        found: defaultdict[Group, list[AnswerGap]] = defaultdict(list)
         for groups in (singles, list(product(genders, ages))):
             for each in find_differences(self._responses, groups, telling):
                 if each.answer in self._goals or not self._echoes(each.group[0], each.answer):
                     found[each.group].append(each)
         return {g: own for g, own in found.items() if not self._goals or self._goals & {t.answer for t in own}}
 
-    def _findings(self, traits: list[Difference]) -> list[Difference]:
+    def _findings(self, traits: list[AnswerGap]) -> list[AnswerGap]:
         """The first few that are harmless, one for each question. A guess is not added to findings."""
         harmless = [trait for trait in traits if not self._sensitive[trait.answer]]
         first = {self._items[trait.answer].group: trait for trait in reversed(harmless)}.values()
         kept = [trait for trait in harmless if trait in first][:MOST_FINDINGS]
         return [trait for trait in kept if trait.finding.reliable or trait is kept[0]]
 
-    def _matches(self, pitch: Pitch, subject: np.ndarray) -> dict[int, Match]:
+    def _matches(self, pitch: Pitch, subject: np.ndarray) -> dict[int, TopicMatch]:
         """The topics that the campaign's words name or answer."""
         worded = {
             n for n in self._topics if {self._items[n].label, self._items[n].answer} & self._survey.phrases.keys()
         }
-        matches = {n: Match(self._topics[n]) for n in worded}
+        matches = {n: TopicMatch(self._topics[n]) for n in worded}
         for number, topic in self._topics.items():
             if (named := pitch.named(topic)) and self._means_the_same(number, named, subject):
-                matches.setdefault(number, Match(named))
+                matches.setdefault(number, TopicMatch(named))
             # With no words to go by, an ad can still ask about a taste or a wish.
             elif pitch.is_blank and pitch.advertiser.needs_ads and self._needs_no_brief(number):
-                matches.setdefault(number, Match(AdTopic(str(topic), topic.kind)))
+                matches.setdefault(number, TopicMatch(AdTopic(str(topic), topic.kind)))
         wishes = [n for n, topic in self._topics.items() if topic.kind in ("benefit", "offer", "slogan")]
         if wishes and pitch.claims:
             likeness = self._encoder.encode(pitch.claims) @ np.array([self._vectors[n] for n in wishes]).T
             for row in np.argsort(-likeness.max(axis=1), kind="stable"):
                 if likeness[row].max() >= SAME_MEANING:
                     nearest = wishes[likeness[row].argmax()]
-                    matches.setdefault(nearest, Match(self._topics[nearest], pitch.claims[row]))
+                    matches.setdefault(nearest, TopicMatch(self._topics[nearest], pitch.claims[row]))
         return matches
 
     def _means_the_same(self, number: int, named: AdTopic, subject: np.ndarray) -> bool:
@@ -173,9 +173,9 @@ class SurveySegments:
 
     def _angles(
         self,
-        ranked: dict[Group, list[Difference]],
-        findings: dict[Group, list[Difference]],
-        matches: dict[int, Match],
+        ranked: dict[Group, list[AnswerGap]],
+        findings: dict[Group, list[AnswerGap]],
+        matches: dict[int, TopicMatch],
         bearing: dict[int, float],
     ) -> dict[Group, list[Angle]]:
         """Give each matched topic to the group that cares most, best first. Guesses serve only if nothing else does."""
@@ -210,8 +210,8 @@ class SurveySegments:
         self,
         campaign: str | None,
         group: Group,
-        findings: list[Difference],
-        traits: list[Difference],
+        findings: list[AnswerGap],
+        traits: list[AnswerGap],
         angles: list[Angle],
     ) -> Segment:
         people, total = self._traits[group][0].people, len(self._responses.respondents)
