@@ -196,7 +196,7 @@ def test_a_missing_column_is_named_with_the_nearest_header(read):
         (b"", "is empty"),
         (None, "does not exist"),
         (b"source,target,source\n1,2,3\n", "columns 1 and 3"),
-        (gzip.compress(pairs(100).encode())[:-20], "unfinished gzip"),
+        (gzip.compress(pairs(100).encode(), mtime=0)[:-20], "unfinished gzip"),
         (b"PAR1 and no more", "damaged"),
         (b"PK\x03\x04 and no more", "damaged"),
         (b'[{"source": 1}]', "JSON array"),

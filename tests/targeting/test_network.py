@@ -29,7 +29,10 @@ WEB = 'web = { allow_hosts = ["site.test"], delay_seconds = 0 }'
 @pytest.mark.parametrize(
     ("name", "content"),
     [
-        ("edges.txt.gz", gzip.compress("# Directed graph\n# FromNodeId\tToNodeId\n01\t02\nzoë\t01\n01\t9\n".encode())),
+        (
+            "edges.txt.gz",
+            gzip.compress("# Directed graph\n# FromNodeId\tToNodeId\n01\t02\nzoë\t01\n01\t9\n".encode(), mtime=0),
+        ),
         ("edges.txt", "01 02\n01 zoë\n02 02\n"),
         ("edges.csv", "Weight;Target;Source\n1;01;02\n1;01;zoë\n"),
         ("edges.graphml", GRAPHML),
