@@ -12,7 +12,7 @@ from adtarget_dagster.audiences.pool import Pool
 from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.language.word_screen import WordScreen
+from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign, choosing_order, chosen_before
 from adtarget_dagster.targeting import Goal
 from adtarget_dagster.warehouse.sql import query
@@ -66,11 +66,9 @@ def has_source(campaign: Campaign, has_network: bool, has_orders: bool) -> bool:
 class Selection:
     """Chooses each campaign's members from the eligible people whom its rules allow."""
 
-    def __init__(
-        self, build: Build, campaigns: Sequence[Campaign], sensitive: Sequence[str], salt: str, horizon: int
-    ) -> None:
+    def __init__(self, build: Build, campaigns: Sequence[Campaign], screen: Screen, salt: str, horizon: int) -> None:
         self._build, self._db, self._campaigns = build, build.db, campaigns
-        self._screen, self._salt, self._horizon = WordScreen(sensitive), salt, horizon
+        self._screen, self._salt, self._horizon = screen, salt, horizon
 
     def store(self, wanted: Sequence[Campaign]) -> Outcome:
         """Store the members of these campaigns, and report how many each one's rules removed."""
@@ -125,7 +123,11 @@ class Selection:
 
     def _discreet(self, members: list[ChosenMember]) -> list[ChosenMember]:
         """A reason may quote a sensitive word of a profile."""
-        telling = {reason for reason in {member.reason for member in members} if self._screen.topic_of(reason)}
+        from adtarget_dagster.targeting.chooser import quoted_words
+
+        quoted = {member.reason: set(quoted_words(member.reason)) for member in members}
+        topics = self._screen.topics_of(set().union(*quoted.values()))
+        telling = {each for each, words in quoted.items() if words & topics.keys() or self._screen.words.topic_of(each)}
         return [each._replace(reason="Close to the brief") if each.reason in telling else each for each in members]
 
     def _from_group(self, campaign: Campaign) -> list[ChosenMember]:

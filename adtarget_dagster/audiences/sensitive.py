@@ -10,12 +10,12 @@ from duckdb import DuckDBPyConnection
 from adtarget_dagster.audiences.conditions import terms_of
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.inputs.files import read_text
-from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.warehouse.sql import query
 
+_BY_WORDS_ALONE = " Until there is a campaign, only the word lists are used."
 _PLURALS = {"campaign": "campaigns", "interest": "interests", "community": "communities", "variant": "variants"}
 
 
@@ -31,11 +31,11 @@ class Finding(NamedTuple):
 def build_sensitive_topics(
     build: Build,
     own_words: Sequence[str],
-    model: ModelSource,
+    model: ModelSource | None,
     campaigns: Sequence[Campaign],
     anchors: Mapping[str, Sequence[str]],
 ) -> Outcome:
-    screen, found = Screen(own_words, Encoder.of(build, model)), []
+    screen, found = Screen.of(build, own_words, model), []
     if build.has("item_interests"):
         found = screen_interests(build.db, screen)
         found += list(screen_communities(build.db, screen, anchors, found))
@@ -48,7 +48,7 @@ def build_sensitive_topics(
     build.store_rows(refused + found)
     detail = " ".join(f"{each.name}: {describe_refusal(each.topic)}" for each in refused)
     return Outcome(
-        summary=describe_findings(refused + found),
+        summary=describe_findings(refused + found) + ("" if model else _BY_WORDS_ALONE),
         figures=Counter(each.kind for each in refused + found),
         checks=[Check("campaigns_allowed", not refused, detail)],
     )

@@ -1,5 +1,6 @@
 """The items that a written brief is about, by the words of their names and by what those mean."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -15,14 +16,20 @@ from adtarget_dagster.targeting.words import words
 
 _NAMES_READ = 1_000  # the model reads the likeliest as wholes, and the rest word by word
 _UNREAD_DISCOUNT = 0.8
-_WORDS_WEIGHT = 0.1  # little, since a shared word is often as empty as "products"
+_WORDS_WEIGHT = 0.1
 _SHARE_OF_BEST = 0.7
 _CLOSE_IN_MEANING = 0.4  # what an item needs if it shares no word with the brief
+# These say nothing of a thing, yet they make "hair care products" much like "dairy products".
+_EMPTY_WORDS = re.compile(
+    r"\b(products?|items?|goods|articles?|supplies|accessories|essentials|merchandise|stuff|(range|selection) of)\b",
+    re.IGNORECASE,
+)
 
 
 def match_brief(brief: str | Path, names: Sequence[str], encoder: Encoder) -> dict[int, float]:
     """How well each fitting name matches, from 0 to 1, by its place in `names`."""
     brief = read_text(brief) if isinstance(brief, Path) else brief
+    *names, brief = (_EMPTY_WORDS.sub("", text).strip() or text for text in [*names, brief])
     texts = _telling_words([*names, brief])
     if not names or not texts[-1]:
         return {}

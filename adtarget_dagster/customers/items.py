@@ -24,10 +24,10 @@ _LEVELS = re.compile(r"\s*[>,|]\s*")  # in "Drinks > Coffee, Gifts"
 _VARIANT = " - "  # Shopify and WooCommerce write "Espresso - 250 g"
 
 
-def store_items(build: Build, own_words: Sequence[str], model: ModelSource) -> Outcome:
+def store_items(build: Build, own_words: Sequence[str], model: ModelSource | None) -> Outcome:
     rows = build.engine.fetch(query("customers/items", as_of=read_as_of(build.db)))
     names, categories = rows["item"].to_pylist(), rows["category"].to_pylist()
-    screen = Screen(own_words, Encoder.of(build, model))
+    screen = Screen.of(build, own_words, model)
     of_category, of_name = screen.topics_of(categories), screen.topics_of(names)
     topics = [of_category.get(category) or of_name.get(name) for name, category in zip(names, categories, strict=True)]
     count = build.store(rows.append_column("sensitive", pa.array(topics, pa.string())))

@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -12,6 +13,10 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.model import Model
 from adtarget_dagster.language.word_screen import WordScreen, spaced
+from adtarget_dagster.settings.language import ModelSource
+
+if TYPE_CHECKING:
+    from adtarget_dagster.build import Build
 
 ORDINARY = "ordinary"
 SHARPNESS = 15  # the higher, the fewer of the nearest examples have a say
@@ -20,18 +25,25 @@ THRESHOLD = 0.115
 LEAST_CAUGHT, MOST_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard ones
 LEAST_SENSITIVE_SENTENCES = 1 / 3
 MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
-NAMES_A_ROUND = 2_000
-LEAST_FOUND_A_ROUND = 0.05  # ordinary names that look sensitive by their words are refused about as often
+_NAMES_A_STEP = 10_000
 
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+|\n")
+_SERIAL_NUMBER = re.compile(r"\d{3,}")  # without it, a million ids such as user4711 are one text to read
 _LETTERS = re.compile(r"[^\W\d_]{2}")
 
 
 class Screen:
-    """A text is sensitive if it has a listed word, or is closer in meaning to sensitive examples than to others."""
+    """A text is sensitive if it has a listed word, or is closer in meaning to sensitive examples than to others.
 
-    def __init__(self, own_words: Iterable[str], encoder: Encoder) -> None:
+    Only a project that has no campaign, and so exports nothing, may do without an encoder.
+    """
+
+    def __init__(self, own_words: Iterable[str], encoder: Encoder | None) -> None:
         self.words, self._encoder = WordScreen(own_words), encoder
+
+    @classmethod
+    def of(cls, build: "Build", own_words: Iterable[str], model: ModelSource | None) -> Self:
+        return cls(own_words, Encoder.of(build, model) if model else None)
 
     def topic_of(self, text: str | None) -> str | None:
         """Name a text's sensitive topic, and what shows it: `health (diabetes)`, or `health (like "sleep aids")`."""
@@ -42,21 +54,15 @@ class Screen:
         return self.words.topic_of_answer(label) or self._topic_of_prose(label)
 
     def topics_of(self, names: Iterable[str | None]) -> dict[str, str]:
-        """The topic of each sensitive name among many.
-
-        The model reads the names in rounds, likeliest first by their word vectors, until a round finds next to none.
-        """
+        """The topic of each sensitive name among many. However many there are, each gets the whole screen."""
         distinct = sorted(set(filter(None, names)))
         topics = {name: topic for name in distinct if (topic := self.words.topic_of(name))}
-        unread = [name for name in distinct if name not in topics and _LETTERS.search(name)]
-        if len(unread) > NAMES_A_ROUND:
-            unread = self._likeliest_first(unread)
-        for batch in _rounds(unread):
-            found = {name: topic for name, topic in zip(batch, self._by_meaning(batch), strict=True) if topic}
-            topics |= found
-            if len(found) < LEAST_FOUND_A_ROUND * len(batch):
-                break
-        return topics
+        readings = {name: _SERIAL_NUMBER.sub("", name) for name in distinct if name not in topics}
+        texts, found = sorted(filter(_LETTERS.search, set(readings.values()))), dict[str, str | None]()
+        for first in range(0, len(texts), _NAMES_A_STEP):
+            batch = texts[first : first + _NAMES_A_STEP]
+            found |= zip(batch, self._by_meaning(batch), strict=True)
+        return topics | {name: topic for name, text in readings.items() if (topic := found.get(text))}
 
     def _topic_of_prose(self, text: str) -> str | None:
         sentences = list(filter(_LETTERS.search, _SENTENCE_END.split(text)))
@@ -65,16 +71,11 @@ class Screen:
         return found[0] if found and len(found) >= LEAST_SENSITIVE_SENTENCES * len(sentences) else None
 
     def _by_meaning(self, texts: Sequence[str]) -> list[str | None]:
-        if not texts:
-            return []
+        if not texts or not self._encoder:
+            return [None] * len(texts)
         scores, nearest = _score(self._encoder.encode([*map(spaced, texts)]) @ _tried_examples(self._encoder.model).T)
         topics = ('{} (like "{}")'.format(*_examples()[0][place]) for place in nearest)
         return [topic if score > THRESHOLD else None for score, topic in zip(scores, topics, strict=True)]
-
-    def _likeliest_first(self, names: list[str]) -> list[str]:
-        examples = self._encoder.sketch(_phrases())
-        scores = [_score(self._encoder.sketch([*map(spaced, batch)]) @ examples.T)[0] for batch in _rounds(names)]
-        return [names[place] for place in np.argsort(-np.concatenate(scores), kind="stable")]
 
 
 @cache
@@ -100,10 +101,6 @@ def _score(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     votes, sensitive = np.exp(SHARPNESS * cosines), cosines[:, :count]
     lead = np.log(votes[:, :count].sum(axis=1) / votes[:, count:].sum(axis=1)) / SHARPNESS
     return lead + CLOSENESS_WEIGHT * sensitive.max(axis=1), sensitive.argmax(axis=1)
-
-
-def _rounds(names: list[str]) -> list[list[str]]:
-    return [names[first : first + NAMES_A_ROUND] for first in range(0, len(names), NAMES_A_ROUND)]
 
 
 def _phrases() -> list[str]:

@@ -18,13 +18,15 @@ WORDS = {
         parti communiste, syndicat, rassemblement national, elecciones, eleicoes, elezioni, sindicato, sindacato,
         comunis*, partido popular, partito, politiek*, verkiezing*, vakbond,
         ukip, actblue, winred, qanon, antifa, breitbart, aclu, zionis*, afl-cio, ig metall, lib dem, sinn fein, farage,
-        le pen, ocasio-cortez, desantis, corbyn, starmer, bolsonaro
+        le pen, ocasio-cortez, desantis, corbyn, starmer, bolsonaro,
+        daily wire, daily kos, newsmax, infowars, truth social, prageru, moveon, turning point usa, young greens, dnc,
+        rnc, cpac, jacobin, lincoln project, heritage foundation, emily's list, extinction rebellion, proud boys
     """,
     "religion": """
         religio*, spirituality, atheis*, agnosticism, christian, christianity, catholic*, protestant*, evangeli*,
         baptist, baptism, methodist, lutheran, presbyterian, anglican, pentecostal, jehovah*, mormon*, latter day saint,
         scientolog*, church, churchgoer, bible, biblical, gospel, jesus, prayer, worship, rosary, rosaries, sermon,
-        first communion, holy communion, muslim, islam*, mosque, quran, koran, ramadan, eid, hajj, umrah, halal, hijab,
+        muslim, islam*, mosque, quran, koran, ramadan, eid, hajj, umrah, halal, hijab,
         abaya, jewish, jew, judaism, judaica, synagogue, torah, talmud, kosher, mitzvah, passover, hanukkah, shabbat,
         hindu*, buddhis*, sikh*, gurdwara, jainism, wicca*, paganism, faith based, your faith, believe in god,
         kirche*, katholi*, christlich*, bibel*, moschee, judisch*, eglise, catholique, chretien*, musulman*, mosquee,
@@ -32,7 +34,9 @@ WORDS = {
         hillsong, jdate, chabad, hasidic, yeshiva, kippah, menorah, yom kippur, rosh hashanah, purim, sukkot, mezuzah,
         iftar, zakat, madrasa, hadith, jummah, niqab, burqa, sharia, sunni, shia, sufi, allah, imam, rabbi, puja,
         diwali, navratri, bhagavad gita, hare krishna, zoroastrian*, rastafari*, shinto, taoism, baha'i, amish,
-        mennonite, adventist, episcopal*, coptic, lds, novena, eucharist, gottesdienst
+        mennonite, adventist, episcopal*, coptic, lds, novena, eucharist, gottesdienst,
+        youversion, tefillin, tallit, siddur, matzo*, shofar, communion, crucifix, missal, liturg*, psalm, scripture,
+        devotional, vatican, pope francis, qibla, athan, adhan, tasbih, jilbab, thobe, muzz, ganesh*, mandir, kirpan
     """,
     "health": """
         health, healthcare, medical, medication, medicine, prescription, pharmac*, disease, disorder, illness, syndrome,
@@ -71,16 +75,22 @@ WORDS = {
         mesothelioma, mammogra*, colonoscopy, hysterectomy, spina bifida, paraplegi*, quadriplegi*, dystrophy, lyme,
         anemia, anaemia, hernia, gerd, uti, sti, nicu, cardiolog*, dermatolog*, neurolog*, urolog*, gynecolog*,
         gynaecolog*, analgesic, decongestant, suppositor*, abfuhrmittel, laxante, laxatif, schmerzmittel,
-        schmerztablette*
+        schmerztablette*,
+        goodrx, webmd, zocdoc, teladoc, mychart, mysugr, freestyle libre, omnipod, noom, period tracker, cycle tracker,
+        natural cycles, preparation h, anusol, vagisil, tena, always discreet, nicoderm, tums, prilosec, nexium,
+        mucinex, nyquil, dayquil, sudafed, robitussin, lemsip, allegra d, flonase, aleve, excedrin, voltaren, unisom,
+        abreva, zovirax, lotrimin, lamisil, fixodent, polident, glucerna, lactaid
     """,
     "sexuality": """
         sexual*, sex life, sex toy, adult toy, vibrator, dildo, condom, erotic*, lgbt*, gay, lesbian, bisexual*,
         homosex*, heterosex*, asexual, pansexual, queer, intersex, transgender, transsexual, trans woman, trans women,
         trans man, trans men, trans people, trans rights, non binary, nonbinary, same sex, gender identity,
-        gender affirming, pride month, pride parade, grindr, scruff app, fetish, bdsm, swingers, porn*, onlyfans,
+        gender affirming, pride month, pride parade, grindr, fetish, bdsm, swingers, porn*, onlyfans,
         schwul*, lesbisch*, lesbienne, lesbiana, lesbica, sexuel*, sessual*, seksue*, transgenre, transgenero, erotik*,
         glaad, pflag, pinknews, trevor project, ashley madison, durex, lovehoney, gaydar, genderfluid, genderqueer,
-        aromantic, polyamor*, sapphic, crossdress*, homophobi*, transphobi*, hentai
+        aromantic, polyamor*, sapphic, crossdress*, homophobi*, transphobi*, hentai,
+        scruff, feeld, fetlife, taimi, jack'd, sniffies, autostraddle, attitude magazine, out magazine, fansly,
+        chaturbate, xvideos, xhamster, brazzers, fleshlight, ann summers
     """,
     "ethnicity": """
         ethnic*, racial, your race, race or origin, african american, asian american, native american, arab american,
@@ -101,7 +111,7 @@ WORDS = {
         medicaid, unemploy*, homeless*,
         schulden*, schuldner*, privatinsolvenz, schufa, arbeitslos*, burgergeld, surendett*, chomage, deuda,
         desemple*, desempreg*, disoccupa*, werkloos*,
-        ebt, wic, tanf, jobseeker's allowance, bailiff, arrears
+        ebt, wic, tanf, jobseeker's allowance, bailiff, arrears, stepchange, earnin, moneylion, oppfi, wonga, quickquid
     """,
     "gambling": """
         gambl*, casino, betting, sportsbook, bookmaker, bookie, wagering, poker, blackjack, roulette, slot machine,
@@ -109,7 +119,8 @@ WORDS = {
         glucksspiel*, sportwette*, spielbank, lotterie, paris sportifs, jeux d argent, loterie, apuesta, loteria,
         aposta, cassino, scommesse, gokken,
         draftkings, fanduel, bet365, betmgm, betfair, ladbrokes, paddy power, pokerstars, powerball, euromillions, keno,
-        pokies, parlay, spielautomat*, tragamonedas
+        pokies, parlay, spielautomat*, tragamonedas,
+        william hill, sky bet, betway, unibet, bwin, tipico, bovada, prizepicks, 1xbet, slotomania, mega millions
     """,
     "crime and abuse": """
         criminal record, criminal defense, criminal defence, bail bond, felon, felony, ex offender, ex convict, parole,
@@ -124,6 +135,7 @@ INNOCENT_PHRASES = """
     band aids, cooking aids, baking aids, teaching aids, learning aids, training aids, visual aids, swim aids,
     swimming aids, buoyancy aids, technical debt, tech debt, tropic of cancer, fire poker, fireplace poker,
     casino royale, kosher salt, std size, tree surgery, enrique iglesias, julio iglesias,
-    the hives, medicine ball, medicine cabinet, health food, plant disease, wrx sti, shia labeouf
+    the hives, medicine ball, medicine cabinet, health food, plant disease, wrx sti, shia labeouf,
+    beard scruff
 """
 """They hold one of the words, and are taken out of a text before it is screened."""

@@ -27,12 +27,14 @@ class WordScreen:
 
     def topic_of(self, text: str | None) -> str | None:
         """Name the sensitive topic of a text, with the word that shows it: `health (diabetes)`."""
-        words = f" {_plain(text or '')} "
-        hits = [(OWN_LIST, hit) for hit in self._own.findall(words)] + _built_in_hits(words)
-        if not hits or len(hits) < (words.count(" ") - 1) // WORDS_PER_HIT:
-            return None
-        topic, word = hits[0]
-        return f"{topic} ({word.strip()})"
+        # A capital may start a word, as in GayTimes, or lie within one, as in DraftKings.
+        for reading in dict.fromkeys([spaced(text or ""), text or ""]):
+            words = f" {_plain(reading)} "
+            hits = [(OWN_LIST, hit) for hit in self._own.findall(words)] + _built_in_hits(words)
+            if hits and len(hits) >= (words.count(" ") - 1) // WORDS_PER_HIT:
+                topic, word = hits[0]
+                return f"{topic} ({word.strip()})"
+        return None
 
     def topic_of_answer(self, label: str) -> str | None:
         """The same for a survey's answer with its question, where `Race:` is no sport."""
@@ -73,11 +75,12 @@ def _innocent() -> re.Pattern[str]:
 
 
 def _any_of(terms: Iterable[str]) -> re.Pattern[str]:
-    return re.compile("|".join(filter(None, map(_pattern, terms))) or "(?!)")
+    spellings = dict.fromkeys(each for term in terms for each in (spaced(term), term))
+    return re.compile("|".join(filter(None, map(_pattern, spellings))) or "(?!)")
 
 
 def _plain(text: str) -> str:
-    return _NOT_WORD.sub(" ", fold(spaced(text))).strip()
+    return _NOT_WORD.sub(" ", fold(text)).strip()
 
 
 def _pattern(term: str) -> str:

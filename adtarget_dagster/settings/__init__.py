@@ -18,7 +18,7 @@ from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.settings.destinations import Destinations
 from adtarget_dagster.settings.experiments import AdResults, Budget, Experiment
 from adtarget_dagster.settings.interests import Interests
-from adtarget_dagster.settings.language import Language
+from adtarget_dagster.settings.language import Language, ModelSource
 from adtarget_dagster.settings.orders import Orders
 from adtarget_dagster.settings.reading import ReadingSettings
 from adtarget_dagster.settings.remote import RemoteInput
@@ -56,6 +56,11 @@ class Settings(Section):
     def remote_inputs(self) -> tuple[RemoteInput, ...]:
         """The inputs that are given as a URL or a query. Their keys hold the paths of their local copies."""
         return self._remote_inputs
+
+    @property
+    def screening_model(self) -> ModelSource | None:
+        """None if there is no campaign and no survey. Nothing is exported then, so no download is asked for."""
+        return self.language.source if self.campaigns or self.survey else None
 
     def model_post_init(self, context: dict[str, Any] | None) -> None:
         self._remote_inputs = tuple((context or {}).get("remote_inputs", {}).values())

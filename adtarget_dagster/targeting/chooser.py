@@ -1,5 +1,6 @@
 """A campaign's targets among any set of eligible users, each with a reason."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -19,6 +20,7 @@ INTERESTED = 0.5
 """The relevance from which a friend counts as interested."""
 WORDS_IN_A_REASON = 4
 CAMPAIGNS_TOLD = 6
+_LISTED_WORDS = re.compile(r"(?:Matches the brief on|Also mentions|Mentions) (.+?)\.(?: |$)")
 TARGET_SCHEMA = pa.schema({"rank": pa.int64(), "user_id": pa.string(), "score": pa.float64(), "reason": pa.string()})
 
 
@@ -132,3 +134,8 @@ def explain(matching: list[str], related: list[str], interested_friends: int, *,
     if interested_friends:
         parts.append(f"Has {counted(interested_friends, 'interested friend')}.")
     return " ".join(parts) or f"Profile or friends resemble the {'seed users' if look_alike else 'brief'} in meaning."
+
+
+def quoted_words(reason: str) -> list[str]:
+    """The words of a profile that `explain` put in a reason."""
+    return [word for listed in _LISTED_WORDS.findall(reason) for word in listed.split(", ")]

@@ -4,11 +4,13 @@ from unittest.mock import Mock, patch
 import numpy as np
 import pytest
 
+from adtarget_dagster.audiences.choice import Member, Selection
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language import sensitive
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.language.word_screen import WordScreen
+from adtarget_dagster.targeting.chooser import explain
 
 SHOP = "We roast our beans on Mondays. Delivery takes two days. Our mugs are made in Stoke. "
 
@@ -19,6 +21,8 @@ SHOP = "We roast our beans on Mondays. Delivery takes two days. Our mugs are mad
         ("Test strips for people with Diabetes", "health (diabetes)"),
         ("@GayTimes", "sexuality (gay)"),
         ("Which political party do you support?: Greens", "politics (political)"),
+        ("DraftKings", "gambling (draftkings)"),
+        ("quickcash", "your list (quickcash)"),
         ("churches_of_ohio", "religion (churches)"),
         ("For African-American families", "ethnicity (african american)"),
         ("Payday loans", "your list (payday loans)"),
@@ -34,7 +38,7 @@ SHOP = "We roast our beans on Mondays. Delivery takes two days. Our mugs are mad
     ],
 )
 def test_words_are_found_whole(text, topic):
-    assert WordScreen(["payday loan", "赌博", "c++ ("]).topic_of(text) == topic
+    assert WordScreen(["payday loan", "QuickCash", "赌博", "c++ ("]).topic_of(text) == topic
 
 
 @pytest.mark.parametrize(
@@ -46,6 +50,7 @@ def test_words_are_found_whole(text, topic):
         ("New this spring. Daily readings from scripture.", "religion"),
         (SHOP * 3 + "Ask about our hardship grants.", None),
         ("Rainbow sprinkles", None),
+        ("chain_gang_cc", None),
         ("Black ankle boots", None),
         ("Wir liefern frisches Brot", None),
         ("4711", None),
@@ -58,14 +63,33 @@ def test_meaning_finds_what_no_listed_word_shows(text, topic):
     assert ((screen.topic_of(text) or "").partition(" (")[0] or None) == topic
 
 
-def test_many_names_are_read_only_while_sensitive_ones_turn_up(monkeypatch):
-    monkeypatch.setattr(sensitive, "NAMES_A_ROUND", 20)
-    plain = [f"{thing} {number}" for thing, number in product(["Garden chair", "Tea towel", "Guitar"], range(99))]
-    telling = [f"Cough syrup {number} ml" for number in range(50)] + ["Weak bladder pads"]
-    encoder = Encoder()
+def test_a_lone_sensitive_name_is_found_among_many_and_serial_numbers_are_read_once(monkeypatch):
+    monkeypatch.setattr(sensitive, "_NAMES_A_STEP", 20)
+    plain = [f"{thing} {number}" for thing, number in product(["Garden chair", "Tea towel", "Guitar"], range(20))]
+    ids, encoder = [f"shop{number}" for number in range(100, 9000)], Encoder()
     with patch.object(encoder, "encode", wraps=encoder.encode) as encode:
-        assert set(Screen([], encoder).topics_of([*plain, None, *telling])) == set(telling)
-    assert encode.call_count == 4
+        assert set(Screen([], encoder).topics_of([*plain, *ids, None, "Weak bladder pads"])) == {"Weak bladder pads"}
+    assert sum(len(call.args[0]) for call in encode.call_args_list) == 62
+
+
+def test_orders_need_the_model_only_once_there_is_a_campaign(project):
+    rows = [f"c{n},2026-0{1 + n % 9}-01,{item}" for n in range(30) for item in ("Tea", "Weak bladder pads")]
+    project.write("orders.csv", "\n".join(["user_id,time,item", *rows]))
+    orders, campaign = '[orders]\nlines = "orders.csv"\n', '[[campaigns]]\nname = "tea"\nitems = ["Tea"]\n'
+    project.configure(orders)
+    with patch("adtarget_dagster.language.encoder.open_model", side_effect=AssertionError):
+        project.build()
+    project.configure(orders + campaign)
+    project.build("items")
+    assert list(project.query("select item from items where sensitive not null")["item"]) == ["Weak bladder pads"]
+
+
+def test_a_reason_quotes_no_word_that_is_sensitive_by_its_meaning_alone():
+    screen = Screen([], Encoder())
+    reasons = [explain(["cycling"], ["gravel", word], 2) for word in ("saddles", "relapse")]
+    assert screen.words.topic_of(reasons[1]) is None
+    shown = Selection(Mock(), [], screen, "", 0)._discreet([Member("u", 1, reason) for reason in reasons])
+    assert [member.reason for member in shown] == [reasons[0], "Close to the brief"]
 
 
 def test_a_model_that_cannot_tell_the_examples_apart_is_refused():

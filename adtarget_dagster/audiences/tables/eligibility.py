@@ -178,7 +178,7 @@ def match_rates(build: Build, sources: dict[str, str]) -> Outcome:
     inputs=["briefs", "campaign_items", "item_interests", "user_communities", "ad_variants"],
     settings=lambda s: (
         audience_of(s).sensitive,
-        s.language.source,
+        s.screening_model,
         s.campaigns,
         s.interests.anchors if s.interests else {},
     ),
@@ -193,7 +193,7 @@ def match_rates(build: Build, sources: dict[str, str]) -> Outcome:
 def sensitive_topics(
     build: Build,
     own_words: list[str],
-    model: ModelSource,
+    model: ModelSource | None,
     campaigns: Sequence[Campaign],
     anchors: Mapping[str, Sequence[str]],
 ) -> Outcome:

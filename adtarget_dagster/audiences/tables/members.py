@@ -9,6 +9,7 @@ from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.clicks import Clicks
+from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.targeting import CHOOSER_INPUTS
 from adtarget_dagster.warehouse.sql import query
 
@@ -46,6 +47,7 @@ def _predicts_clicks(settings: Settings) -> bool:
     settings=lambda s: (
         [each.model_copy(update={"ad": {}, "cost_per_click": None, "exclude_lists": ()}) for each in s.campaigns],
         audience_of(s).sensitive,
+        s.language.source if s.social else None,  # only reasons from profiles are screened here
         audience_of(s).holdout_salt,
         bool(audience_of(s).contacts),
         s.orders.horizon_days if s.orders else 0,
@@ -54,12 +56,20 @@ def _predicts_clicks(settings: Settings) -> bool:
     internal=True,
 )
 def members(
-    build: Build, campaigns: list[Campaign], sensitive: list[str], salt: str, has_contacts: bool, horizon: int
+    build: Build,
+    campaigns: list[Campaign],
+    sensitive: list[str],
+    model: ModelSource | None,
+    salt: str,
+    has_contacts: bool,
+    horizon: int,
 ) -> Outcome:
     """The k best people for each campaign among those whom its rules allow, and which of them are held out."""
     from adtarget_dagster.audiences.choice import Selection, fillable
+    from adtarget_dagster.language.sensitive import Screen
 
-    return Selection(build, campaigns, sensitive, salt, horizon).store(fillable(build, campaigns, has_contacts))
+    selection = Selection(build, campaigns, Screen.of(build, sensitive, model), salt, horizon)
+    return selection.store(fillable(build, campaigns, has_contacts))
 
 
 @table(

@@ -17,7 +17,7 @@ SENSITIVE = Column(
 @table(
     when=lambda s: s.orders,
     inputs=["order_lines", "customer_windows"],
-    settings=lambda s: (s.audience.sensitive if s.audience else [], s.language.source),
+    settings=lambda s: (s.audience.sensitive if s.audience else [], s.screening_model),
     columns=[
         *ITEM_COLUMNS,
         Column("sales", "DOUBLE", "What they paid for it."),
@@ -25,7 +25,7 @@ SENSITIVE = Column(
         SENSITIVE,
     ],
 )
-def items(build: Build, own_words: list[str], model: ModelSource) -> Outcome:
+def items(build: Build, own_words: list[str], model: ModelSource | None) -> Outcome:
     """The items that a campaign can name."""
     from adtarget_dagster.customers.items import store_items
 
