@@ -20,7 +20,11 @@ WORDS = {
         ukip, actblue, winred, qanon, antifa, breitbart, aclu, zionis*, afl-cio, ig metall, lib dem, sinn fein, farage,
         le pen, ocasio-cortez, desantis, corbyn, starmer, bolsonaro,
         daily wire, daily kos, newsmax, infowars, truth social, prageru, moveon, turning point usa, young greens, dnc,
-        rnc, cpac, jacobin, lincoln project, heritage foundation, emily's list, extinction rebellion, proud boys
+        rnc, cpac, jacobin, lincoln project, heritage foundation, emily's list, extinction rebellion, proud boys,
+        ben shapiro, tucker carlson, charlie kirk, sean hannity, rachel maddow, pod save america, young turks,
+        let's go brandon, gadsden flag, fox news, msnbc, oann, gb news, the federalist, national review, mother jones,
+        democracy now, tea party patriots, jd vance, hillary clinton, elizabeth warren, pelosi, rishi sunak,
+        boris johnson, macron, trudeau, poilievre, narendra modi, bjp, snp, plaid cymru, seiu, uaw, afscme
     """,
     "religion": """
         religio*, spirituality, atheis*, agnosticism, christian, christianity, catholic*, protestant*, evangeli*,
@@ -35,8 +39,11 @@ WORDS = {
         iftar, zakat, madrasa, hadith, jummah, niqab, burqa, sharia, sunni, shia, sufi, allah, imam, rabbi, puja,
         diwali, navratri, bhagavad gita, hare krishna, zoroastrian*, rastafari*, shinto, taoism, baha'i, amish,
         mennonite, adventist, episcopal*, coptic, lds, novena, eucharist, gottesdienst,
-        youversion, tefillin, tallit, siddur, matzo*, shofar, communion, crucifix, missal, liturg*, psalm, scripture,
-        devotional, vatican, pope francis, qibla, athan, adhan, tasbih, jilbab, thobe, muzz, ganesh*, mandir, kirpan
+        youversion, tefillin, tallit, siddur, matzo*, shofar, communion, crucifix, missal, liturg*, psalm,
+        devotional, vatican, pope francis, qibla, athan, adhan, tasbih, jilbab, thobe, muzz, ganesh*, mandir, kirpan,
+        sefaria, zabihah, yarmulke, tzitzit, haggadah, seder plate, dreidel, miswak, zamzam, ihram, wudu, sunnah,
+        nasheed, catechism, hymnal, chaplet, vestment, cassock, ewtn, lifeway, joel osteen, billy graham, kjv,
+        watchtower library, dalai lama, iskcon, rudraksha, hanuman, gurbani, vaisakhi
     """,
     "health": """
         health, healthcare, medical, medication, medicine, prescription, pharmac*, disease, disorder, illness, syndrome,
@@ -79,7 +86,16 @@ WORDS = {
         goodrx, webmd, zocdoc, teladoc, mychart, mysugr, freestyle libre, omnipod, noom, period tracker, cycle tracker,
         natural cycles, preparation h, anusol, vagisil, tena, always discreet, nicoderm, tums, prilosec, nexium,
         mucinex, nyquil, dayquil, sudafed, robitussin, lemsip, allegra d, flonase, aleve, excedrin, voltaren, unisom,
-        abreva, zovirax, lotrimin, lamisil, fixodent, polident, glucerna, lactaid
+        abreva, zovirax, lotrimin, lamisil, fixodent, polident, glucerna, lactaid, trulicity, jardiance, farxiga,
+        januvia, rybelsus, victoza, saxenda, lantus, humalog, novolog, accu-chek, onetouch verio, xarelto, entresto,
+        plavix, crestor, amlodipine, metoprolol, losartan, synthroid, keytruda, opdivo, tamoxifen, lupron, enbrel,
+        stelara, skyrizi, rinvoq, dupixent, otezla, ocrevus, symbicort, advair, spiriva, singulair, abilify, seroquel,
+        latuda, lamictal, cymbalta, effexor, ativan, trazodone, concerta, strattera, keppra, lyrica, percocet, vicodin,
+        morphine, naproxen, acetaminophen, amoxicillin, valtrex, paxlovid, tamiflu, descovy, flomax, clomid, estradiol,
+        nexplanon, mirena, nuvaring, mifepristone, first response, poise pad, depend underwear, goodnites, bed wetting,
+        bedwetting, senokot, colace, ex-lax, zantac, pepcid, rolaids, alka-seltzer, dramamine, theraflu, delsym, afrin,
+        xyzal, piriton, calpol, motrin, midol, salonpas, biofreeze, cortizone, hydrocortisone, neosporin, compound w,
+        resmed, phonak, oticon, miracle-ear, coloplast, medtronic, davita, chantix, nicotinell, niquitin, medicare
     """,
     "sexuality": """
         sexual*, sex life, sex toy, adult toy, vibrator, dildo, condom, erotic*, lgbt*, gay, lesbian, bisexual*,
@@ -90,7 +106,9 @@ WORDS = {
         glaad, pflag, pinknews, trevor project, ashley madison, durex, lovehoney, gaydar, genderfluid, genderqueer,
         aromantic, polyamor*, sapphic, crossdress*, homophobi*, transphobi*, hentai,
         scruff, feeld, fetlife, taimi, jack'd, sniffies, autostraddle, attitude magazine, out magazine, fansly,
-        chaturbate, xvideos, xhamster, brazzers, fleshlight, ann summers
+        chaturbate, xvideos, xhamster, brazzers, fleshlight, ann summers, trojan magnum, trojan ultra, astroglide,
+        k-y jelly, we-vibe, lelo, satisfyer, tucking underwear, stonewall uk, lambda legal, human rights campaign,
+        it gets better project, mermaids uk, gaycation, growlr, adultfriendfinder, redtube, youporn, stripchat
     """,
     "ethnicity": """
         ethnic*, racial, your race, race or origin, african american, asian american, native american, arab american,
@@ -101,7 +119,9 @@ WORDS = {
         dalit,
         ethnisch*, migranten, migrationshintergrund, fluchtling*, ethnique, refugie, etnic*, inmigra*, imigra*,
         refugiado, afrodescend*,
-        naacp, hbcu, juneteenth, kwanzaa, chicano, chicana, ashkenazi, sephardi*, daca, aapi, biracial, quinceanera
+        naacp, hbcu, juneteenth, kwanzaa, chicano, chicana, ashkenazi, sephardi*, daca, aapi, biracial, quinceanera,
+        lulac, unidosus, urban league, blavity, afrotech, uncf, desi community, inuit, maori, navajo nation,
+        cherokee nation, windrush
     """,
     "financial hardship": """
         financial hardship, payday loan, payday lend*, payday advance, emergency loan, title loan, cash advance,
@@ -111,7 +131,9 @@ WORDS = {
         medicaid, unemploy*, homeless*,
         schulden*, schuldner*, privatinsolvenz, schufa, arbeitslos*, burgergeld, surendett*, chomage, deuda,
         desemple*, desempreg*, disoccupa*, werkloos*,
-        ebt, wic, tanf, jobseeker's allowance, bailiff, arrears, stepchange, earnin, moneylion, oppfi, wonga, quickquid
+        ebt, wic, tanf, jobseeker's allowance, bailiff, arrears, stepchange, earnin, moneylion, oppfi, wonga, quickquid,
+        ace cash express, check into cash, speedy cash, advance america, titlemax, cashnetusa, netcredit,
+        onemain financial, lexington law, rent-a-center, trussell trust, liheap, ssdi, garnishment
     """,
     "gambling": """
         gambl*, casino, betting, sportsbook, bookmaker, bookie, wagering, poker, blackjack, roulette, slot machine,
@@ -120,13 +142,17 @@ WORDS = {
         aposta, cassino, scommesse, gokken,
         draftkings, fanduel, bet365, betmgm, betfair, ladbrokes, paddy power, pokerstars, powerball, euromillions, keno,
         pokies, parlay, spielautomat*, tragamonedas,
-        william hill, sky bet, betway, unibet, bwin, tipico, bovada, prizepicks, 1xbet, slotomania, mega millions
+        william hill, sky bet, betway, unibet, bwin, tipico, bovada, prizepicks, 1xbet, slotomania, mega millions,
+        caesars palace online, betrivers, pointsbet, betfred, betvictor, betano, sportsbet, 888sport, partypoker,
+        ggpoker, chumba, leovegas, foxy bingo, mecca bingo, twinspires, oddschecker, gamstop, craps
     """,
     "crime and abuse": """
         criminal record, criminal defense, criminal defence, bail bond, felon, felony, ex offender, ex convict, parole,
         inmate, prisoner, expungement, dui, domestic violence, domestic abuse, abuse survivor, abuse victim,
         crime victim, rape, trafficking,
-        vorstrafe*, hausliche gewalt, violence conjugale, violences conjugales, violencia domestica, violencia de genero
+        vorstrafe*, hausliche gewalt, violence conjugale, violences conjugales, violencia domestica,
+        violencia de genero, jpay, securus, gettingout, ignition interlock, intoxalock, rainn, probation officer,
+        sex offender
     """,
 }
 

@@ -224,9 +224,8 @@ class SurveySegments:
             name = f"{'Fans of' if topic.kind == 'interest' else 'People who chose'} {topic}"
             who = f"Those who answered “{self._items[group[0]].label}”: {size}{self._make_up(group[0])}."
         liked = [*group, *(t.answer for t in traits if t.finding.reliable and not self._sensitive[t.answer])]
-        cares = dict.fromkeys(
-            str(self._topics[n]) for n in liked if n in self._topics and len(self._topics[n].needs) < 2
-        )
+        named = [str(self._topics[n]) for n in liked if n in self._topics and len(self._topics[n].needs) < 2]
+        cares = {essence(each): each for each in named}.values()  # "pour over" and "pourover" are one
         return Segment(
             campaign=campaign,
             name=name,

@@ -161,7 +161,7 @@ def customer_segments(build: Build, campaigns: list[Advertiser], adult: int) -> 
         advertisers(s),
         (s.audience or Audience()).sensitive,
         s.copy_endpoint,
-        s.language.source,
+        s.screening_model,
     ),
     columns=[
         _CAMPAIGN,
@@ -200,7 +200,7 @@ def ad_variants(
     campaigns: list[Advertiser],
     sensitive: list[str],
     endpoint: CopyEndpoint | None,
-    model: ModelSource,
+    model: ModelSource | None,
 ) -> Outcome:
     """Ads to test, which join what a segment cares about to the brief and claims. Also saved as sheets in exports/."""
     from adtarget_dagster.surveys.ads import steps

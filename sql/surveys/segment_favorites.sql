@@ -14,8 +14,7 @@ with segments as (
 on_sale as (
     select
         item,
-        category,
-        buyers
+        category
     from items
     where
         sensitive is null
@@ -34,21 +33,23 @@ bought as (
         on_sale.item,
         on_sale.category,
         count(distinct customers.user_id) as own,
-        on_sale.buyers as everyone,
+        -- One day's orders of each customer: by all their orders, regulars would stand out for every item.
+        count(distinct customers.user_id) filter (where order_lines.day = customers.last_order) as lately,
+        cast(sum(lately) over (partition by on_sale.item) as bigint) as everyone_lately,
         count(*) over () as compared
     from order_lines
     inner join customers on order_lines.user_id = customers.user_id and order_lines.day <= customers.last_order
     inner join on_sale on coalesce(order_lines.item, order_lines.category) = on_sale.item
     where order_lines.is_purchase
-    group by customers.segment, on_sale.item, on_sale.category, on_sale.buyers
+    group by customers.segment, on_sale.item, on_sale.category
 )
 
 select
     segments.*,
     bought.item,
     bought.category,
-    bought.own,
-    bought.everyone,
+    bought.lately,
+    bought.everyone_lately,
     bought.compared
 from segments
 inner join bought on segments.segment = bought.segment

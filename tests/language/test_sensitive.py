@@ -4,7 +4,7 @@ from unittest.mock import Mock, patch
 import numpy as np
 import pytest
 
-from adtarget_dagster.audiences.choice import Member, Selection
+from adtarget_dagster.audiences.choice import ChosenMember, Selection
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language import sensitive
 from adtarget_dagster.language.encoder import Encoder
@@ -79,6 +79,7 @@ def test_orders_need_the_model_only_once_there_is_a_campaign(project):
     project.configure(orders)
     with patch("adtarget_dagster.language.encoder.open_model", side_effect=AssertionError):
         project.build()
+    assert project.query("from ad_variants").empty
     project.configure(orders + campaign)
     project.build("items")
     assert list(project.query("select item from items where sensitive not null")["item"]) == ["Weak bladder pads"]
@@ -88,7 +89,7 @@ def test_a_reason_quotes_no_word_that_is_sensitive_by_its_meaning_alone():
     screen = Screen([], Encoder())
     reasons = [explain(["cycling"], ["gravel", word], 2) for word in ("saddles", "relapse")]
     assert screen.words.topic_of(reasons[1]) is None
-    shown = Selection(Mock(), [], screen, "", 0)._discreet([Member("u", 1, reason) for reason in reasons])
+    shown = Selection(Mock(), [], screen, "", 0)._discreet([ChosenMember("u", 1, reason) for reason in reasons])
     assert [member.reason for member in shown] == [reasons[0], "Close to the brief"]
 
 

@@ -3,7 +3,10 @@ import pytest
 from adtarget_dagster.surveys.ads import Advertiser
 from adtarget_dagster.surveys.ads.checks import find_fault
 from adtarget_dagster.surveys.ads.pitch import Pitch
-from adtarget_dagster.surveys.ads.topics import AdTopic
+from adtarget_dagster.surveys.ads.segment import Angle
+from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics
+from adtarget_dagster.surveys.ads.wording import Copywriter
+from adtarget_dagster.surveys.responses import Item
 
 YOGA, PLUM = AdTopic("yoga", "interest"), AdTopic("plum", "interest", ("jam",))
 
@@ -16,6 +19,10 @@ YOGA, PLUM = AdTopic("yoga", "interest"), AdTopic("plum", "interest", ("jam",))
         (YOGA, "We don't teach yoga.", None),
         (YOGA, "Yoga is not for us.", None),
         (YOGA, "An alternative to yoga.", None),
+        (YOGA, "A walk that calms like yoga.", None),
+        (YOGA, "As calming as yoga.", None),
+        (YOGA, "A yoga inspired walk.", None),
+        (YOGA, "Mats, if you like yoga.", "yoga"),
         (YOGA, "A yoga-free retreat.", None),
         (AdTopic("trail running", "interest"), "Shoes for trail-running.", "trail-running"),
         (AdTopic("lemons", "interest"), "We bake lemon tarts.", None),
@@ -41,6 +48,7 @@ def test_a_site_names_topics_and_is_never_quoted():
     ("brief", "quotes"),
     [
         ("Tents for two. Target hikers aged 30. Our budget is $500.", ["Tents for two."]),
+        ("Tents for two. We also sell stoves.", ["Tents for two.", "We sell stoves."]),
         ("Tone: playful\n- Tents for two\n- They are light.", ["Tents for two"]),
         ("Tents from St. Ives\nand Leeds.", ["Tents from St. Ives and Leeds."]),
         ("tents hiking camping", []),
@@ -75,3 +83,17 @@ def test_only_whole_public_sentences_are_quoted(brief, quotes):
 )
 def test_checks(text, fault):
     assert find_fault(text, 30, ["Free delivery over $30", "Fresh beans."], {"lovebeans"}) == fault
+
+
+def test_a_sentence_on_other_goods_leads_no_ad():
+    pitch = Pitch(Advertiser(brief="Gear for yoga and hikes. Our tents sleep four.", claims=("Ships in a day",)))
+    writer, bodies = Copywriter(pitch), []
+    while draft := writer.write(Angle(YOGA, None)):
+        writer.accept(draft)
+        bodies.append(draft.body)
+    assert bodies and not any("tents" in body for body in bodies)
+
+
+def test_a_lukewarm_mark_makes_no_fan():
+    items = [Item("Your view? [Yoda]", f"{how} favorably", "Your view?", "Yoda") for how in ("Very", "Somewhat")]
+    assert list(find_topics(items, {})) == [items[0].label]

@@ -92,6 +92,8 @@ def test_customers_segments_get_ads_where_there_is_no_survey(project):
         ["all", "New customers", "Discover Starter Kit", f"{newcomers} Ships in a day. Take a look at Kiln."],
         ["kits", "New customers", "Shop Starter Kit", f"{newcomers} See for yourself."],
     ]
+    [apart] = project.query("from customer_segments where campaign = 'kits'").sets_apart[0]
+    assert apart == "100% bought “STARTER KIT” last time, against 0% of the other customers"
     given = project.query("select distinct user_id[:3], variant from audiences where campaign = 'all' order by 1")
     assert given.to_numpy().tolist() == [["loy", "Customer ad 1"], ["new", "Customer ad 2"]]
 

@@ -48,10 +48,10 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
             names = [name for name in names if has_items or not advertiser.brief or pitch.named(name)]
             p_value = float(fisher_p(own, people, everyone, total)[0])
             others = (everyone - own) / max(total - people, 1)
-            words = f"{own / people:.0%} bought “{item}”, against {others:.0%} of the other customers"
+            words = f"{own / people:.0%} bought “{item}” last time, against {others:.0%} of the other customers"
             reliable = p_value * compared <= ALPHA
-            words += " (this may be chance)" if own / people > others and not reliable else ""
-            measures = own / total, own / people, own / people * total / everyone, p_value
+            words += "" if reliable else " (this may be chance)"
+            measures = own / total, own / people, own / people * total / max(everyone, 1), p_value
             finding = Trait((f"segment: {stage}",), f"bought: {item}", *measures, reliable, words)
             if names:
                 findings.setdefault(names[0], finding)
@@ -59,6 +59,7 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
             continue
         topic = next((each for each in findings if each.phrase not in said), next(iter(findings)))
         said.add(topic.phrase)
+        clearest, *further = sorted(findings.values(), key=lambda finding: finding.p_value)[:3]
         name = f"{stage.capitalize()} customers" if " " not in stage else f"Customers {stage}"
         yield Segment(
             campaign=advertiser.campaign,
@@ -68,7 +69,7 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
             share=people / total,
             audience=Demographic(age_min=adult),
             audience_share=people / total,
-            findings=tuple(sorted(findings.values(), key=lambda finding: finding.p_value))[:3],
+            findings=(clearest, *(each for each in further if each.reliable)),
             cares_about=tuple(map(str, findings))[:5],
             angles=(Angle(topic, findings[topic]),),
             customer_segment=stage,

@@ -34,7 +34,11 @@ _CONTRAST = word_pattern("""
     excluding beyond competitor* rival* versus vs goodbye stop* discontinued pair* great_with
     goes_with served_with perfect_with ohne statt sans sin senza sem zonder
 """)
-_LACKING = re.compile(r"[- ](free|alternative|substitute)", re.IGNORECASE)
+# What foams like milk is not milk.
+_COMPARISON = re.compile(
+    r"\b((?<!you )(?<!who )(?<!we )like|as \w+ as|similar to|inspired by|reminiscent of|(notes?|hints?) of)\b[^;:]*$"
+)
+_LACKING = re.compile(r"[- ](free|alternative|substitute|style|flavou?red|scented|inspired)", re.IGNORECASE)
 # A brief is often written for colleagues.
 _INTERNAL = word_pattern("""
     target* audience* campaign* aim* goal* objective* we_want we'd we_would we_need we_hope we_plan budget* promot*
@@ -43,6 +47,7 @@ _INTERNAL = word_pattern("""
     internal confidential focus* push drive emphasi* highlight* zielgruppe* kampagne* cible* campagne* objetivo*
 """)
 _LEANS_ON_ANOTHER = re.compile(r"^(this|these|those|that|also|and|but|or|so|both)\b|\b(its?|they|their|them|s?he)\b")
+_ALSO = re.compile(r"(?<=\w) also\b")
 _OPENS_WITH_A_CLAUSE = re.compile(r"(if|when|whether|while|since|because|as|after|with|from|for|in|at|unlike|\w+ed)\b")
 _CONDITION = word_pattern("only if when unless except until while provided subject soon selected limited")
 _HALF_A_RANGE = re.compile(r" from (?!.* to )")
@@ -87,6 +92,10 @@ class Pitch:
         """The first sentence says what is sold."""
         return quote in self._cut_from and self._cut_from[quote] == self._cut_from[self.sentences[0]]
 
+    def introduces(self, topic: AdTopic, quote: str) -> bool:
+        """May this sentence lead an ad on the topic? A later one of the brief may be about other goods."""
+        return self.opens_the_brief(quote) or (quote in self._cut_from and self.speaks_of(topic, quote))
+
     def named(self, topic: AdTopic) -> AdTopic | None:
         """The topic in the advertiser's spelling, if they speak of it. Only a claim can make an offer."""
         if topic.kind == "offer":
@@ -109,6 +118,8 @@ def spelling(topic: AdTopic, text: str) -> str | None:
         before, after = fold(text[: found.start()]), text[found.end() :]
         clause = re.split(r"[,;:]", fold(after))[0]
         if NEGATION.search(before) or _CONTRAST.search(before) or _LACKING.match(after) or NEGATION.search(clause):
+            continue
+        if _COMPARISON.search(before):
             continue
         phrase, following = " ".join(found.groups()), re.match(r" ([a-z]+)", after)
         if topic.phrase.endswith("s") > found[1].endswith("s") and following and following[1] not in ENGLISH_STOP_WORDS:
@@ -136,6 +147,7 @@ def _sentences(text: str) -> list[str]:
 
 def _quotable(sentence: str) -> Iterator[str]:
     """The sentence and its shorter whole forms, longest first, as far as they are fit for the public."""
+    sentence = _ALSO.sub("", sentence)  # an ad shows it without the sentence before
     words = fold(sentence).split()
     is_prose = sentence[-1] in ".!。！" or (not sentence[0].islower() and ENGLISH_STOP_WORDS.intersection(words))
     is_labelled = re.match(r"\S+( \S+)?:", sentence)  # "Tone: playful"

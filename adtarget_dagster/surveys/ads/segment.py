@@ -54,9 +54,9 @@ class Segment:
         apart = [finding.in_words for finding in self.findings]
         brief = f"{self.who} Of them, {apart[0]}."
         if self.cares_about:
-            brief += f" They care about: {', '.join(self.cares_about)}."
+            brief += f" They care about: {'; '.join(self.cares_about)}."
         if not self.angles:
-            brief += " No ad: the campaign's brief and claims have nothing to say to them."
+            brief += " No ad: the brief and claims have nothing to say to them, or it goes to another segment."
         return {
             "campaign": self.campaign,
             "segment": self.name,

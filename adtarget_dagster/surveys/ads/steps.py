@@ -52,9 +52,15 @@ def store_variants(
     advertisers: Sequence[Advertiser],
     own_words: Sequence[str],
     endpoint: CopyEndpoint | None,
-    source: ModelSource,
+    source: ModelSource | None,
 ) -> Outcome:
-    has_survey, topic_of = build.has("survey_segments"), Screen(own_words, Encoder.of(build, source)).topic_of
+    if not source:
+        build.store_rows([])
+        summary = "No ad was written: add a campaign, with what you sell in `about` and what you promise in `claims`."
+        return Outcome(
+            summary, checks=[Check("endpoint_answered", True)], files=write_sheets(build.project.ad_sheets, [])
+        )
+    has_survey, topic_of = build.has("survey_segments"), Screen.of(build, own_words, source).topic_of
     segments = load_segments(build.folder_of("survey_segments" if has_survey else "customer_segments"))
     english = not has_survey or is_english(Responses.load(build.folder_of("survey_answers")).items)
     model = ModelWriter(Endpoint(endpoint, build.project.state / "drafts"), topic_of) if endpoint else None

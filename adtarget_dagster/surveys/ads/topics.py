@@ -50,6 +50,7 @@ _APPROVAL = word_pattern("""
     yes agree* favorabl* favourabl* like love* enjoy* interested important satisfied good excellent ja oui sí sim да
     так はい 是
 """)
+_HEDGE = word_pattern("somewhat slightly fairly moderately a_little a_bit")
 _SENTENCE = word_pattern(
     "i i'm i've me my we us our you your it it's is are was were has have had because this that here"
 )
@@ -181,7 +182,8 @@ def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
         return None
     if item.row:
         ranked_first = answer == "1" and bool(_RANKS.search(question))
-        return tidy(item.row) if ranked_first or (_APPROVAL.search(answer) and not _DISLIKES.search(question)) else None
+        approves = _APPROVAL.search(answer) and not (_HEDGE.search(answer) or _DISLIKES.search(question))
+        return tidy(item.row) if ranked_first or approves else None
     if english and _APPROVAL.match(answer) and (asked := _ASKED_ABOUT.search(item.question)):
         return tidy(_NAME_AND_NOUN.sub(r"\1", asked[1]))
     if on_scale or is_vague(item.answer):

@@ -33,7 +33,7 @@ CUSTOMER_OPENERS = {
     "occasional": "A customer favorite: {topic}.",
     "loyal": "A favorite of our regulars: {topic}.",
     "slipping away": "Time for another look? Start with {topic}.",
-    "lapsed": "Rediscover {topic}.",
+    "lapsed": "Come back for {topic}.",
 }
 INVITATIONS = ["Discover {product}.", "Take a look at {product}.", "See for yourself.", "Take a look."]
 # These have no words of their own, so they suit any language and any phrase.
@@ -155,7 +155,7 @@ class Copywriter:
         leads = on_topic
         if stage and self._english:
             leads = self._filled([CUSTOMER_OPENERS[stage]], values)
-        described = [each for each in general if each in self._pitch.sentences]
+        described = [each for each in general if self._pitch.introduces(angle.topic, each)]
         claims = [each for each in [*on_topic, *general] if each in self._pitch.claims]
         product = self._pitch.product or ""
         invitations = self._filled(INVITATIONS[:2] if product else INVITATIONS, values) if self._english else [product]
