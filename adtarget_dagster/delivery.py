@@ -7,6 +7,7 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.safeguard import last_valid_plan, safeguard
+from adtarget_dagster.sync.schedule import can_sync
 from adtarget_dagster.sync.syncing import Approval, SyncResult, sync_lists
 
 MAX_ROUNDS = 3
@@ -24,7 +25,7 @@ def deliver(
     for _ in range(MAX_ROUNDS):
         safeguard(folder)
         plan, mistake = plan_to_sync(folder)
-        if not plan.settings.destinations.given:
+        if not can_sync(plan):
             raise UserError("There is nowhere to sync to. Add [destinations.meta] or [destinations.google].")
         result = sync_lists(plan, approval, dry_run=dry_run, cannot_add=mistake, progress=progress)
         if not result.is_superseded:

@@ -24,6 +24,7 @@ def forget(
     from adtarget_dagster.catalog import open_plan
     from adtarget_dagster.remote.fetching import erase_from_copies, fetch_inputs
     from adtarget_dagster.safeguard import resume_erasure
+    from adtarget_dagster.sync.schedule import can_sync
 
     given = list(dict.fromkeys(filter(None, map(str.strip, user_ids))))
     if not given:
@@ -49,7 +50,7 @@ def forget(
         typer.echo(f"Barred, but not found in any table, so check the spelling: {', '.join(traces.unknown)}", err=True)
     for problem in [*unfetched, *traces.unread]:
         typer.echo(f"Only the last stored copy of a file was searched. Mend it and forget again. {problem}", err=True)
-    synced = deliver_and_show(project).lists if plan.settings.destinations.given else []
+    synced = deliver_and_show(project).lists if can_sync(plan) else []
     if rebuild and built:
         bring_up_to_date(project, built)
     if any(each.state == "failed" for each in synced):

@@ -1,7 +1,7 @@
 """`adtarget sync`."""
 
+import shlex
 import sys
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -20,7 +20,7 @@ def sync(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the changes, and call no platform.")] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Approve every list that needs it.")] = False,
     approve: Annotated[
-        list[str] | None, typer.Option(metavar="CAMPAIGN", help="Approve this campaign's lists.", show_default=False)
+        list[str] | None, typer.Option(metavar="LIST", help="Approve a campaign or exclusion list.", show_default=False)
     ] = None,
     abandon: Annotated[
         str | None, typer.Option(metavar="ACCOUNT", help="Stop trying to empty a former account.", show_default=False)
@@ -28,6 +28,7 @@ def sync(
 ) -> None:
     """Make the lists on Meta and Google equal the exports."""
     from adtarget_dagster.catalog import open_plan
+    from adtarget_dagster.sync.schedule import can_sync
     from adtarget_dagster.sync.syncing import Approval, abandon_account
 
     if abandon and not dry_run:
@@ -35,9 +36,12 @@ def sync(
         if any(each.account == abandon for each in plan.settings.destinations.given.values()):
             raise UserError(f"The account {abandon} is still a destination, and its lists would get no more removals.")
         abandon_account(plan.project, abandon)
+        typer.echo(f"The lists in {abandon} get no more removals. Have them deleted there.")
+        if not can_sync(plan):
+            return
     problem = _update_exports(project)
     result = deliver_and_show(project, Approval(None if yes else approve or ()), dry_run)
-    waiting = list(dict.fromkeys(each.campaign for each in result.lists if each.state == "needs approval"))
+    waiting = _waiting(result.lists)
     # Asked only now, so that no removal waits for an answer.
     if not dry_run and sys.stdin.isatty() and (chosen := [name for name in waiting if typer.confirm(f"Send {name}?")]):
         result = deliver_and_show(project, Approval(chosen, result.version))
@@ -75,13 +79,14 @@ def _show(lists: "list[ListStatus]") -> None:
     from adtarget_dagster.sync.tables import describe
 
     typer.echo("\n".join(map(describe, lists)) or "There is no list to sync.")
-    if any(each.state == "processing" for each in lists):
-        typer.echo("Google takes from half an hour to a day. The next sync learns how it went.")
 
 
-def _require_synced(lists: "Iterable[ListStatus]") -> None:
-    states = {each.state for each in lists}
-    if states & {"failed", "behind"}:
+def _waiting(lists: "list[ListStatus]") -> list[str]:
+    return list(dict.fromkeys(each.campaign for each in lists if each.state == "needs approval"))
+
+
+def _require_synced(lists: "list[ListStatus]") -> None:
+    if any(each.state in ("failed", "behind") for each in lists):
         raise UserError("Some lists are not in sync. The next sync goes on from where this one stopped.")
-    if "needs approval" in states:
-        raise UserError("Some lists need approval: `adtarget sync --approve CAMPAIGN`, or --yes for all.")
+    if options := [word for name in _waiting(lists) for word in ("--approve", name)]:
+        raise UserError(f"Some lists need approval: `adtarget sync {shlex.join(options)}`.")

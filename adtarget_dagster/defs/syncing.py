@@ -1,6 +1,7 @@
 """The asset that syncs the lists, and the sensor that runs it when they change."""
 
 import time
+from contextlib import suppress
 
 import dagster as dg
 from pydantic import Field
@@ -9,8 +10,9 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.defs.liveness import alive, tables_in_runs
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.sync.record import LastSync, ListStatus
-from adtarget_dagster.sync.schedule import RETRY_SECONDS, circumstances, is_due
+from adtarget_dagster.sync.schedule import RETRY_SECONDS, can_sync, circumstances, is_due
 from adtarget_dagster.sync.tables import describe
+from adtarget_dagster.warehouse.durable import StateLost
 from adtarget_dagster.warehouse.files import digest_of
 
 ASSET = "synced_lists"
@@ -21,8 +23,9 @@ class SyncConfig(dg.Config):
 
 
 def sync_definitions(loaded: Plan) -> dg.Definitions:
-    if not loaded.settings.destinations.given:
-        return dg.Definitions()
+    with suppress(StateLost):  # the sync then fails with the cause, and the location still loads
+        if not can_sync(loaded):
+            return dg.Definitions()
     from adtarget_dagster.delivery import deliver, plan_to_sync
     from adtarget_dagster.sync.syncing import Approval
 

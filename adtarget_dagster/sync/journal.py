@@ -82,6 +82,8 @@ class Journal:
                 if not (is_busy := bool(receipt.pending)):
                     self._note(batch, receipt)
                     batch.last_rival, error = self._list.last_batch, error or receipt.error
+        if error:
+            self._list.unconfirmed.clear()
         self._record.save()
         return error
 

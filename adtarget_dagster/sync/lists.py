@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
@@ -12,7 +13,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.barring import barred_leavers
-from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.ledger import open_ledger, read_head
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.audiences.tables.eligibility import audience_of
 from adtarget_dagster.build.plan import Plan
@@ -31,12 +32,15 @@ class Context:
     """What the lists of one sync share. `db` has the views `listed` and `held_out`, as of one version."""
 
     plan: Plan
+    version: int
     db: DuckDBPyConnection
     record: SyncRecord
     scratch: Path
     cannot_add: str | None  # why nobody may be added
-    is_superseded: Callable[[], bool]  # whether a newer version has been written since
     progress: Callable[[str], None]
+
+    def is_superseded(self) -> bool:
+        return read_head(self.plan.project).version != self.version
 
 
 class Turnover(NamedTuple):
@@ -62,6 +66,8 @@ class ListSync:
         self.platform = next(each for each in PLATFORMS if each.name == synced.platform)
         self.name = f"{synced.campaign} (adtarget {context.record.tag})"
         self.error: str | None = None
+        destination = context.plan.settings.destinations.given.get(synced.platform)
+        self.is_configured = destination is not None and destination.account == synced.account
         self._remote: RemoteList | None = None
         self._wanted = context.scratch / f"{uuid4().hex}.parquet"
         self._sent = {True: 0, False: 0}
@@ -83,12 +89,13 @@ class ListSync:
 
     def remove(self, client: Client) -> None:
         """Take off those who have left or, while the change waits for approval, those of them who must not stay."""
-        if not self.synced.remote_id:
+        if not self.synced.remote_id or not (self._topic or self.synced.batches):
             return
         self._select()
         self._remote = client.find_list(self.synced.remote_id)
         if not self._remote:  # someone deleted it, so a new one needs their approval
             self.synced.remote_id, self.synced.approved, self.synced.files, self.synced.batches = None, None, [], {}
+            self.synced.unconfirmed.clear()
             self._turnover = self._measure_turnover()
             return
         if self._remote.blocked:
@@ -117,11 +124,23 @@ class ListSync:
             self._send(client, self._to_add(), adding=True)
 
     def finish(self) -> ListStatus:
+        synced, version = self.synced, self._context.version
         self._journal.compact()
         status = self.preview()
-        if status.state == "synced" and self.synced.remote_id:
-            self.synced.synced_at = time.time()
-        return status._replace(synced_at=self.synced.synced_at)
+        if status.state in ("synced", "processing") and synced.remote_id:
+            if all(sent < version for sent, _, _ in synced.unconfirmed):
+                synced.unconfirmed.append((version, time.time(), synced.last_batch))
+            if status.state == "synced":
+                synced.synced_at = time.time()
+        return status._replace(synced_at=synced.synced_at)
+
+    def take_confirmed(self) -> list[tuple[int, float]]:
+        """The versions that the platform has carried out, with their times of sending. It may be at a later one."""
+        synced = self.synced
+        busy_from = min((number for number, batch in synced.batches.items() if batch.pending), default=inf)
+        done = [(version, at) for version, at, last_batch in synced.unconfirmed if last_batch < busy_from]
+        del synced.unconfirmed[: len(done)]
+        return done
 
     def preview(self) -> ListStatus:
         synced = self.synced
@@ -142,13 +161,18 @@ class ListSync:
             to_add=to_add,
             to_remove=to_remove,
             rejected=sum(batch.rejected for batch in synced.batches.values()),
-            match_rate=(self._remote and self._remote.match_rate) or synced.match_rate,
+            match_rate=((self._remote and self._remote.match_rate) or synced.match_rate) if self._topic else None,
             list_name=self.name if synced.remote_id else None,
             synced_at=synced.synced_at,
             note=note,
         )
 
     def _state(self, outstanding: int) -> tuple[State, str | None]:
+        if self.error and not self.is_configured:
+            way_out = (
+                f"If you can no longer reach this former account: `adtarget sync --abandon {self.synced.account}`."
+            )
+            return "failed", f"{self.error} {way_out}"
         if self.error:
             return "failed", self.error
         if outstanding and self._waits:
@@ -157,7 +181,11 @@ class ListSync:
         note = self._context.cannot_add if self._topic else None
         if outstanding:
             return "behind", note
-        return "processing" if any(batch.pending for batch in self.synced.batches.values()) else "synced", note
+        if pending := [batch for batch in self.synced.batches.values() if batch.pending]:
+            wait = f"{self.platform.title} has yet to confirm the changes, which can take a day. A later sync will ask."
+            risk = None if all(batch.adds for batch in pending) else "Until then, those who left may still see ads."
+            return "processing", " ".join(filter(None, (wait, risk, note)))
+        return "synced", note
 
     def _select(self) -> None:
         """Make `listed_rows` this list's export."""

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from uuid import uuid4
 
 from adtarget_dagster.project import Project
-from adtarget_dagster.warehouse.durable import secure
+from adtarget_dagster.warehouse.durable import DurableFile, secure
 from adtarget_dagster.warehouse.files import write_atomically
 
 State = Literal["synced", "processing", "needs approval", "behind", "failed"]
@@ -32,21 +32,32 @@ class SyncedList:
     platform: str
     account: str
     campaign: str
+    access: dict[str, str | None] = field(default_factory=dict)  # its AdAccount, for when the settings drop it
     remote_id: str | None = None
     with_values: bool = False
     approved: str | None = None  # the file of its members as they were last let through
     files: list[str] = field(default_factory=list)  # the rows of its batches
     batches: dict[int, Batch] = field(default_factory=dict)
     last_batch: int = 0
+    unconfirmed: list[tuple[int, float, int]] = field(default_factory=list)  # version, when all was sent, last batch
     synced_at: float | None = None
     match_rate: str | None = None
+
+
+def has_sent(project: Project) -> bool:
+    """Whether anyone may be on a platform's list."""
+    return any(each["batches"] for each in (_head_file(project).read() or {}).get("lists", ()))
+
+
+def _head_file(project: Project) -> DurableFile:
+    return project.durable("sync", holds="who was sent to the ad platforms")
 
 
 class SyncRecord:
     """A head that names Parquet files, which never change. Only one process may have it open."""
 
     def __init__(self, project: Project) -> None:
-        self._file = project.durable("sync", holds="who was sent to the ad platforms")
+        self._file = _head_file(project)
         self.folder = project.state / "sync" / "sent"
         self.folder.mkdir(parents=True, exist_ok=True)
         head = self._file.read() or {"tag": uuid4().hex[:6], "lists": [], "digests": {}}

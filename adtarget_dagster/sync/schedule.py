@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from adtarget_dagster.audiences.ledger import has_exported, read_head
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.sync.record import LastSync, ListStatus, SyncRecord
+from adtarget_dagster.sync.record import LastSync, ListStatus, SyncRecord, has_sent
 from adtarget_dagster.warehouse.files import digest_of
 
 POLL_SECONDS = 1800  # as Google advises
@@ -20,8 +20,13 @@ def circumstances(plan: Plan) -> str:
     return digest_of([head.version, head.source, plan.settings.destinations.model_dump()])
 
 
+def can_sync(plan: Plan) -> bool:
+    """An account that was taken out of the settings still has to be emptied."""
+    return bool(plan.settings.destinations.given) or has_sent(plan.project)
+
+
 def is_due(plan: Plan) -> bool:
-    if not plan.settings.destinations.given or not has_exported(plan.project):
+    if not can_sync(plan) or not has_exported(plan.project):
         return False
     last = LastSync.load(plan.project)
     return last.circumstances != circumstances(plan) or time.time() >= last.due_at
@@ -32,7 +37,8 @@ def next_sync(last: LastSync, went_by: str, lists: Sequence[ListStatus], record:
     failures = last.failures + 1 if states & {"failed", "behind"} else 0
     batches = [batch for each in record.lists for batch in each.batches.values()]
     waits = [IDLE_SECONDS, *(batch.unsure_until - now for batch in batches if batch.unsure_until > now)]
-    if any(batch.pending for batch in batches):
+    # Someone who waits to be removed is in no export, so their opt-out may change none.
+    if any(batch.pending for batch in batches) or any(each.to_remove for each in lists):
         waits.append(POLL_SECONDS)
     if failures:
         waits.append(min(RETRY_SECONDS * 2 ** (failures - 1), MAX_RETRY_SECONDS))

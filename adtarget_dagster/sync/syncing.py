@@ -4,13 +4,14 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 from filelock import FileLock
 
-from adtarget_dagster.audiences.ledger import Ledger, open_ledger, read_head
+from adtarget_dagster.audiences.ledger import Ledger, open_ledger
 from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import is_stale
@@ -20,6 +21,7 @@ from adtarget_dagster.inputs.copies import require_fetched
 from adtarget_dagster.platforms import open_client
 from adtarget_dagster.platforms.client import Client, PlatformError
 from adtarget_dagster.project import Project
+from adtarget_dagster.settings.accounts import AdAccount
 from adtarget_dagster.sync.lists import Context, ListSync
 from adtarget_dagster.sync.record import LastSync, ListStatus, SyncedList, SyncRecord
 from adtarget_dagster.sync.schedule import circumstances, next_sync
@@ -67,9 +69,7 @@ def sync_lists(
             version, cannot_add = ledger.head.version, cannot_add or _why_not_add(plan, ledger)
             exported = {(size.campaign, size.platform.name) for size in ledger.sizes()}
             topics = _snapshot(plan, db, ledger)
-        context = Context(
-            plan, db, record, _scratch(project), cannot_add, lambda: read_head(project).version != version, progress
-        )
+        context = Context(plan, version, db, record, _scratch(project), cannot_add, progress)
         lists = [
             ListSync(context, synced, topic, is_approved=approval.covers(synced.campaign, version))
             for synced, topic in _lists(plan, record, exported, topics)
@@ -78,11 +78,12 @@ def sync_lists(
             return SyncResult(version, [each.preview() for each in lists])
         for each in lists:
             each.record_approval()
-        _send(plan, lists)
+        _send(lists)
         finished = {each: each.finish() for each in lists}
         record.save()
         current = _current_tables(plan)
-        _confirm(plan, db, version, [each for each, status in finished.items() if status.state == "synced"])
+        _confirm(plan, db, lists)
+        record.save()
         statuses = [status for each, status in finished.items() if _is_of_note(each.synced, status)]
         next_sync(LastSync.load(project), before, statuses, record, time.time()).save(project)
         is_superseded = context.is_superseded()
@@ -155,32 +156,36 @@ def _lists(
     plan: Plan, record: SyncRecord, exported: set[tuple[str, str]], topics: dict[str, str]
 ) -> Iterator[tuple[SyncedList, str | None]]:
     """Those on record and those newly exported. One in an account that the settings no longer name is not wanted."""
-    for platform, destination in plan.settings.destinations.given.items():
+    destinations = plan.settings.destinations.given
+    for platform, destination in destinations.items():
         known = {
             each.campaign for each in record.lists if (each.platform, each.account) == (platform, destination.account)
         }
         new = sorted({campaign for campaign, name in exported if name == platform} - known)
         record.lists += [SyncedList(platform, destination.account, campaign) for campaign in new]
-        for each in (each for each in record.lists if each.platform == platform):
-            topic = topics.get(each.campaign) if each.account == destination.account else None
+    for each in record.lists:
+        topic, is_exported = None, False
+        if (account := destinations.get(each.platform)) and account.account == each.account:
+            topic, is_exported = topics.get(each.campaign), (each.campaign, each.platform) in exported
+            each.access = account.model_dump(include=set(AdAccount.model_fields))
             if not each.remote_id and not each.approved:
                 is_campaign = any(campaign.name == each.campaign for campaign in plan.settings.campaigns)
-                each.with_values = is_campaign and getattr(destination, "value_based", False)
-            if topic or each.batches or each.approved or (each.campaign, platform) in exported:
-                yield each, topic
+                each.with_values = is_campaign and getattr(account, "value_based", False)
+        if topic or is_exported or each.batches or each.approved:
+            yield each, topic
 
 
-def _send(plan: Plan, lists: Sequence[ListSync]) -> None:
+def _send(lists: Sequence[ListSync]) -> None:
     """One list's failure holds up no other, unless it is the account that cannot be reached."""
     clients: dict[tuple[str, str], Client] = {}
     unreachable: dict[tuple[str, str], str] = {}
     with ExitStack() as at_end:
         for step in (ListSync.remove, ListSync.add):
             for each in (each for each in lists if not each.error):
-                platform, account = key = each.synced.platform, each.synced.account
+                key = each.synced.platform, each.synced.account
                 if key not in clients:
-                    destination = plan.settings.destinations.given[platform].model_copy(update={"account": account})
-                    clients[key] = at_end.enter_context(closing(open_client(platform, destination)))
+                    account = AdAccount(**{name: value for name, value in each.synced.access.items() if value})
+                    clients[key] = at_end.enter_context(closing(open_client(each.synced.platform, account)))
                 try:
                     if not (error := unreachable.get(key)):
                         step(each, clients[key])
@@ -191,17 +196,16 @@ def _send(plan: Plan, lists: Sequence[ListSync]) -> None:
                 each.error = error
 
 
-def _confirm(plan: Plan, db: DuckDBPyConnection, version: int, done: Sequence[ListSync]) -> None:
+def _confirm(plan: Plan, db: DuckDBPyConnection, lists: Sequence[ListSync]) -> None:
     """This settles the removal lists, and starts the clock of the members' experiment."""
     # While the exports are locked, no sensor withdraws them for the staleness that this causes.
     with plan.project.warehouse.lock(Partition("exports")), open_ledger(plan.project, db) as ledger:
-        for each in done:
+        for each in lists:
             campaign, platform = each.synced.campaign, each.platform
-            is_configured = plan.settings.destinations.given[platform.name].account == each.synced.account
-            confirmed = ledger.head.confirmed.get(campaign, {}).get(platform.name, (0, ""))[0]
-            # Removals from a list that was never synced are for a copy that someone uploaded by hand.
-            if is_configured and each.synced.remote_id and confirmed < version:
-                ledger.confirm(campaign, [platform], version)
+            for version, sent_at in each.take_confirmed():
+                confirmed = ledger.head.confirmed.get(campaign, {}).get(platform.name, (0, ""))[0]
+                if each.is_configured and confirmed < version <= ledger.head.version:
+                    ledger.confirm(campaign, [platform], version, datetime.fromtimestamp(sent_at, UTC))
 
 
 def _is_of_note(synced: SyncedList, status: ListStatus) -> bool:
@@ -219,6 +223,6 @@ def _refresh(plan: Plan, names: Sequence[str]) -> None:
     """Redo the tables that only this sync made stale. Stale exports would be withdrawn."""
     config = _config(plan) | {"temp_directory": str(plan.project.state / "sync" / "spill")}
     with Refresher(plan.renewed(), connection=lambda: connect(config)) as refresher:
-        for name in sorted({"sync_status", *names}, key=lambda name: name != "exports"):
+        for name in sorted({"sync_status", *names} & plan.tables.keys(), key=lambda name: name != "exports"):
             with suppress(UserError):  # a file has changed meanwhile, and the next run will say so
                 refresher.refresh(name)

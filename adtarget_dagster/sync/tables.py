@@ -1,9 +1,17 @@
 """What the last sync did, for the warehouse, the UI and the report."""
 
+from collections import Counter
 from datetime import UTC, datetime
 
 from adtarget_dagster.build import Build, Check, Column, Outcome, declared_in, table
-from adtarget_dagster.sync.record import LastSync, ListStatus
+from adtarget_dagster.sync.record import LastSync, ListStatus, State
+
+_UNFINISHED: dict[State, str] = {
+    "failed": "Failed",
+    "behind": "Behind",
+    "needs approval": "Waiting for approval",
+    "processing": "Sent, but not yet confirmed",
+}
 
 
 @table(
@@ -18,8 +26,8 @@ from adtarget_dagster.sync.record import LastSync, ListStatus
         Column("state", "VARCHAR", "synced, processing, needs approval, behind or failed."),
         Column("synced_at", "TIMESTAMP", "When it was last found to equal the export, in UTC."),
         Column("people", "BIGINT", "The people in the export."),
-        Column("added", "BIGINT", "The rows added by the last sync that sent any."),
-        Column("removed", "BIGINT", "The rows that it removed."),
+        Column("added", "BIGINT", "The additions sent by the last sync that sent any row."),
+        Column("removed", "BIGINT", "The removals that it sent."),
         Column("to_add", "BIGINT", "The rows still to add."),
         Column("to_remove", "BIGINT", "The rows still to remove."),
         Column("rejected", "BIGINT", "The rows that the platform refused for good, such as for lack of consent."),
@@ -34,22 +42,26 @@ def sync_status(build: Build) -> Outcome:
     lists = LastSync.load(build.project).lists
     build.store_rows(each._asdict() | {"synced_at": _time(each.synced_at)} for each in lists)
     problems = " ".join(describe(each) for each in lists if each.state not in ("synced", "processing"))
-    synced = sum(each.state == "synced" for each in lists)
+    states = Counter(each.state for each in lists)
+    counts = [f"Lists in sync: {states['synced']} of {len(lists)}."]
+    counts += [f"{words}: {states[state]}." for state, words in _UNFINISHED.items() if states[state]]
     return Outcome(
-        summary=f"Lists in sync: {synced} of {len(lists)}." if lists else "No list is synced yet: run `adtarget sync`.",
+        summary=" ".join(counts) if lists else "No list is synced yet: run `adtarget sync`.",
         checks=[Check("lists_synced", not problems, problems)],
     )
 
 
 def describe(status: ListStatus) -> str:
+    is_confirmed = status.state == "synced"
     counts = {
-        "added": status.added,
-        "removed": status.removed,
+        "added" if is_confirmed else "sent to be added": status.added,
+        "removed" if is_confirmed else "sent to be removed": status.removed,
         "to add": status.to_add,
         "to remove": status.to_remove,
         "rejected": status.rejected,
     }
-    facts = [f"{status.people:,} people", *(f"{count:,} rows {what}" for what, count in counts.items() if count)]
+    facts = [f"{status.people:,} {'person' if status.people == 1 else 'people'}"]
+    facts += [f"{count:,} {'row' if count == 1 else 'rows'} {what}" for what, count in counts.items() if count]
     facts += [f"match rate {status.match_rate}"] if status.match_rate else []
     said = (
         f"{status.campaign} ({status.topic}) on {status.platform} {status.account}: {status.state}; {', '.join(facts)}."

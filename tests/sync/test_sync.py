@@ -1,10 +1,13 @@
+import time
+
 import pandas as pd
 import pytest
 from typer.testing import CliRunner
 
 from adtarget_dagster.cli.main import app
-from adtarget_dagster.sync.schedule import is_due
+from adtarget_dagster.sync.schedule import can_sync, is_due
 from adtarget_dagster.sync.syncing import Approval
+from adtarget_dagster.sync.tables import describe
 from tests.audiences.shop import email_hash, sha, user
 from tests.sync.mocks import TOKEN
 from tests.sync.shop import ALL, BOTH, Killed, Shop, pass_days
@@ -108,6 +111,39 @@ def test_a_former_account_is_emptied_or_abandoned(project, platforms):
     assert "still a destination" in str(CliRunner().invoke(app, [*command, "--abandon", "456"]).exception)
     output = CliRunner().invoke(app, [*command, "--abandon", "123"]).output
     assert "on Meta 456: needs approval" in output and "Meta 123" not in output
+
+
+@pytest.mark.parametrize("kept", [["google"], []])
+def test_a_destination_that_is_taken_out_is_emptied(shop, project, platforms, kept):
+    shop.sync(ALL)
+    shop.to, shop.opted_out, platforms.list_of("meta").flagged = kept, [3], True
+    status = shop.sync()["meta", "beans"]
+    assert (status.state, status.to_remove) == ("failed", 12) and "--abandon 123" in status.note
+    platforms.list_of("meta").flagged = False
+    assert shop.states() == {"synced"} and not shop.on("meta")
+    assert shop.on("google") == (EVERYONE - {3} if kept else set())
+    assert can_sync(project.plan()) == bool(kept)
+
+    platforms.token = "a newer one"  # an empty list needs no more calls
+    assert not kept or list(shop.sync()) == [("google", "beans")]
+    shop.to, platforms.token = BOTH, TOKEN
+    assert shop.sync()["meta", "beans"].state == "needs approval"
+
+
+def test_the_clock_starts_at_the_sending_although_google_is_always_busy(project, platforms, monkeypatch):
+    shop, platforms.google_is_late = Shop(project, platforms, ["google"]), True
+    shop.campaign, shop.followers = "holdout = 0.25", list(range(11))
+    assert shop.states(ALL) == {"processing"}
+    sent_by = pd.Timestamp(time.time(), unit="s")
+    platforms.finish_google()
+    pass_days(monkeypatch, 1)
+    shop.opted_out, shop.followers = [min(shop.on("google"))], list(range(12))
+    [status] = shop.sync().values()
+    assert "1 row sent to be removed" in describe(status) and "may still see ads" in status.note
+    assert project.outcome("sync_status").summary == "Lists in sync: 0 of 1. Sent, but not yet confirmed: 1."
+    started = pd.read_parquet(next(project.folder.glob(".adtarget/ledger/arms/*"))).uploaded_at
+    assert (started <= sent_by).sum() == 11 and started.isna().sum() == 1
+    assert (project.folder / "exports/beans/remove/google.csv").exists()
 
 
 def test_forget_reaches_the_platforms_and_leaves_no_hash_in_the_record(shop, project):

@@ -7,7 +7,9 @@ select
     people,
     added,
     removed,
+    to_remove,
+    rejected,
     match_rate,
     note
 from sync_status
-order by state in ('synced', 'processing'), campaign, platform
+order by state = 'synced', state = 'processing', campaign, platform
