@@ -6,6 +6,7 @@ select
     people,
     minimum,
     large_enough,
-    to_remove
+    to_remove,
+    uploaded_version < version as has_changed
 from exports
 where file is not null
