@@ -43,7 +43,8 @@ def forget(
     typer.echo(f"Erased for good. People: {len(traces.people)}. Ids and aliases: {len(traces.ids)}.")
     typer.echo("Your input files are as they were: adtarget skips these users when it reads them.")
     if lists:
-        typer.echo(f"They were in {lists} exported lists, and are now in those under exports/*/remove/. Upload these.")
+        remedy = "Upload those that are not synced." if can_sync(plan) else "Upload these."
+        typer.echo(f"They were in {lists} exported lists, and are now in those under exports/*/remove/. {remedy}")
     if traces.shared_aliases:
         typer.echo(f"Aliases kept because other people use them too: {traces.shared_aliases}. Name one to erase it.")
     if traces.unknown:

@@ -64,6 +64,16 @@ def test_each_member_counts_from_their_own_confirmed_upload_whatever_the_shop_cr
     assert lift(project, "email,date", ["p0@example.com,11/03/2026", "p1@example.com,09/03/2026"]).bought == 1
 
 
+def test_conversions_that_end_before_the_upload_give_no_verdict(project):
+    export(project, 20)
+    confirm(project, START)
+    found = lift(project, "user_id,date", [f"{user(0)},2026-03-09"])
+    assert (found.verdict, found.shown + found.held_out) == ("no data yet", 20)
+    project.build("experiment_results", "experiment_segments")
+    assert project.query("from experiment_results").empty
+    assert lift(project, "user_id,date", [f"{user(0)},2026-03-10"]).verdict == "unclear"
+
+
 def test_a_hold_out_is_an_experiment_on_the_orders_with_the_cost_and_end_that_it_is_given(project):
     orders = [f"{user(number)},2026-03-{day},10" for number in range(20) for day in ("01", "12", "25")]
     project.write("in/orders.csv", "\n".join(["user_id,time,amount", *orders]))

@@ -56,7 +56,7 @@ def _measured(arms: pd.DataFrame, results: pd.DataFrame) -> dict[str, Any]:
     first = arms.iloc[0]
     row = {name: int(first[name]) for name in ("first_version", "last_version")} | {
         "basis": "confirmed uploads",
-        "verdict": "no hold-out",
+        "verdict": "no data yet" if arms["is_control"].any() and not arms["is_control"].all() else "no hold-out",
         "uploaded_at": first["uploaded_at"],
         "last_conversion": first["measured_until"],
         "shown_converted": 0,
@@ -73,6 +73,8 @@ def _measured(arms: pd.DataFrame, results: pd.DataFrame) -> dict[str, Any]:
 def _describe(row: Mapping[str, Any]) -> str:
     if row["verdict"] == "not uploaded":
         return f"{row['campaign']} has no lift to measure until `adtarget uploaded` confirms its upload."
+    if row["verdict"] == "no data yet":
+        return f"{row['campaign']} has no lift to measure yet: the orders or conversions end before its upload."
     if row["lift"] is None:
         return f"{row['campaign']} has no hold-out to compare with."
     finding = {"better": "the ads raised", "worse": "the ads lowered", "unclear": "it is unclear if the ads moved"}

@@ -19,7 +19,8 @@ def build_results(build: Build, designs: Mapping[str, Design]) -> Outcome:
     build.store(rows[list(build.schema)])
     if rows.empty:
         return Outcome(
-            summary="No campaign with a hold-out has been uploaded yet.", checks=[Check("split_is_random", True)]
+            summary="No campaign with a hold-out has data from after its upload yet.",
+            checks=[Check("split_is_random", True)],
         )
     arms = [arm for _, arm in rows.groupby(["experiment", "arm"], sort=False)]
     arms.sort(key=lambda arm: arm["verdict"].eq("unclear").all())

@@ -128,7 +128,7 @@ def campaign_cells(
         Column("relative_lift", "DOUBLE", "The rates' ratio less 1. NULL if an arm has no conversion."),
         Column("relative_low", "DOUBLE", "The lower end of its 95% interval."),
         Column("relative_high", "DOUBLE", "The upper end."),
-        Column("verdict", "VARCHAR", "better, worse, unclear, no hold-out, or not uploaded."),
+        Column("verdict", "VARCHAR", "better, worse, unclear, no hold-out, not uploaded, or no data yet."),
         Column("first_version", "INTEGER", "The first version of the lists whose members are compared."),
         Column("last_version", "INTEGER", "The last one that brought new members."),
         Column("uploaded_at", "TIMESTAMP", "When the first was confirmed. Each member counts from their own upload."),
