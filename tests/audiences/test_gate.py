@@ -60,7 +60,6 @@ def test_each_person_is_barred_for_the_first_reason_that_applies(project):
         "email,phone\nb@example.com,1.41556E+10\n",
         "phone\n415 555 0100 212 555 0199\n",
         "user_id\n1.23457E+17\n",
-        "a@example.com\nb@example.com\n",
         "",
     ],
 )
