@@ -134,9 +134,28 @@ with dated as (
     ),
 {% endif %}
 
-standing as (
+unerased as (
     select * from named
-    where not (is_void or {{ is_erased("id") }} or {{ is_erased((erased_prefix | value) ~ " || email_key") }})
+    where not ({{ is_erased("id") }} or {{ is_erased((erased_prefix | value) ~ " || email_key") }})
+),
+
+standing as (
+    select * from unerased
+    where not is_void
+    {% if refusals %}
+        union all by name
+        -- The gate needs a refusal though no order stands. Such a row has no time, and the view hides it.
+        select
+            unerased.id,
+            unerased.account_id,
+            unerased.email_key,
+            unerased.file,
+            unerased.line,
+            false as is_purchase
+        from unerased
+        semi join refusers on unerased.id = refusers.id
+        where unerased.is_void
+    {% endif %}
 )
 
 select

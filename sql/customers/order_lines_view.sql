@@ -11,3 +11,4 @@ select
     currency,
     is_purchase
 from stored
+where time is not null

@@ -8,3 +8,4 @@ select
     count(*) filter (where currency != {{ currency | value }}) as unconverted,
     string_agg(distinct currency, ', ' order by currency) filter (where currency != {{ currency | value }}) as others
 from stored
+where time is not null

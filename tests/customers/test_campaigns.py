@@ -161,14 +161,18 @@ def test_a_customers_latest_answer_in_the_orders_counts_as_consent(project):
         #6,,left@example.com,paid,,2026-01-06,Tea
         #7,,silent@example.com,paid,,2026-01-06,Tea
         #8,,odd@example.com,paid,ask later,2026-01-06,Tea
-        #9,77,twin@example.com,paid,no,2026-01-06,Tea"""
-    names = ["joined", "left", "never", "odd", "silent", "twin"]
+        #9,77,twin@example.com,paid,no,2026-01-06,Tea
+        #10,,gone@example.com,voided,no,2026-01-09,Tea"""
+    names = ["gone", "joined", "left", "never", "odd", "silent", "twin"]
     project.write("orders.csv", orders.replace("        ", ""))
     project.write("contacts.csv", "user_id,email,consent\n" + "".join(f"{n},{n}@example.com,yes\n" for n in names))
     project.configure(SETTINGS)
     project.build("eligibility")
     assert project.query("from eligibility where barred_because is null").user_id.tolist() == ["joined", "silent"]
     assert project.query("from eligibility").barred_because.dropna().eq("no_consent").all()
+    project.build("customers")
+    assert len(project.query("from order_lines")) == 9
+    assert "gone" not in project.query("from customers").user_id.tolist()
 
 
 @pytest.mark.parametrize(
