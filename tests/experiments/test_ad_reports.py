@@ -267,3 +267,13 @@ def test_mistakes_are_named(report):
         report(PAPER.replace("147", "many"))
     with pytest.raises(UserError, match="Did you mean 'Variant 0'"):
         arrange(report(PAPER), control="Varient 0")
+
+
+def test_a_campaign_that_is_after_leads_is_judged_on_them(tmp_path):
+    (tmp_path / "ads.csv").write_text(
+        "Campaign name,Ad name,Impressions,Spend,Clicks,Conversions,Leads\n"
+        "Shop,A,1000,50,40,7,1\nShop,B,1300,60,30,0,2\nForms,C,1700,70,20,0,9\nDud,D,2100,80,10,0,0\n"
+    )
+    rows = read_report(tmp_path / "ads.csv").rows
+    assert rows["results"].tolist() == [7, 0, 9, 0]
+    assert rows["result_type"].tolist() == ["Conversions", "Conversions", "Leads", "Conversions"]

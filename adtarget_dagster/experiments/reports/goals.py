@@ -7,7 +7,7 @@ import pandas as pd
 from adtarget_dagster.experiments.reports.figures import Figures
 from adtarget_dagster.experiments.reports.headers import ReportColumns
 from adtarget_dagster.experiments.reports.totals import is_unnamed
-from adtarget_dagster.experiments.reports.vocabulary import COUNTING_RULES, FORMATS, INTERACTIONS, MEASURES
+from adtarget_dagster.experiments.reports.vocabulary import COUNTING_RULES, FORMATS, INTERACTIONS, LEADS, MEASURES
 from adtarget_dagster.language.folding import fold
 
 UNKNOWN = "unknown"
@@ -29,6 +29,12 @@ def find_results(cells: pd.DataFrame, columns: ReportColumns, figures: Figures, 
     rules = _counting_rules(cells, columns, counted, rows)
     if kinds is None or counted != own:
         kinds = pd.Series(columns.header[counted], cells.index)
+        # A campaign with leads and none of the report's results is after leads, and has not failed.
+        for place in (place for place in columns.places(LEADS) if place in counts):
+            results, leads = (counts[each].groupby(rows["campaign"]).transform("sum") for each in (counted, place))
+            is_after_leads = results.eq(0) & leads.gt(0)
+            counts[counted] = counts[counted].mask(is_after_leads, counts[place])
+            kinds = kinds.mask(is_after_leads, columns.header[place])
     else:
         kinds = _fill_kinds(kinds, rows.assign(rules=rules), counts[own], [counts[place] for place in others])
     return pd.DataFrame({"results": counts[counted], "result_type": kinds, "counted_by": rules})

@@ -111,6 +111,7 @@ COUNTING_RULES = _names("""attribution setting, attribution window, attribution 
     objective, campaign objective, campaign objective type, advertising objective, optimization goal,
     performance goal, ziel, objectif, objetivo, obiettivo, doelstelling, cel, цель, 目的""")
 # An interaction is a click on a text ad and a view of a video.
+LEADS = ["leads", "one click leads", "prospects", "cadastros"]
 INTERACTIONS = _names("interactions, interaktionen, interacciones, interações, interazioni, interacties")
 FORMATS = _names("""interaction types, interaction type, interaction event types, campaign type,
     advertising channel type, ad type, ad format, kampagnentyp, type de campagne, tipo de campaña,
