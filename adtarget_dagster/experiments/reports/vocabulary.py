@@ -5,6 +5,7 @@ def _names(text: str) -> list[str]:
     return [name.strip() for name in text.split(",")]
 
 
+LEADS = _names("leads, one click leads, prospects, cadastros")
 # In each list the first name that a report has wins.
 MEASURES = {
     "impressions": _names("""impressions, impr, impressionen, impresiones, impressões, impressioni, impression,
@@ -13,7 +14,7 @@ MEASURES = {
         インプレッション, インプレッション数, 表示回数, 展示次数, 曝光次數, 曝光, 노출, 노출수, eksponeringer,
         visninger, näyttökerrat, näytöt, megjelenések, afișări, εμφανίσεις, مرات الظهور, חשיפות"""),
     # The ad's own goal, then purchases, other conversions, clicks and attention. Reach is no result.
-    "results": _names("""results, ergebnisse, résultats, resultados, risultati, resultaten, wyniki, výsledky,
+    "results": _names(f"""results, ergebnisse, résultats, resultados, risultati, resultaten, wyniki, výsledky,
         sonuçlar, resultat, результат, результаты, результати, hasil, kết quả, ผลลัพธ์, 結果, 成效, 成果, 결과,
         result, resultado, resultater, tulokset, eredmények, rezultate, αποτελέσματα, النتائج, תוצאות,
         conversions, conversiones, conversões, conversioni, conversies, konwersje, konverze, konverteringar,
@@ -22,8 +23,8 @@ MEASURES = {
         external website conversions, purchases, purchase, orders, complete payment, payments completed,
         conversion purchases, compras, compras en el sitio web, compras no site, käufe, website-käufe, achats,
         acquisti, aankopen, zakupy, köp, покупки, pembelian, alışverişler, การซื้อ, 購入, 购物次数, 購買次數,
-        구매, bestellungen, aufträge, commandes, pedidos, ordini, 注文数, leads, one click leads, prospects,
-        cadastros, app installs, installs, all conv, all conversions, link clicks, inline link clicks,
+        구매, bestellungen, aufträge, commandes, pedidos, ordini, 注文数, {", ".join(LEADS)},
+        app installs, installs, all conv, all conversions, link clicks, inline link clicks,
         clicks (destination), clicks to landing page, landing page clicks, url clicks, link-klicks,
         clics sur un lien, clics en el enlace, cliques no link, clic sul link, klikken op links, kliknięcia linku,
         bağlantı tıklamaları, клики по ссылке, klik tautan, lượt click vào liên kết, การคลิกลิงก์,
@@ -111,7 +112,6 @@ COUNTING_RULES = _names("""attribution setting, attribution window, attribution 
     objective, campaign objective, campaign objective type, advertising objective, optimization goal,
     performance goal, ziel, objectif, objetivo, obiettivo, doelstelling, cel, цель, 目的""")
 # An interaction is a click on a text ad and a view of a video.
-LEADS = ["leads", "one click leads", "prospects", "cadastros"]
 INTERACTIONS = _names("interactions, interaktionen, interacciones, interações, interazioni, interacties")
 FORMATS = _names("""interaction types, interaction type, interaction event types, campaign type,
     advertising channel type, ad type, ad format, kampagnentyp, type de campagne, tipo de campaña,
