@@ -10,9 +10,9 @@ from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.inputs.copies import require_fetched
 from adtarget_dagster.project import Project
-from adtarget_dagster.warehouse.engine import select_rows
+from adtarget_dagster.warehouse.engine import stage_rows
 from adtarget_dagster.warehouse.files import digest_of
-from adtarget_dagster.warehouse.sql import Query, query
+from adtarget_dagster.warehouse.sql import query
 
 
 class Export(NamedTuple):
@@ -50,7 +50,7 @@ def write_exports(
     )
     inputs = [manifest.version for manifest in build.input_manifests().values()]
     designs = [(campaign, design_of(share, salt)) for campaign, share in shares.items()]
-    build.engine.stage("designs", Query("designs", select_rows(designs, {"campaign": "VARCHAR", "design": "VARCHAR"})))
+    stage_rows(build.db, "designs", designs, {"campaign": "VARCHAR", "design": "VARCHAR"})
     with open_ledger(build.project, build.db) as ledger:
         ledger.export(
             list(shares),

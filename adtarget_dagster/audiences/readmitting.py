@@ -17,7 +17,7 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.settings.base import find_files
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, select_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, stage_rows
 from adtarget_dagster.warehouse.files import content_digest
 from adtarget_dagster.warehouse.sql import query
 
@@ -65,7 +65,7 @@ def _stage_words(db: DuckDBPyConnection, words: Sequence[str]) -> None:
         dict.fromkeys(schema) | {"line": line, "user_id": word, "phone": word if _NUMBER.fullmatch(word) else None}
         for line, word in enumerate(words)
     ]
-    db.execute(f"create temp table opt_out_cells as {select_rows(rows, schema)}")
+    stage_rows(db, "opt_out_cells", rows, schema)
 
 
 def _find_entries(db: DuckDBPyConnection, salt: str) -> int:

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.platforms.client import Client, Member, PlatformError, Receipt
 from adtarget_dagster.sync.record import Batch, SyncedList, SyncRecord
-from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, select_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 MAX_PROCESSING_SECONDS = 2 * 86_400  # Google says one day
@@ -41,7 +41,7 @@ class Journal:
     def attach(self) -> None:
         self._engine.attach("sent_rows", [self._record.folder / name for name in self._list.files], _ENTRY)
         batches = [asdict(batch) | {"batch": number} for number, batch in self._list.batches.items()]
-        self._engine.stage("batches", Query("batches", select_rows(batches, _BATCH)))
+        stage_rows(self._engine.db, "batches", batches, _BATCH)
         self._db.execute(f"create or replace temp view entries as {query('sync/entries').text}")
 
     def count(self, rows: Query) -> int:

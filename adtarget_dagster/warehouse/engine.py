@@ -99,7 +99,9 @@ def sql_paths(files: Sequence[Path]) -> str:
     return f"[{quote_value([glob.escape(str(file)) for file in files])}]"
 
 
-def stage_rows(db: "DuckDBPyConnection", name: str, rows: Iterable[Sequence[Any]], schema: Schema) -> None:
+def stage_rows(
+    db: "DuckDBPyConnection", name: str, rows: Iterable[Mapping[str, Any] | Sequence[Any]], schema: Schema
+) -> None:
     db.execute(f"create or replace temp table {quote_name(name)} as {select_rows(rows, schema)}")
 
 
