@@ -15,6 +15,7 @@ from adtarget_dagster.cli.preview import preview
 from adtarget_dagster.cli.readmit import readmit
 from adtarget_dagster.cli.run import demo, run
 from adtarget_dagster.cli.score import score
+from adtarget_dagster.cli.serve import serve
 from adtarget_dagster.cli.sql import sql
 from adtarget_dagster.cli.sync import sync
 from adtarget_dagster.cli.ui import ui
@@ -50,7 +51,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for command in (demo, init, run, preview, ui, score, sql, sync, uploaded, forget, readmit, drop_archive):
+for command in (demo, init, run, preview, serve, ui, score, sql, sync, uploaded, forget, readmit, drop_archive):
     app.command()(_guarded(command))
 
 

@@ -1,0 +1,1 @@
+"""`adtarget serve`: the app for marketers, and the scoring API."""
