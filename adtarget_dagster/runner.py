@@ -62,7 +62,8 @@ def _run_in_turn(project: Project, names: Sequence[str], watcher: Watcher, force
         launched: set[str] = set()
         for _ in range(MAX_ROUNDS):
             plan = open_plan(project.folder)
-            plan.forced = set(names or plan.tables) - launched if force else set()
+            if force:
+                plan.force(set(names or plan.tables) - launched)
             if not (partitions := plan.next_partitions(names)):
                 prune_and_publish(plan)
                 return plan

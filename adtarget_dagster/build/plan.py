@@ -29,7 +29,7 @@ class Plan:
         wanted = {name: table for name, table in self.declared.items() if table.when(settings)}
         order = TopologicalSorter({name: table.input_names for name, table in wanted.items()}).static_order()
         self.tables = {name: wanted[name] for name in order if name in wanted}
-        self.forced: set[str] = set()  # tables that count as outdated whatever is stored
+        self.forced: frozenset[str] = frozenset()
         self._manifests: dict[Partition, Manifest | None] = {}
         self._up_to_date: set[Partition] = set()
         self._recipes: dict[str, str] = {}
@@ -38,6 +38,11 @@ class Plan:
 
     def renewed(self) -> "Plan":
         return Plan(self.project, self.settings, self.declared.values())
+
+    def force(self, names: Iterable[str]) -> None:
+        """Count these tables as outdated, whatever is stored."""
+        self.forced = self.forced.union(names)
+        self._up_to_date.clear()
 
     def with_ancestors(self, names: Iterable[str] = ()) -> list[str]:
         """The named tables (default: all) and all that they are made from, inputs first."""

@@ -51,7 +51,7 @@ def asset_of(plan: Plan, table: Table, days: dg.DailyPartitionsDefinition) -> dg
     def materialize(context: dg.AssetExecutionContext, config: BuildConfig) -> Iterator[Event | dg.Output[None]]:
         refresher: Refresher = context.resources.refresher
         if config.force:
-            refresher.plan.forced.add(table.name)
+            refresher.plan.force([table.name])
         asked = [date.fromisoformat(key) for key in context.partition_keys] if table.daily else None
         yield from _refresh(refresher, context.instance, table.name, asked)
         for output in context.op_execution_context.selected_output_names:

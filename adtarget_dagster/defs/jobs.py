@@ -1,13 +1,11 @@
 """A project's assets, its jobs and their resources."""
 
-import sqlite3
 import warnings
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack
 from typing import Any
 
 import dagster as dg
-from dagster._core.storage.event_log.sqlite.sqlite_event_log import INDEX_SHARD_NAME, SqliteEventLogStorage
 from dagster_duckdb import DuckDBResource
 
 from adtarget_dagster.build.plan import Plan
@@ -15,6 +13,7 @@ from adtarget_dagster.build.refresh import Refresher, Watcher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.defs.assets import asset_of, refresh_all_days
 from adtarget_dagster.defs.fetching import fetch_for_run
+from adtarget_dagster.defs.history import event_log_held, tune_sqlite
 from adtarget_dagster.defs.liveness import alive
 from adtarget_dagster.defs.partitions import range_tags
 from adtarget_dagster.defs.sources import source_assets
@@ -28,6 +27,7 @@ main = dg.define_asset_job(MAIN_JOB, description="Brings every table up to date,
 
 # Single-run backfills, observable sources and windows that may begin before the logs do are beta, and tested here.
 warnings.filterwarnings("ignore", category=dg.BetaWarning)
+tune_sqlite()
 
 
 @dg.job(description="For logs that begin before the loaded partitions, which Dagster refuses to run.")
@@ -85,16 +85,3 @@ def _limited_by(duckdb: DuckDBResource, plan: Plan) -> Plan:
     limits = {key: duckdb.connection_config.get(key) for key in ("memory_limit", "threads")}
     compute = Compute.model_validate({**limits, "spark_master": plan.settings.compute.spark_master}, strict=False)
     return Plan(plan.project, plan.settings.model_copy(update={"compute": compute}), plan.declared.values())
-
-
-@contextmanager
-def event_log_held(instance: dg.DagsterInstance, run_id: str) -> Iterator[None]:
-    """Dagster connects anew for each event, and SQLite rewrites its file whenever the last connection closes."""
-    with ExitStack() as held:
-        if isinstance(storage := instance.event_log_storage, SqliteEventLogStorage):
-            instance.get_records_for_run(run_id, limit=1)  # creates the run's file
-            for shard in (INDEX_SHARD_NAME, run_id):
-                with suppress(sqlite3.Error):  # Dagster will meet it too, and say so
-                    idle = held.enter_context(closing(sqlite3.connect(storage.path_for_shard(shard))))
-                    idle.execute("pragma schema_version").fetchall()
-        yield

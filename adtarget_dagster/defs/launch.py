@@ -9,8 +9,9 @@ from yaml import YAMLError
 
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.refresh import Watcher
+from adtarget_dagster.defs.history import event_log_held
 from adtarget_dagster.defs.instance import dagster_home, discard_damaged_history
-from adtarget_dagster.defs.jobs import MAIN_JOB, asset_definitions, event_log_held, selection
+from adtarget_dagster.defs.jobs import MAIN_JOB, asset_definitions, selection
 from adtarget_dagster.defs.liveness import fail_killed_runs
 from adtarget_dagster.defs.partitions import daily_partitions
 from adtarget_dagster.errors import UserError
