@@ -2,16 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 VALUE_PADDING = " []\"'"
 """What is trimmed from the values of a multi-valued cell, since JSON and Parquet lists arrive with it."""
+
+_FEW_CELLS = 64
 
 
 @dataclass(frozen=True)
@@ -25,12 +29,8 @@ class Keys:
     @classmethod
     def of(cls, cells: pa.ChunkedArray, separator: str | None = None) -> Self:
         """Hash text cells. A missing one is the same as an empty one."""
-        encoded = cells.fill_null("").cast(pa.large_string()).combine_chunks().dictionary_encode()
-        if separator is None:
-            return cls(_hash(encoded.dictionary)[encoded.indices.to_numpy()])
-        of_rows = _hash_values(encoded.dictionary, separator).take(encoded.indices)
-        counts = np.diff(of_rows.offsets)
-        return cls(of_rows.values.to_numpy(), of_rows.offsets.to_numpy(), np.repeat(1 / counts, counts))
+        texts, codes = distinct(cells)
+        return (cls(_hash(texts)) if separator is None else cls(*_hash_values(texts, separator))).take(codes)
 
     def cross(self, other: "Keys") -> "Keys":
         """Keys for the combinations of values. At most one of the two may have several keys a row."""
@@ -41,23 +41,28 @@ class Keys:
         )
         return Keys(combine(first, second), several.starts, several.shares)
 
-    def between(self, start: int, stop: int) -> "Keys":
+    def take(self, rows: np.ndarray | slice) -> "Keys":
         if self.starts is None or self.shares is None:
-            return Keys(self.values[start:stop])
-        entries = slice(self.starts[start], self.starts[stop])
-        return Keys(self.values[entries], self.starts[start : stop + 1] - entries.start, self.shares[entries])
+            return Keys(self.values[rows])
+        firsts = self.starts[:-1][rows]
+        counts = self.starts[1:][rows] - firsts
+        starts = np.concatenate([[0], counts.cumsum()])
+        entries = np.arange(starts[-1]) + (firsts - starts[:-1]).repeat(counts)
+        return Keys(self.values[entries], starts, self.shares[entries])
 
     def per_row(self, of_keys: np.ndarray) -> np.ndarray:
         """Average a number given for each key over its row."""
         return of_keys if self.starts is None else np.add.reduceat(of_keys * self.shares, self.starts[:-1])
 
-    def one_hot(self) -> tuple[np.ndarray, csr_array]:
+    def one_hot(self) -> tuple[np.ndarray, "csr_array"]:
         """The distinct keys, and a matrix with a column for each whose rows add up to 1."""
-        codes, distinct = pd.factorize(self.values)
+        from scipy.sparse import csr_array  # scoring has no use for its slow import
+
+        codes, keys = pd.factorize(self.values)
         starts = np.arange(len(codes) + 1) if self.starts is None else self.starts
         shares = np.ones(len(codes)) if self.shares is None else self.shares
         arrays = shares, codes.astype(np.int32), starts.astype(np.int32)
-        return distinct, csr_array(arrays, shape=(len(starts) - 1, len(distinct)))
+        return keys, csr_array(arrays, shape=(len(starts) - 1, len(keys)))
 
 
 @dataclass(frozen=True)
@@ -67,37 +72,75 @@ class Lookup:
     keys: np.ndarray
     numbers: np.ndarray
 
-    def __post_init__(self) -> None:
-        self._index.get_indexer(self.keys[:1])  # pandas fills its hash table on first use: not in two threads at once
-
     def __getitem__(self, keys: Keys) -> list[np.ndarray]:
         """Each kind of number for each row. An unknown key has zeros."""
-        found = self._index.get_indexer(keys.values)
-        return [keys.per_row(kind[found]) for kind in self._padded]
+        places = self._index.find(keys.values)
+        return [keys.per_row(kind.take(places)) for kind in self._index.numbers]
 
     @cached_property
-    def _index(self) -> pd.Index:
-        return pd.Index(self.keys)
+    def _index(self) -> "_Index":
+        return _Index(self.keys, self.numbers)
 
-    @cached_property
-    def _padded(self) -> np.ndarray:
-        return np.pad(self.numbers, ((0, 0), (0, 1)))  # an unknown key is found at -1
+
+class _Index:
+    """Sorted keys, and where those with the same leading bits begin. Hashes are spread so evenly that most are there.
+
+    It is as fast as a pandas index for a million keys, and several times as fast for ten.
+    """
+
+    def __init__(self, keys: np.ndarray, numbers: np.ndarray) -> None:
+        order, bits = np.argsort(keys), max(len(keys).bit_length() + 1, 12)
+        self._keys = np.append(keys[order], np.uint64(2**64 - 1))
+        self.numbers = list(np.pad(numbers[:, order], ((0, 0), (0, 1))))  # an unknown key is found at -1
+        self._shift = np.uint64(64 - bits)
+        counts = np.bincount((self._keys >> self._shift).view(np.int64), minlength=2**bits)
+        self._firsts = (counts.cumsum() - counts).astype(np.int32)
+
+    def find(self, keys: np.ndarray) -> np.ndarray:
+        places = self._firsts.take((keys >> self._shift).view(np.int64)).astype(np.intp)
+        [missed] = (self._keys.take(places) != keys).nonzero()
+        if len(missed):
+            places[missed] = self._search(keys[missed], places[missed])
+        return places
+
+    def _search(self, keys: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+        further = self._keys[firsts] < keys
+        firsts[further] = self._keys.searchsorted(keys[further])
+        firsts[self._keys[firsts] != keys] = -1
+        return firsts
+
+
+def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray | slice]:
+    """Texts, and which of them each cell holds, so that work on a repeated one is done once. Missing is empty."""
+    column, codes = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks(), slice(None)
+    if len(column) > _FEW_CELLS or isinstance(column, pa.DictionaryArray):
+        encoded = column.dictionary_encode()
+        column, indices = encoded.dictionary, encoded.indices
+        if indices.null_count:
+            indices = indices.cast(pa.int64()).fill_null(len(column))
+            column = pa.concat_arrays([column, pa.nulls(1, column.type)])
+        codes = indices.to_numpy()
+    return column.cast(pa.large_string()).fill_null("") if column.null_count else column, codes
 
 
 def combine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return first * np.uint64(0x9E3779B97F4A7C15) + second
 
 
-def _hash_values(cells: pa.Array, separator: str) -> pa.ListArray:
-    """The distinct values of each cell. A cell with none has the empty one."""
+def _hash_values(cells: pa.Array, separator: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The distinct values of each cell, where each cell's begin, and their shares. One with none has the empty one."""
     parts = pc.split_pattern(cells, separator)
-    texts = pc.utf8_trim(parts.values, VALUE_PADDING)
-    values = pd.DataFrame({"cell": parts.value_parent_indices().to_numpy(), "key": _hash(texts)})
-    filled = pc.not_equal(texts, "").to_numpy(zero_copy_only=False)
-    values = values[filled | (np.bincount(values.cell, filled) == 0)[values.cell]].drop_duplicates()
-    return pa.ListArray.from_arrays(np.searchsorted(values.cell, np.arange(len(cells) + 1)), values.key.to_numpy())
+    keys, cell = _hash(pc.utf8_trim(parts.values, VALUE_PADDING)), parts.value_parent_indices().to_numpy()
+    filled = keys != _EMPTY
+    [wanted] = (filled | (np.bincount(cell, filled) == 0)[cell]).nonzero()
+    kept = wanted[np.sort(np.unique(combine(cell.astype(np.uint64), keys)[wanted], return_index=True)[1])]
+    counts = np.bincount(cell[kept])
+    return keys[kept], np.concatenate([[0], counts.cumsum()]), (1 / counts).repeat(counts)
 
 
 def _hash(texts: pa.Array) -> np.ndarray:
     # SipHash with pandas' fixed key: unlike Python's and DuckDB's hashes, it is the same in every process and version.
     return pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False)
+
+
+[_EMPTY] = _hash(pa.array([""]))

@@ -6,7 +6,7 @@ its own. A term's keys hardly share rows, so one Newton step for all of them cos
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -30,7 +30,7 @@ class Term:
     sources: list[str]
     knots: list[float] = field(default_factory=list)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return "*".join(self.sources) + (" curve" if self.knots else "")
 
@@ -46,11 +46,15 @@ class Term:
             np.c_[1 - (place - lower), place - lower].ravel(),
         )
 
-    def curve(self, rows: Rows, numbers: Numbers, weights: Lookup) -> np.ndarray:
+    def heights(self, weights: Lookup) -> np.ndarray:
+        """A curve's weight at each knot, and then that of a missing number."""
+        return weights[Keys(np.arange(len(self.knots) + 1, dtype=np.uint64))][0]
+
+    def curve(self, rows: Rows, numbers: Numbers, heights: np.ndarray) -> np.ndarray:
         """The same as looking up a curve's keys, and several times as fast."""
-        heights, _ = weights[Keys(np.arange(len(self.knots) + 1, dtype=np.uint64))]
         found = np.interp(self._number(rows, numbers), self.knots, heights[:-1])
-        return np.where(np.isnan(found), heights[-1], found)
+        found[np.isnan(found)] = heights[-1]
+        return found
 
     def _number(self, rows: Rows, numbers: Numbers) -> np.ndarray:
         [source] = self.sources
@@ -81,11 +85,17 @@ class Linear:
         for term, weights, average in zip(self.terms, self.weights, self.averages, strict=True):
             if all(source in numbers or rows.has(source) for source in term.sources):
                 if term.knots:
-                    effects[term.name] = term.curve(rows, numbers, weights)
+                    effects[term.name] = term.curve(rows, numbers, self._heights[term.name])
                 else:
                     effects[term.name], evidence[term.name] = weights[term.keys(rows, numbers)]
             log_odds += effects.get(term.name, average)
         return Contributions(effects, evidence, log_odds)
+
+    @cached_property
+    def _heights(self) -> dict[str, np.ndarray]:
+        return {
+            term.name: term.heights(each) for term, each in zip(self.terms, self.weights, strict=True) if term.knots
+        }
 
 
 class _Block:

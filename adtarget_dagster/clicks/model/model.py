@@ -6,12 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Literal
 
-import lightgbm as lgb
 import numpy as np
 import pyarrow as pa
-from scipy.special import expit
 
 from adtarget_dagster.clicks.model.exposures import ExposureDay, ExposureHistory
+from adtarget_dagster.clicks.model.forest import Forest
 from adtarget_dagster.clicks.model.linear import Linear, numbers_between
 from adtarget_dagster.clicks.model.rows import DAY, HOUR, USER, ModelField, Rows
 from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
@@ -113,7 +112,7 @@ class CtrModel:
         for start in range(0, len(probabilities), _BATCH_ROWS):
             rows = Rows(candidates.slice(start, _BATCH_ROWS), self.fields)
             contributions = self.linear.contributions(rows, clock(rows, len(rows)) if rows.has("shown_at") else {})
-            probabilities[start : start + len(rows)] = expit(contributions.log_odds + self.shift)
+            probabilities[start : start + len(rows)] = self._probabilities(contributions.log_odds)
         return probabilities
 
     def unseen_shares(self, impressions: pa.Table) -> dict[str, float]:
@@ -135,15 +134,18 @@ class CtrModel:
             contributions = self.linear.contributions(batch, exposed)
             if self.tree_inputs is None:
                 return contributions.log_odds
-            features = self.tree_inputs.matrix(batch, contributions, exposed)
-            corrected = contributions.log_odds + self._booster.predict(features, raw_score=True, num_threads=1)
+            features = self.tree_inputs.columns(batch, contributions, exposed)
+            corrected = contributions.log_odds + self._forest.predict(features)
             return self.encoded_trees.blend(corrected, batch, exposed) if self.encoded_trees else corrected
 
-        return expit(np.concatenate([np.zeros(0), *pool.map(log_odds, range(0, count, _BATCH_ROWS))]) + self.shift)
+        return self._probabilities(np.concatenate([np.zeros(0), *pool.map(log_odds, range(0, count, _BATCH_ROWS))]))
+
+    def _probabilities(self, log_odds: np.ndarray) -> np.ndarray:
+        return 1 / (1 + np.exp(-self.shift - log_odds))
 
     @cached_property
-    def _booster(self) -> lgb.Booster:
-        return lgb.Booster(model_str=self.trees)
+    def _forest(self) -> Forest:
+        return Forest(self.trees)
 
 
 def clock(rows: Rows, count: int) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from adtarget_dagster.clicks.logs.layout import LogLayout, Role
-from adtarget_dagster.clicks.model.keys import Keys
+from adtarget_dagster.clicks.model.keys import Keys, distinct
 
 HOUR, DAY = 3600, 86_400
 USER = "user_id"
@@ -37,6 +37,7 @@ class Rows:
     def __init__(self, table: pa.Table, fields: Sequence[ModelField]) -> None:
         self.table, self.fields = table, list(fields)
         self._separators = {field.column: field.separator for field in fields}
+        self._columns = set(table.schema.names)
         self._hashed: dict[tuple[str, str | None], Keys] = {}
 
     def __len__(self) -> int:
@@ -53,19 +54,19 @@ class Rows:
 
     def number(self, column: str) -> np.ndarray:
         """The column's values as numbers, and NaN where they are none."""
-        encoded = self.table[column].combine_chunks().dictionary_encode(null_encoding="encode")
-        values = pd.to_numeric(encoded.dictionary.to_numpy(zero_copy_only=False), errors="coerce").astype(float)
-        return np.where(np.isfinite(values), values, np.nan)[encoded.indices.to_numpy()]
+        texts, codes = distinct(self.table[column])
+        values = pd.to_numeric(texts.to_numpy(zero_copy_only=False), errors="coerce").astype(float)
+        return np.where(np.isfinite(values), values, np.nan)[codes]
 
     def has(self, column: str) -> bool:
-        return ("shown_at" if column == DAYPART else column) in self.table.column_names
+        return ("shown_at" if column == DAYPART else column) in self._columns
 
     def take(self, positions: np.ndarray) -> "Rows":
         return Rows(self.table.take(positions), self.fields)
 
     def between(self, start: int, stop: int) -> "Rows":
         rows = Rows(self.table[start:stop], self.fields)
-        rows._hashed = {name: keys.between(start, stop) for name, keys in self._hashed.items()}
+        rows._hashed = {name: keys.take(slice(start, stop)) for name, keys in self._hashed.copy().items()}
         return rows
 
     def by_day(self) -> list[np.ndarray]:

@@ -12,6 +12,7 @@ import lightgbm as lgb
 import numpy as np
 from scipy.sparse import csr_array
 
+from adtarget_dagster.clicks.model.forest import Forest
 from adtarget_dagster.clicks.model.keys import Lookup
 from adtarget_dagster.clicks.model.linear import Numbers
 from adtarget_dagster.clicks.model.rows import Rows
@@ -58,12 +59,11 @@ class TargetEncodedTrees:
         features = list(numbers.values())
         for column, encoding in self.encodings.items():
             features += encoding[rows.keys(column)]
-        own = self._booster.predict(np.stack(features, axis=1, dtype=np.float32), raw_score=True, num_threads=1)
-        return log_odds + _SHARE * (own - log_odds)
+        return log_odds + _SHARE * (self._forest.predict(features) - log_odds)
 
     @cached_property
-    def _booster(self) -> lgb.Booster:
-        return lgb.Booster(model_str=self.trees)
+    def _forest(self) -> Forest:
+        return Forest(self.trees)
 
 
 def _encode(lift: np.ndarray, impressions: np.ndarray) -> np.ndarray:

@@ -40,6 +40,9 @@ class TreeInputs:
         return cls(levels)
 
     def matrix(self, rows: Rows, contributions: Contributions, numbers: Numbers) -> np.ndarray:
+        return np.stack(self.columns(rows, contributions, numbers), axis=1, dtype=np.float32)
+
+    def columns(self, rows: Rows, contributions: Contributions, numbers: Numbers) -> list[np.ndarray]:
         features = [contributions.log_odds, *numbers.values()]
         totals = {role: np.zeros(len(rows)) for role in ("user", "context", "ad", "cross")}
         for field in rows.fields:
@@ -49,7 +52,7 @@ class TreeInputs:
                 features += [contributions.effects[field.column], contributions.evidence[field.column]]
             totals[field.role] += contributions.effects.get(field.column, 0)
         totals["cross"] += sum(effect for name, effect in contributions.effects.items() if "*" in name)
-        return np.stack([*features, *totals.values()], axis=1, dtype=np.float32)
+        return [*features, *totals.values()]
 
 
 class ResidualTrees:
