@@ -14,9 +14,9 @@ from adtarget_dagster.build import Build
 from adtarget_dagster.clicks.logs.features import pair_counts
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model import paper
-from adtarget_dagster.clicks.model.linear import mean_log_odds
 from adtarget_dagster.clicks.model.metrics import measure
 from adtarget_dagster.clicks.model.model import CtrModel
+from adtarget_dagster.clicks.model.regression import mean_log_odds
 from adtarget_dagster.clicks.model.rows import Rows, fields_of
 from adtarget_dagster.clicks.model.window import read_window
 from adtarget_dagster.settings.click_model import BacktestOptions

@@ -14,9 +14,9 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.clicks.logs.layout import CLICK, Pair
+from adtarget_dagster.clicks.model.boosting import REPEATABLE
 from adtarget_dagster.clicks.model.keys import Keys
 from adtarget_dagster.clicks.model.rows import DAY, HOUR, USER, Rows
-from adtarget_dagster.clicks.model.trees import REPEATABLE
 
 STATISTICS = ("mean", "sum", "std")
 

@@ -13,14 +13,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from adtarget_dagster.clicks.model.boosting import MAX_ENCODED_ROWS, ResidualTrees, fit_encoded_trees
 from adtarget_dagster.clicks.model.exposures import ExposureHistory
-from adtarget_dagster.clicks.model.linear import Linear, LinearFitter, Numbers, Term, mean_log_odds, numbers_between
+from adtarget_dagster.clicks.model.linear import Linear, Numbers, Term, numbers_between
 from adtarget_dagster.clicks.model.model import CtrModel, Exposures, Kind
+from adtarget_dagster.clicks.model.regression import LinearFitter, mean_log_odds
 from adtarget_dagster.clicks.model.rows import DAY, Rows
 from adtarget_dagster.clicks.model.selection import ModelSelector
-from adtarget_dagster.clicks.model.target_encoding import MAX_WINDOW_ROWS, TargetEncodedTrees
 from adtarget_dagster.clicks.model.terms import FieldProfile, placeholder_ids
-from adtarget_dagster.clicks.model.trees import ResidualTrees, TreeInputs
+from adtarget_dagster.clicks.model.trees import TreeInputs
 
 _PERIODS = 6
 _MIN_ROWS = 60
@@ -91,7 +92,7 @@ def _select_and_refit(sample: TrainingSample, seed: int, threads: int) -> Traini
     fitter.fit(len(rows), sweeps=2)
     if winner == "linear":
         return Training(CtrModel(rows.fields, fitter.model(), exposures, shift=sample.shift), losses)
-    encoded = None if blended is None else TargetEncodedTrees.fit(rows, numbers, profile.varying, seed)
+    encoded = None if blended is None else fit_encoded_trees(rows, numbers, profile.varying, seed)
     model = CtrModel(rows.fields, fitter.model(), exposures, inputs, residual_trees.fit(trees), sample.shift, encoded)
     return Training(model, losses, trees)
 
@@ -100,10 +101,10 @@ def _try_encoded_trees(
     rows: Rows, numbers: Numbers, profile: FieldProfile, boosted: np.ndarray, selector: ModelSelector, seed: int
 ) -> np.ndarray | None:
     """The held-out rows' log odds with it, unless the window is too long for one, or it clearly does harm."""
-    if len(rows) > MAX_WINDOW_ROWS:
+    if len(rows) > MAX_ENCODED_ROWS:
         return None
     held = len(rows) - len(boosted)
-    early = TargetEncodedTrees.fit(rows.between(0, held), numbers_between(numbers, 0, held), profile.varying, seed)
+    early = fit_encoded_trees(rows.between(0, held), numbers_between(numbers, 0, held), profile.varying, seed)
     blended = early.blend(boosted, rows.between(held, len(rows)), numbers_between(numbers, held, len(rows)))
     return None if selector.clearly_beats(boosted, blended) else blended
 

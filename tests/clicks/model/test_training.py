@@ -9,12 +9,12 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from adtarget_dagster.clicks.model import exposures, linear, selection, storage, target_encoding
+from adtarget_dagster.clicks.model import boosting, exposures, linear, regression, selection, storage
+from adtarget_dagster.clicks.model.boosting import ResidualTrees
 from adtarget_dagster.clicks.model.exposures import ExposureDay, ExposureHistory
 from adtarget_dagster.clicks.model.keys import Keys
 from adtarget_dagster.clicks.model.rows import Rows
 from adtarget_dagster.clicks.model.training import train
-from adtarget_dagster.clicks.model.trees import ResidualTrees
 from adtarget_dagster.clicks.model.window import read_window, shares_to_keep
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
 from tests.clicks.generated import FIELDS, make_log, stored, trained
@@ -104,7 +104,7 @@ def test_the_gate_judges_as_many_trees_as_are_refitted():
 def test_a_rows_record_comes_from_the_other_folds():
     """With 24 rows, every eighth is in the same fold."""
     values, lift = np.arange(24) % 3, np.random.default_rng(0).normal(size=24)
-    rates, seen = target_encoding._out_of_fold(Keys(values).one_hot()[1], lift)
+    rates, seen = boosting._out_of_fold(Keys(values).one_hot()[1], lift)
     others = (values[:, None] == values) & (np.arange(24)[:, None] % 8 != np.arange(24) % 8)
     assert rates == pytest.approx(others @ lift / (7 + 5), abs=1e-6)
     assert seen == pytest.approx(8)
@@ -143,10 +143,12 @@ def test_shares_to_keep():
 
 def test_the_regression_reaches_scikit_learns_optimum():
     rows = Rows(stored(PAST), FIELDS)
-    fitter = linear.LinearFitter(rows, {}, [linear.Term(["user_id"])])
+    fitter = regression.LinearFitter(rows, {}, [linear.Term(["user_id"])])
     fitter.fit(len(rows), sweeps=20)
     one_hot = pd.get_dummies(PAST.device)
-    expected = LogisticRegression(C=1 / (linear._FIELD_PENALTY * linear._DECAY), tol=1e-10).fit(one_hot, PAST.click)
+    expected = LogisticRegression(C=1 / (regression._FIELD_PENALTY * regression._DECAY), tol=1e-10).fit(
+        one_hot, PAST.click
+    )
     np.testing.assert_allclose(
         fitter.model().contributions(rows, {}).log_odds, expected.decision_function(one_hot), atol=1e-4
     )

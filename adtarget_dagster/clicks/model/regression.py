@@ -1,0 +1,128 @@
+"""Fitting the regression, which learns how far to trust each field.
+
+Each term (a field, a pair of fields, or a curve over a number) has a weight for each of its keys, and a penalty of
+its own. A term's keys hardly share rows, so one Newton step for all of them costs three sparse products.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import expit, logit
+
+from adtarget_dagster.clicks.model.keys import Keys, Lookup
+from adtarget_dagster.clicks.model.linear import Contributions, Linear, Numbers, Term
+from adtarget_dagster.clicks.model.rows import USER, Rows
+
+_FIELD_PENALTY, _CROSS_PENALTY, _CURVE_PENALTY = 30.0, 100.0, 15.0  # 1 / variance, before any evidence
+_PRIOR_KEYS = 3  # how many well-measured keys those beliefs are worth
+_TAIL = 6  # degrees of freedom of the weights' Student t prior
+_DECAY = 1.4  # part of what a key shows within the window is gone by the next day
+
+
+class _Block:
+    """One term's design matrix, and its weights so far."""
+
+    def __init__(self, term: Term, keys: Keys) -> None:
+        self.term = term
+        self.keys, self.matrix = keys.one_hot()
+        self.weights, self.evidence = np.zeros(len(self.keys)), np.zeros(len(self.keys))
+        self.prior = _CURVE_PENALTY if term.knots else _CROSS_PENALTY if len(term.sources) > 1 else _FIELD_PENALTY
+        self.penalty = self.prior
+
+    def penalties(self) -> np.ndarray | float:
+        """Some sites and ads lie far from the rest, so a weight that is clearly large is held back less."""
+        if self.term.knots or USER in self.term.sources:
+            return self.penalty
+        size = self.penalty * (self.weights**2 + 1 / (self.evidence + self.penalty))
+        return self.penalty * (_TAIL + 1) / (_TAIL + size)
+
+    def between(self, start: int, stop: int) -> csr_array:
+        starts = self.matrix.indptr[start : stop + 1]
+        entries = slice(starts[0], starts[-1])
+        arrays = self.matrix.data[entries], self.matrix.indices[entries], starts - starts[0] if start else starts
+        return csr_array(arrays, shape=(stop - start, len(self.keys)))
+
+
+class LinearFitter:
+    """Fits on more and more of the rows, each time from where it stopped. No weight has seen a later row."""
+
+    def __init__(self, rows: Rows, numbers: Numbers, terms: Sequence[Term]) -> None:
+        self._rows, self._numbers = rows, numbers
+        self._blocks: list[_Block] = []
+        self._intercept = 0.0
+        self.add(terms)
+
+    def add(self, terms: Sequence[Term]) -> None:
+        self._blocks += [_Block(term, term.keys(self._rows, self._numbers)) for term in terms]
+
+    def learn_penalties(self, stop: int, sweeps: int) -> np.ndarray:
+        """Tune each field's penalty on the rows before `stop`, and return their log odds."""
+        return self._sweep(stop, sweeps, tune=True)
+
+    def fit(self, stop: int, sweeps: int) -> None:
+        self._sweep(stop, sweeps, tune=False)
+
+    def forget_weights(self) -> None:
+        self._intercept = 0.0
+        for block in self._blocks:
+            block.weights[:] = 0
+
+    def contributions(self, start: int, stop: int) -> Contributions:
+        effects, evidence, log_odds = {}, {}, np.full(stop - start, self._intercept)
+        for block in self._blocks:
+            matrix, name = block.between(start, stop), block.term.name
+            effects[name], evidence[name] = matrix @ block.weights, matrix @ block.evidence
+            log_odds += effects[name]
+        return Contributions(effects, evidence, log_odds)
+
+    def model(self) -> Linear:
+        blocks = self._blocks
+        return Linear(
+            self._intercept,
+            [block.term for block in blocks],
+            [Lookup(block.keys, np.array([block.weights, block.evidence], np.float32)) for block in blocks],
+            [float((block.matrix @ block.weights).mean()) for block in blocks],
+        )
+
+    def _sweep(self, stop: int, sweeps: int, *, tune: bool) -> np.ndarray:
+        clicked = self._rows.clicked[:stop]
+        self._intercept = self._intercept or mean_log_odds(clicked)
+        matrices = [(matrix := block.between(0, stop), matrix.T) for block in self._blocks]
+        log_odds = np.full(stop, self._intercept)
+        for block, (matrix, _) in zip(self._blocks, matrices, strict=True):
+            log_odds += matrix @ block.weights
+        for _ in range(sweeps):
+            probability = expit(log_odds)
+            error, curvature = clicked - probability, np.maximum(probability * (1 - probability), 1e-6)
+            step = float(np.clip(error.sum() / (curvature.sum() + 1), -1, 1))
+            self._intercept += step
+            residual = error - curvature * step
+            for block, (matrix, transposed) in zip(self._blocks, matrices, strict=True):
+                block.evidence = transposed @ curvature
+                penalty = block.penalties() * (1 if tune else _DECAY)
+                steps = ((transposed @ residual - penalty * block.weights) / (block.evidence + penalty)).clip(-1, 1)
+                block.weights += steps
+                residual -= curvature * (matrix @ steps)
+                if tune and not block.term.knots:
+                    block.penalty = _tuned_penalty(block, matrix, residual, curvature)
+            log_odds += (error - residual) / curvature
+        return log_odds
+
+
+def mean_log_odds(clicked: np.ndarray) -> float:
+    """Half a click is added, so that a window with none still has finite odds."""
+    return float(logit((clicked.sum() + 0.5) / (len(clicked) + 1)))
+
+
+def _tuned_penalty(block: _Block, matrix: csr_array, residual: np.ndarray, curvature: np.ndarray) -> float:
+    """One Fisher-scoring step on the variance of a term's weights.
+
+    The variance is right when the weights are as large as their free parameters explain. These are counted from
+    squared residuals, since counting them from the curvature shrinks away the fields that have few rows a key.
+    """
+    share = 1 / np.diff(matrix.indptr)
+    free = (share * residual**2 / (matrix @ block.evidence + block.penalty - share * curvature)).sum()
+    excess = block.penalty * (np.square(block.weights).sum() + _PRIOR_KEYS / block.prior) - free - _PRIOR_KEYS
+    information = np.square(block.evidence / (block.evidence + block.penalty)).sum() + _PRIOR_KEYS
+    return block.penalty / float(np.clip(1 + excess / information, 0.4, 3))
