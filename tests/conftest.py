@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 from filelock import FileLock
 
@@ -20,3 +22,26 @@ def sample(tmp_path_factory, worker_id):
     with FileLock(folder.with_suffix(".lock")):
         world = generate() if folder.exists() else write_sample(folder)
     return ScratchProject(folder, world=world, on_demand=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """One for each module, since Playwright's event loop would be in the way of other tests' own."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """A page in a fresh profile. The test fails if a script on it does."""
+    errors = []
+    with browser.new_context() as context:
+        page = context.new_page()
+        page.on("pageerror", lambda error: errors.append(error))
+        yield page
+    assert errors == []

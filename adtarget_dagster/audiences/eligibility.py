@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 
-from matplotlib.figure import Figure
-
 from adtarget_dagster import charts
 from adtarget_dagster.audiences.barring import REASONS, judge_people
 from adtarget_dagster.audiences.forgetting import count_erased
@@ -51,14 +49,6 @@ def _describe(eligible: int, barred: Mapping[str, int]) -> str:
     return f"{eligible:,} of {everyone:,} people may be in an audience." + (f" Left out: {reasons}." if reasons else "")
 
 
-def _plot(barred: Mapping[str, int]) -> Figure:
-    counts = {REASONS[reason].capitalize(): count for reason, count in barred.items() if count}
-    figure = charts.figure(height=0.9 + 0.35 * len(counts))
-    axes = figure.subplots()
-    axes.bar_label(axes.barh(list(counts), list(counts.values()), color=charts.ACCENT), fmt="{:,.0f}", padding=4)
-    axes.invert_yaxis()
-    axes.margins(x=0.1)
-    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    axes.set_xlabel("People")
-    axes.grid(axis="y", visible=False)
-    return figure
+def _plot(barred: Mapping[str, int]) -> charts.Plot:
+    rows = [charts.Bar(REASONS[reason].capitalize(), count) for reason, count in barred.items() if count]
+    return charts.Plot([charts.bars(rows, "{:,.0f}".format)], "People, each counted for one reason.")

@@ -63,7 +63,7 @@ class CodeVersions:
     def _data_digests(self, folder: Path) -> list[str]:
         """The files that a folder's modules may read. The report draws on a template in each feature's folder."""
         if folder == self._package / "report":
-            files = [*self._package.glob("*/report.html"), *folder.glob("templates/*")]
+            files = [*self._package.glob("*/report.html"), *folder.glob("templates/**/*.*")]
         else:
             files = [file for file in folder.glob("[!.]*.*") if file.suffix not in (".py", ".html")]
         return [content_digest(file) for file in sorted(files)]

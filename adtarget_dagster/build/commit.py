@@ -108,9 +108,7 @@ def _link_input(build: Build, name: str) -> list[str]:
 
 
 def _save_plots(outcome: Outcome, folder: Path) -> dict[str, str]:
-    files = {title: f"plot-{number}.png" for number, title in enumerate(outcome.plots)}
+    files = {title: f"plot-{number}.json" for number, title in enumerate(outcome.plots)}
     for title, file in files.items():
-        from adtarget_dagster.charts import save
-
-        save(outcome.plots[title], folder / file)
+        outcome.plots[title].save(folder / file)
     return files

@@ -17,7 +17,7 @@ from adtarget_dagster.warehouse.engine import Schema
 from adtarget_dagster.warehouse.manifest import Check
 
 if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+    from adtarget_dagster.charts import Plot
 
 CALENDAR = "log_files"
 """The table whose outcome says which days the project has."""
@@ -55,7 +55,7 @@ class Outcome:
     summary: str = ""
     figures: Mapping[str, Any] = field(default_factory=dict)
     checks: Sequence[Check] = ()
-    plots: Mapping[str, "Figure"] = field(default_factory=dict)
+    plots: Mapping[str, "Plot"] = field(default_factory=dict)
     files: Sequence[Path] = ()  # written into the project folder; the table is stale while one is missing
     days: Mapping[date, str] = field(default_factory=dict)  # the calendar's: each day, and its content's digest
 

@@ -1,4 +1,4 @@
-"""What a run prints when it ends."""
+"""What a run prints when it ends: what to do next or, if there is nothing, what it found."""
 
 from collections.abc import Sequence
 
@@ -21,16 +21,18 @@ def print_summary(plan: Plan, asked: Sequence[str], built: Sequence[Partition], 
         return
     manifests = stored_manifests(plan, plan.with_ancestors(asked))
     latest = latest_manifests(manifests)
-    findings = Table.grid(padding=(0, 2))
-    findings.add_column(style="bold cyan", no_wrap=True)
-    findings.add_column(overflow="fold")
-    for group in dict.fromkeys(table.group for table in plan.declared.values()):
+    if (report := latest.get("report")) and report.summary:
+        console.print("\nWhat to do next", style="bold")
+        console.print(report.summary, soft_wrap=True)
+    else:
+        findings = Table.grid(padding=(0, 2))
+        findings.add_column(style="bold cyan", no_wrap=True)
+        findings.add_column(overflow="fold")
         for name, manifest in latest.items():
-            table = plan.tables[name]
-            if table.group == group and manifest.summary and (table.headline or name in asked):
+            if manifest.summary and (name in asked or (plan.tables[name].headline and not asked)):
                 findings.add_row(name, Text(manifest.summary))
-    console.print()
-    console.print(findings)
+        console.print()
+        console.print(findings)
     if found := problems(manifests):
         console.print("\nWorth a look", style="bold yellow")
         for problem in found[:MAX_PROBLEMS]:

@@ -1,7 +1,7 @@
 """Declarations and manifests, as Dagster shows them."""
 
-import base64
 import re
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +9,7 @@ import dagster as dg
 
 from adtarget_dagster.build import Check, Table
 from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.charts import load_plots
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
 
 # Dagster has no status for an asset that was withdrawn, but a failed check of severity ERROR turns it red.
@@ -32,9 +33,9 @@ def stored_metadata(plan: Plan, partition: Partition, *, rebuilt: bool) -> dict[
     metadata |= {"built at": dg.MetadataValue.timestamp(manifest.built_at), **manifest.figures}
     if manifest.set_aside:
         metadata["rows set aside"] = sum(manifest.set_aside.values())
-    for title, file in manifest.plots.items():
-        image = base64.b64encode((plan.project.warehouse.folder(partition, manifest) / file).read_bytes()).decode()
-        metadata[title] = dg.MetadataValue.md(f"![plot](data:image/png;base64,{image})")
+    for title, plot in load_plots(plan.project.warehouse.folder(partition, manifest), manifest.plots).items():
+        images = [f"![plot](data:image/svg+xml;base64,{b64encode(svg.encode()).decode()})" for svg in plot.panels]
+        metadata[title] = dg.MetadataValue.md(f"{' '.join(images)}\n\n{_as_text(plot.note)}")
     return metadata
 
 

@@ -1,92 +1,81 @@
 """Ads, experiments and budgets, each with its interval."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
-from matplotlib.transforms import offset_copy
 
 from adtarget_dagster import charts
+from adtarget_dagster.experiments.reports.goals import UNKNOWN, result_name
 
-MOST_BARS = 20
-_VERDICT_COLOURS = {"control": charts.ACCENT, "better": charts.GOOD, "worse": charts.BAD, "unclear": charts.MUTED}
-
-
-def variant_intervals(test: pd.DataFrame) -> Figure:
-    """The most shown variants of one test."""
-    test = test.nlargest(MOST_BARS, "impressions").sort_index()
-    figure, (rates, costs) = _panels(test["variant"], 2)
-    _intervals(rates, test[["rate", "rate_low", "rate_high", "verdict"]], "Results per impression")
-    currency = test["currency"].iloc[0].replace("unknown", "")
-    _intervals(costs, test[["cost_per_result", "cost_low", "cost_high", "cost_verdict"]], f"Cost per result {currency}")
-    rates.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure
+MOST_ROWS = 12
+_COLOURS = {"control": charts.ACCENT, "better": charts.GOOD, "worse": charts.BAD, "unclear": charts.MUTED}
+_VERDICTS = {"control": "the control", "better": "better", "worse": "worse", "unclear": "no clear difference"}
+_HOW_TO_READ = "Dots are estimates, and lines their 95% ranges."
 
 
-def segment_intervals(segments: pd.DataFrame) -> Figure:
-    rows = segments.head(MOST_BARS).sort_values(["variant", "breakdown", "value"])
-    figure, [axes] = _panels(rows["variant"].map(lambda name: charts.shorten(name, 20)) + ", " + rows["value"], 1)
+def variant_intervals(test: pd.DataFrame) -> charts.Plot:
+    """One test's control, its winners, and its most shown variants."""
+    first = test.iloc[0]
+    merit = (test["verdict"] == "control") * 4 + (test["action"] == "scale") * 2 + (test["verdict"] == "better")
+    rows = test.assign(merit=merit).nlargest(MOST_ROWS, ["merit", "impressions"])
+    kind, currency = result_name(first["result_type"]), "" if first["currency"] == UNKNOWN else first["currency"]
+    rates = rows[["rate", "rate_low", "rate_high", "verdict"]]
+    panels = [_intervals(rows["variant"], rates, charts.percent_axis(f"{kind.capitalize()} rate"))]
+    if rows["cost_per_result"].any():
+        costs = rows[["cost_per_result", "cost_low", "cost_high", "cost_verdict"]]
+        axis = charts.Axis(f"Cost per {kind}" + (f", in {currency}" if currency else ""))
+        panels.append(_intervals(rows["variant"], costs, axis, _VERDICTS | {"better": "cheaper", "worse": "dearer"}))
+    return charts.Plot(panels, f"The largest test, “{first['test']}”. {_HOW_TO_READ}{_rest(len(test))}")
+
+
+def segment_intervals(segments: pd.DataFrame) -> charts.Plot:
+    rows = segments.head(MOST_ROWS).sort_values(["variant", "breakdown", "value"])
+    labels = rows["variant"] + ", " + rows["value"] + " (" + rows["result_type"].map(result_name) + " rate)"
     changes = rows[["rate_change", "rate_change_low", "rate_change_high", "verdict"]]
-    _intervals(axes, changes, "Results per impression against the control", from_zero=True)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
-    return figure
+    panel = _intervals(labels, changes, charts.percent_axis("Change against the control"), mark=0)
+    return charts.Plot([panel], _HOW_TO_READ + _rest(len(segments)))
 
 
-def lift_intervals(rows: pd.DataFrame, labels: pd.Series) -> Figure:
+def lift_intervals(rows: pd.DataFrame, labels: pd.Series) -> charts.Plot:
     """Differences from the control, with a panel for each metric."""
-    names = labels.unique()[:MOST_BARS]
-    metrics = list(rows["metric"].unique())
-    figure, panels = _panels(names, len(metrics))
-    for axes, metric in zip(panels, metrics, strict=True):
-        shown = rows.set_index(labels)[(rows["metric"] == metric).to_numpy()]
-        shown = shown[~shown.index.duplicated()].reindex(names)[["difference", "low", "high", "verdict"]]
+    panels = []
+    for metric, own in rows.assign(label=labels).groupby("metric", sort=False):
+        shown = (
+            own.drop_duplicates("label").head(MOST_ROWS).set_index("label")[["difference", "low", "high", "verdict"]]
+        )
         title = "Added buyers per 100 people" if metric == "conversion" else "Added revenue per person"
         shown[["difference", "low", "high"]] *= 100 if metric == "conversion" else 1
-        _intervals(axes, shown, title, from_zero=True)
-    return figure
+        panels.append(_intervals(shown.index, shown, charts.Axis(title), mark=0))
+    return charts.Plot(panels, f"{_HOW_TO_READ} The upright tick is no effect.{_rest(labels.nunique())}")
 
 
-def budget_bars(plan: pd.DataFrame) -> Figure:
-    rows = plan.nlargest(MOST_BARS, "amount")
-    figure, [axes] = _panels(rows["label"], 1)
-    places = np.arange(len(rows))
-    axes.barh(places - 0.17, rows["amount"], 0.34, color=charts.ACCENT, label="Planned")
-    axes.barh(places + 0.17, rows["usual_spend"].fillna(0), 0.34, color=charts.MUTED, label="At the pace so far")
-    axes.set_xlabel("Spend")
-    axes.legend(loc="lower right")
-    return figure
+def budget_bars(plan: pd.DataFrame) -> charts.Plot:
+    rows = plan.nlargest(MOST_ROWS, "amount").fillna({"usual_spend": 0})
+    bars = [
+        bar
+        for label, amount, usual in zip(rows["label"], rows["amount"], rows["usual_spend"], strict=True)
+        for bar in (charts.Bar(label, amount), charts.Bar("", usual, charts.MUTED))
+    ]
+    note = "Blue is the plan, and grey what each would get at its pace so far."
+    return charts.Plot([charts.bars(bars, "{:,.0f}".format)], note + _rest(len(plan)))
 
 
-def _panels(labels: Iterable[str], count: int) -> tuple[Figure, list[Axes]]:
-    names = [charts.shorten(label, 36) for label in labels]
-    figure = charts.figure(8, 1.3 + 0.35 * len(names))
-    panels = list(figure.subplots(1, count, sharey=True, squeeze=False)[0])
-    panels[0].set_yticks(range(len(names)), names)
-    panels[0].set_ylim(len(names) - 0.5, -0.8)
-    for axes in panels:
-        axes.grid(axis="y", visible=False)
-        axes.locator_params(axis="x", nbins=4)
-    return figure, panels
+def _intervals(
+    labels: Iterable[str],
+    rows: pd.DataFrame,
+    axis: charts.Axis,
+    words: Mapping[str, str] = _VERDICTS,
+    mark: float | None = None,
+) -> str:
+    """`rows` hold a value, its interval's ends and a verdict. The control's value is marked."""
+    drawn = []
+    for label, figures, verdict in zip(labels, rows.iloc[:, :3].to_numpy(float), rows.iloc[:, 3], strict=True):
+        value, low, high = figures
+        told = f"{label}: {words[verdict]}" if verdict in words else label
+        drawn.append(charts.Interval(told, value, low, high, _COLOURS.get(verdict, charts.MUTED)))
+        mark = value if verdict == "control" and pd.notna(value) else mark
+    return charts.intervals(drawn, axis, mark)
 
 
-def _intervals(axes: Axes, rows: pd.DataFrame, title: str, *, from_zero: bool = False) -> None:
-    """`rows` hold a value, its interval's ends and a verdict."""
-    known = rows.set_axis(["value", "low", "high", "verdict"], axis=1).reset_index(drop=True).dropna(subset="value")
-    colours = known["verdict"].map(_VERDICT_COLOURS).tolist()
-    axes.hlines(known.index, known["low"], known["high"], colours, lw=2)
-    axes.scatter(known["value"], known.index, color=colours, zorder=3)
-    above = offset_copy(axes.transData, axes.get_figure(root=True), y=5, units="points")
-    for place, value, _, _, verdict in known.itertuples():
-        axes.text(value, place, verdict, transform=above, ha="center", fontsize=8, in_layout=False, clip_on=True)
-        if verdict == "control":
-            axes.axvline(value, color=charts.ACCENT, lw=1, ls="--", alpha=0.5)
-    axes.set_xlabel(f"{title.strip()}\nwith 95% intervals")
-    axes.margins(x=0.12)
-    if from_zero:
-        axes.axvline(0, color=charts.ACCENT, lw=1, ls="--", alpha=0.5)
-    elif (values := rows.iloc[:, 0].dropna()).any():
-        # A barely shown ad's interval would squeeze all the others.
-        axes.set_xlim(max(axes.get_xlim()[0], -0.1 * values.max()), min(axes.get_xlim()[1], 2 * values.max()))
+def _rest(count: int) -> str:
+    return f" Only {MOST_ROWS} of the {count:,} are drawn." if count > MOST_ROWS else ""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from adtarget_dagster.build import Build, Column, Outcome, Table, table
-from adtarget_dagster.build.findings import latest_manifests, problems
 from adtarget_dagster.project import STATE_FOLDER
+from adtarget_dagster.report.setup import Setup, deliveries, setup_of
 from adtarget_dagster.warehouse.files import write_atomically
 
 REPORT_FILE = "report.html"
@@ -35,27 +35,22 @@ def report_table(others: Sequence[Table]) -> Table:
     @table(
         when=lambda s: any(other.when(s) for other in others),
         inputs=[other.name for other in others],
+        settings=lambda s: (setup_of(s),),
+        state=deliveries,
         columns=[Column("file", "VARCHAR", "The report, in the project folder.")],
         reads_outcomes=True,
     )
-    def report(build: Build) -> Outcome:
-        """One self-contained page: the findings in plain words, each group's plots and tables, and data problems."""
-        from adtarget_dagster.report.page import ReportData, render
+    def report(build: Build, setup: Setup) -> Outcome:
+        """One self-contained page: what to do next, each campaign, the results and the budget, then the evidence."""
+        from adtarget_dagster.report.page import Report, ReportData
 
-        manifests = build.input_manifests()
-        latest = latest_manifests(manifests)
-        plots = {
-            name: {title: build.folder_of(name) / file for title, file in manifest.plots.items()}
-            for name, manifest in latest.items()
-        }
-        found = problems(manifests)
-        page = render(ReportData(build.db, latest, plots, found, groups))
-        write_atomically(build.project.folder / REPORT_FILE, page, private=False)
+        made = Report(ReportData(build.project, build.db, build.input_manifests(), groups, setup))
+        write_atomically(build.project.folder / REPORT_FILE, made.page(), private=False)
         (build.project.folder / _UNMARKED).touch()
         build.store_rows([[REPORT_FILE]])
         return Outcome(
-            summary=f"The findings are in {REPORT_FILE}.",
-            figures={"data problems": len(found)},
+            summary="\n".join(f"{number}. {action.line}" for number, action in enumerate(made.actions, 1)),
+            figures={"data problems": len(made.data.problems)},
             files=[Path(REPORT_FILE), _UNMARKED],
         )
 

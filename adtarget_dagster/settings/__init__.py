@@ -19,7 +19,7 @@ from adtarget_dagster.settings.destinations import Destinations
 from adtarget_dagster.settings.experiments import AdResults, Budget, Experiment
 from adtarget_dagster.settings.interests import Interests
 from adtarget_dagster.settings.language import Language, ModelSource
-from adtarget_dagster.settings.orders import Orders
+from adtarget_dagster.settings.orders import Currency, Orders
 from adtarget_dagster.settings.reading import ReadingSettings
 from adtarget_dagster.settings.remote import RemoteInput
 from adtarget_dagster.settings.social import Social
@@ -32,6 +32,11 @@ class Settings(Section):
     """A project's settings. Every section is optional."""
 
     timezone: str = Field(default="UTC", description="Where a day begins, such as `Europe/Paris`.")
+    currency: Currency | None = Field(
+        default=None,
+        description="Labels the report's amounts whose file names no currency, and those in these settings. "
+        "Default: the one currency that the files name.",
+    )
     seed: int = Field(default=0, ge=0, lt=2**31, description="Seeds everything that is random.")
     orders: Orders | None = None
     social: Social | None = None

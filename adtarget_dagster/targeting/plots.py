@@ -7,7 +7,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
-from matplotlib.figure import Figure
 
 from adtarget_dagster import charts
 from adtarget_dagster.targeting.matrices import top
@@ -15,6 +14,12 @@ from adtarget_dagster.targeting.matrices import top
 MOST_CAMPAIGNS = 6
 TARGETS_SHOWN = 20
 FRIENDS_SHOWN = 60
+_METHODS = {
+    "random": "At random",
+    "affinity": "By the brief's very words",
+    "relevance": "By relevance",
+    "reach": "By reach",
+}
 
 
 def target_graph(targets: np.ndarray, friends: sp.csr_array, seed: int = 0) -> nx.Graph:
@@ -32,37 +37,57 @@ def target_graph(targets: np.ndarray, friends: sp.csr_array, seed: int = 0) -> n
     return graph
 
 
-def draw_targets(graphs: Mapping[str, nx.Graph]) -> Figure:
-    columns, rows = min(len(graphs), 3), math.ceil(len(graphs) / 3)
-    figure = charts.figure(max(3.4 * columns, 6), 3.7 * rows)
-    for panel, (name, graph) in enumerate(graphs.items(), 1):
-        axes = figure.add_subplot(rows, columns, panel, title=charts.shorten(name, 30), aspect="equal")
-        places, ranks = _lay_out(graph), nx.get_node_attributes(graph, "rank")
-        palette = dict(enumerate(charts.PALETTE))
-        colours = [palette.get(number, charts.MUTED) for _, number in graph.nodes(data="community")]
-        sizes = [170 if node in ranks else 14 for node in graph]
-        nx.draw_networkx_edges(graph, places, ax=axes, edge_color="#c3cad1", width=0.6)
-        nx.draw_networkx_nodes(graph, places, ax=axes, node_color=colours, node_size=sizes)
-        nx.draw_networkx_labels(graph, places, ranks, ax=axes, font_size=7, font_color="white", font_weight="bold")
-        axes.set_axis_off()
-    figure.supxlabel("Numbers are ranks, dots are shared friends, and colours are communities.", fontsize=9)
-    return figure
+def draw_targets(graphs: Mapping[str, nx.Graph]) -> charts.Plot:
+    return charts.Plot(
+        [_network(name, graph) for name, graph in graphs.items()],
+        "Numbers are the targets' ranks, dots are friends whom they share, and colours are circles of friends.",
+    )
 
 
-def draw_comparison(totals: pd.DataFrame) -> Figure:
+def draw_comparison(totals: pd.DataFrame) -> charts.Plot:
     """`totals` has a row for each method, summed over the campaigns."""
-    figure = charts.figure(7.4, 3.2)
     yardsticks = {
-        "By affinity, as in the paper": ["directly", "interested"],
-        "By estimated relevance": ["relevance_chosen", "relevance_reached"],
+        "Interested, among the chosen": "relevance_chosen",
+        "Interested, with their friends": "relevance_reached",
+        "Use the brief's words, among the chosen": "directly",
+        "Use the brief's words, with their friends": "interested",
     }
-    for axes, (title, counts) in zip(figure.subplots(1, 2, sharey=True), yardsticks.items(), strict=True):
-        chosen, reached = totals[counts].to_numpy().T
-        axes.barh(totals.index, chosen, label="among the chosen")
-        axes.barh(totals.index, reached - chosen, left=chosen, label="among their friends")
-        axes.set(title=title, ylim=(len(totals) - 0.5, -0.5))
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
-    return figure
+    panels = []
+    for title, column in yardsticks.items():
+        rows = [
+            charts.Bar(
+                _method_name(str(method)), count, charts.ACCENT if method in ("relevance", "reach") else charts.MUTED
+            )
+            for method, count in totals[column].items()
+        ]
+        panels.append(charts.bars(rows, "{:,.0f}".format, title))
+    return charts.Plot(
+        panels,
+        "People, over all campaigns. Blue methods are those that campaigns use. “Interested” is adtarget's own "
+        "estimate, which favours them, as counting the brief's words favours the others.",
+    )
+
+
+def _method_name(method: str) -> str:
+    if method in _METHODS:
+        return _METHODS[method]
+    weight = float(method.split()[-1].rstrip(")"))  # of `utility (alpha 0.25)`
+    return f"{weight:.0%} by words, {1 - weight:.0%} by connections"
+
+
+def _network(name: str, graph: nx.Graph) -> str:
+    panel, palette = charts.Panel(name), dict(enumerate(charts.PALETTE))
+    centre = np.array([charts.WIDTH / 2, panel.y + 130])
+    places = {node: tuple(centre + 115 * place) for node, place in _lay_out(graph).items()}
+    for ends in graph.edges:
+        panel.line([places[end] for end in ends], "#c3cad1", 0.6)
+    for node, about in graph.nodes(data=True):
+        (x, y), rank = places[node], about.get("rank")
+        panel.add("circle", cx=x, cy=y, r=10 if rank else 3, fill=palette.get(about["community"], charts.MUTED))
+        if rank:
+            panel.add("text", str(rank), x=x, y=y + 4, text_anchor="middle", fill="white", font_size=11)
+    panel.y += 260
+    return panel.svg()
 
 
 def _lay_out(graph: nx.Graph) -> dict[int, np.ndarray]:

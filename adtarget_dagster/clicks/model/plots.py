@@ -1,92 +1,105 @@
 """The click models' plots."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from datetime import date
 
-import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from adtarget_dagster import charts
+from adtarget_dagster.clicks import MODEL_NAMES
 
 _COLOURS = {
     "default": charts.ACCENT,
     "hybrid": charts.CONTRAST,
     "trees": charts.GOOD,
     "logistic_regression": charts.PALETTE[3],
-    "mean": charts.MUTED,
 }
-_MAX_PANELS = 6
+_STATISTICS = {"mean": "Click rate", "sum": "Number of clicks", "std": "Variation in clicks"}
+_MAX_PANELS, _MAX_BARS = 6, 10
 
 
-def ctr_by_field(rates: pd.DataFrame, mean: float) -> Figure:
+def ctr_by_field(rates: pd.DataFrame, mean: float) -> charts.Plot:
     """A panel for each of the fields whose commonest values differ most."""
-    spread = rates.groupby("field", sort=False).smoothed_ctr.std(ddof=0)
-    fields = spread.nlargest(_MAX_PANELS).index
-    across = min(len(fields), 3)
-    down = -(-len(fields) // across)
-    plot = charts.figure(9, 2.9 * down)
-    for number, field in enumerate(fields, 1):
-        axes, values = plot.add_subplot(down, across, number), rates[rates.field == field]
+    panels = []
+    for field in rates.groupby("field", sort=False).smoothed_ctr.std(ddof=0).nlargest(_MAX_PANELS).index:
+        values, title = rates[rates.field == field], f"By “{field}”"
         if field == "hour" and values.value.str.isdigit().all():
-            axes.bar(values.value.astype(int), values.smoothed_ctr)
-            axes.axhline(mean, color=charts.CONTRAST)
-            axes.yaxis.set_major_formatter(PercentFormatter(1))
+            hours = sorted(zip(values.value.astype(int), values.smoothed_ctr, strict=True))
+            series = [charts.Series("", [(0, mean), (23, mean)], charts.MUTED, "dashes"), charts.Series("", hours)]
+            axes = charts.Axis("Hour of the day", is_whole=True), charts.percent_axis("Click rate")
+            panels.append(charts.curves(series, *axes, title))
         else:
-            values = values.nlargest(12, "impressions").sort_values("smoothed_ctr")
-            labels = [charts.shorten(value or "(blank)", 18) for value in values.value]
-            axes.barh(np.arange(len(values)), values.smoothed_ctr, tick_label=labels)
-            axes.axvline(mean, color=charts.CONTRAST)
-            axes.xaxis.set(major_locator=MaxNLocator(3), major_formatter=PercentFormatter(1))
-        axes.set_title(charts.shorten(field, 28))
-    return plot
+            values = values.nlargest(_MAX_BARS, "impressions").sort_values("smoothed_ctr", ascending=False)
+            rows = [
+                charts.Bar(value or "(blank)", rate, charts.ACCENT if rate > mean else charts.MUTED)
+                for value, rate in zip(values.value, values.smoothed_ctr, strict=True)
+            ]
+            panels.append(charts.bars(rows, title=title))
+    note = f"The commonest values in the logs' columns. Blue bars are above the overall {charts.percent(mean)}."
+    return charts.Plot(panels, note)
 
 
-def importance(features: pd.DataFrame) -> Figure:
-    top = features.head(15)[::-1]
-    plot = charts.figure(height=4)
-    axes = plot.add_subplot(xlabel="Share of the trees' gain (grey: not selected)")
-    colours = np.where(top.selected, charts.ACCENT, charts.MUTED)
-    labels = [charts.shorten(name, 45) for name in top.feature]
-    axes.barh(np.arange(len(top)), top.importance, color=colours, tick_label=labels)
-    axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    return plot
+def importance(features: pd.DataFrame) -> charts.Plot:
+    rows = [
+        charts.Bar(describe_feature(name), share, charts.ACCENT if is_selected else charts.MUTED)
+        for name, share, is_selected in features.head(_MAX_BARS)[["feature", "importance", "selected"]].to_numpy()
+    ]
+    note = "Each is counted over the 7 days before an impression. Bars are shares of all that these counts tell."
+    return charts.Plot([charts.bars(rows)], f"{note} The hybrid model leaves out any grey ones.")
 
 
-def roc_and_calibration(curves: Mapping[str, Mapping[str, list[float]]]) -> Figure:
-    plot = charts.figure(9)
-    roc = plot.add_subplot(121, xlabel="False positive rate", ylabel="True positive rate")
-    calibration = plot.add_subplot(122, xlabel="Predicted CTR, by tenth", ylabel="Actual CTR")
-    calibration.axline((0, 0), slope=1, color=charts.MUTED, linewidth=1)
-    for model, points in curves.items():
-        roc.plot(points["false_rate"], points["true_rate"], color=_COLOURS[model], label=model.replace("_", " "))
-        calibration.plot(points["predicted"], points["actual"], ".-", color=_COLOURS[model])
-    for axis in (calibration.xaxis, calibration.yaxis):
-        axis.set(major_locator=MaxNLocator(5), major_formatter=PercentFormatter(1))
-    roc.legend(loc="lower right", reverse=True)
-    return plot
+def describe_feature(name: str) -> str:
+    """`device__keyword__mean` in words."""
+    *fields, statistic = name.split("__")
+    return f"{_STATISTICS[statistic]} so far for the same " + " and ".join(f"“{field}”" for field in fields)
 
 
-def metrics_by_day(metrics: pd.DataFrame) -> Figure:
-    plot = charts.figure(9)
-    for number, (column, label) in enumerate({"auc": "AUC", "normalized_entropy": "Normalised entropy"}.items(), 1):
-        axes = plot.add_subplot(1, 2, number, ylabel=label)
-        for model, days in metrics[metrics.model != "mean"].groupby("model", sort=False):
-            axes.plot(
-                days.day.dt.strftime("%F"), days[column], "o-", color=_COLOURS[model], label=model.replace("_", " ")
+def roc_and_calibration(curves: Mapping[str, Mapping[str, list[float]]]) -> charts.Plot:
+    def panel(title: str, x: str, y: str, x_title: str, y_title: str, diagonal: str, style: str) -> str:
+        series = [_series(model, curves[model][x], curves[model][y], style) for model in curves if model in _COLOURS]
+        end = max((max(point) for each in series for point in each.points), default=0)
+        guide = charts.Series(diagonal, [(0, 0), (end, end)], charts.MUTED, "dashes")
+        return charts.curves([guide, *series], charts.percent_axis(x_title), charts.percent_axis(y_title), title)
+
+    return charts.Plot(
+        [
+            panel("Ranking", "false_rate", "true_rate", "Non-clicks included", "Clicks found", "Guessing", "line"),
+            panel("Calibration", "predicted", "actual", "Predicted click rate", "Real click rate", "Exact", "both"),
+        ],
+        "Ranking takes impressions from the best rated down: a higher curve finds the clicks sooner. "
+        "Calibration has a dot for each tenth of the impressions: nearer the dashed line is better.",
+    )
+
+
+def metrics_by_day(metrics: pd.DataFrame) -> charts.Plot:
+    days = charts.Axis("Day", lambda day: f"{date.fromordinal(int(day)):%d %b}", is_whole=True)
+    models = [(model, metrics[metrics.model == model]) for model in reversed(_COLOURS)]
+    titles = {"auc": "AUC (higher is better)", "normalized_entropy": "Error against guessing (lower is better)"}
+    return charts.Plot(
+        [
+            charts.curves(
+                [_series(model, map(date.toordinal, rows.day), rows[column]) for model, rows in models],
+                days,
+                charts.Axis(title),
             )
-        axes.xaxis.set_major_locator(MaxNLocator(3, integer=True))
-    plot.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=4, reverse=True)
-    return plot
+            for column, title in titles.items()
+        ]
+    )
 
 
-def sweep(results: pd.DataFrame, trees: int, depth: int) -> Figure:
-    plot = charts.figure(9)
+def sweep(results: pd.DataFrame, trees: int, depth: int) -> charts.Plot:
     panels = {"trees": results[results.depth == depth], "depth": results[results.trees == trees]}
-    for number, (varied, rows) in enumerate(panels.items(), 1):
-        axes = plot.add_subplot(1, 2, number, xlabel=varied.capitalize(), ylabel="AUC")
-        for model, points in rows.groupby("model"):
-            axes.plot(points[varied], points.auc, "o-", color=_COLOURS[model], label=model)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.legend()
-    return plot
+    return charts.Plot(
+        [
+            charts.curves(
+                [_series(str(model), points[varied], points.auc) for model, points in rows.groupby("model")],
+                charts.Axis(varied.capitalize(), is_whole=True),
+                charts.Axis("AUC"),
+            )
+            for varied, rows in panels.items()
+        ]
+    )
+
+
+def _series(model: str, xs: Iterable[float], ys: Iterable[float], style: str = "both") -> charts.Series:
+    return charts.Series(MODEL_NAMES[model], list(zip(xs, ys, strict=True)), _COLOURS[model], style)

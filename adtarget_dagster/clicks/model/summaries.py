@@ -24,7 +24,7 @@ def summarise_metrics(build: Build) -> Outcome:
     found = {row["model"]: row for row in build.db.table("stored").to_arrow_table().to_pylist()}
     summary, drawn = compare(found, f"Over {in_days(found['default']['windows'])} of tests"), {}
     if curves := _details(build).get("curves"):
-        drawn["ROC curves and calibration on the last tested day"] = plots.roc_and_calibration(curves)
+        drawn["The models on the last tested day"] = plots.roc_and_calibration(curves)
         if len(rates := curves["default"]["actual"]) == 10:
             lift = 10 * rates[-1] / sum(rates)
             summary = f"The tenth of impressions rated highest got {lift:.1f} times the average click rate. {summary}"
@@ -41,7 +41,7 @@ def rank_features(build: Build) -> Outcome:
     return Outcome(
         summary=f"The paper's hybrid keeps {features.selected.sum()} of {len(features)} statistical features, "
         f"led by {features.feature[0]}.",
-        plots={"The statistical features that matter most": plots.importance(features)},
+        plots={"The past clicks that tell most about the next": plots.importance(features)},
     )
 
 
@@ -56,7 +56,7 @@ def rate_field_values(build: Build, layout: LogLayout, smoothing: float) -> Outc
     return Outcome(
         summary=f"{mean:.2%} of the last 7 days' impressions were clicked.",
         figures={"ctr": mean},
-        plots={"Click rate by field, with the overall rate as a line": plots.ctr_by_field(shown, mean)},
+        plots={"Who clicks, on what and when": plots.ctr_by_field(shown, mean)},
     )
 
 

@@ -33,6 +33,7 @@ class AdTests:
     rows: pd.DataFrame  # the report's rows, with their arm, period, stratum (period and breakdowns) and is_minor
     arms: pd.DataFrame  # numbered from 0, with group, purse, is_control and the figures summed
     days: int | None  # how many the report covers
+    span: tuple[pd.Timestamp, pd.Timestamp] | None  # the first and the last
 
 
 def arrange(report: Report, within: Sequence[str] | None = None, control: str | None = None) -> AdTests:
@@ -61,7 +62,8 @@ def arrange(report: Report, within: Sequence[str] | None = None, control: str | 
     arms["is_control"] = first_by(arms, "group", ["is_named", "adult_impressions"])
     same_audience = bool(within) | ((arms["level"] == "ad") & arms["ad_set"].notna() & (within is None))
     arms["caveat"] = same_audience.map(lambda same: _CAVEATS[same, calendar.is_known])
-    return AdTests(report, rows.assign(arm=grouped.ngroup()), arms, calendar.days)
+    span = (calendar.first.min(), calendar.last.max()) if calendar.days else None
+    return AdTests(report, rows.assign(arm=grouped.ngroup()), arms, calendar.days, span)
 
 
 def first_by(arms: pd.DataFrame, group: str, merits: list[str]) -> np.ndarray:

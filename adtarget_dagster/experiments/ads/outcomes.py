@@ -31,6 +31,7 @@ def build_results(build: Build, section: AdResults, seed: int) -> Outcome:
             "tests": groups.ngroups,
             "named_by": report.named_by,
             "total_rows": report.total_rows,
+            **({"first_day": f"{tests.span[0]:%F}", "last_day": f"{tests.span[1]:%F}"} if tests.span else {}),
         },
         checks=[Check("totals_agree", not report.mismatch, report.mismatch or "")],
         plots={"Ad variants against their control": variant_intervals(largest)},

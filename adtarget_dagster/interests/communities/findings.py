@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
-from matplotlib.figure import Figure
 
+from adtarget_dagster.charts import Plot
 from adtarget_dagster.interests.communities.study import study
 from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.plots import interest_tree
@@ -15,7 +15,7 @@ PLOTTED_COMMUNITIES = 3
 
 def population_study(
     db: DuckDBPyConnection, anchors: dict[str, list[str]], mining: Mining
-) -> tuple[pd.DataFrame, str, dict[str, Figure]]:
+) -> tuple[pd.DataFrame, str, dict[str, Plot]]:
     """The `community_itemsets` table, with its summary and plots."""
     follows = Follows.load(db).without_anchors(anchors)
     members = read_frame(db, "from user_communities where basis != 'predicted' and (basis != 'segment' or rank = 1)")
@@ -27,7 +27,7 @@ def population_study(
 
 def _describe(
     itemsets: pd.DataFrame, members: pd.DataFrame, follows: Follows, taxonomy: pd.DataFrame
-) -> tuple[str, dict[str, Figure]]:
+) -> tuple[str, dict[str, Plot]]:
     """A summary, and the interest trees of the largest communities that have distinctive interests."""
     distinctive = itemsets[itemsets["distinctive"]]
     if distinctive.empty:
@@ -48,9 +48,7 @@ def _describe(
     plots = {}
     for number, name in enumerate(largest, start=1):
         own = singles[singles["community"] == name]
-        plot = interest_tree(own, _links(own, follows, taxonomy))
-        if are_segments:
-            plot.suptitle(name, x=0.01, ha="left", size=11)
+        plot = interest_tree(own, _links(own, follows, taxonomy), name if are_segments else "")
         plots[f"Interest tree of segment {number}" if are_segments else f"Interest tree: {name}"] = plot
     return summary, plots
 

@@ -1,13 +1,15 @@
--- One row for each campaign.
+-- One row for each campaign. Reads campaign_plans.
 select
     campaign,
     drawn_from,
-    members - held_out as shown,
+    k,
+    eligible,
+    columns('^removed_'),
+    members,
     held_out,
-    left_out,
+    members - held_out as shown,
     expected_buyers,
     top_interests,
-    variant,
     predicted_ctr,
     ecpm,
     members_scored,

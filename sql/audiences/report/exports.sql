@@ -1,4 +1,4 @@
--- One row for each campaign and platform.
+-- One row for each campaign and platform. Reads exports.
 select
     campaign,
     platform,
@@ -6,7 +6,11 @@ select
     people,
     minimum,
     large_enough,
-    to_remove,
-    uploaded_version < version as has_changed
+    nullif(to_remove, 0) as to_remove,
+    coalesce(uploaded_version, 0) < version as is_due,
+    case
+        when file is null then 'Nobody is left in it'
+        when not large_enough then format('Too short: {} needs {:,} people', platform, minimum)
+        when is_due then 'Its upload is not confirmed'
+    end as file_note
 from exports
-where file is not null

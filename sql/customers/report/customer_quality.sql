@@ -5,7 +5,7 @@ select
     max(lift) filter (where serves) as lift,
     first(method order by lift desc, method asc) filter (where not serves) as rival,
     max(lift) filter (where not serves) as rival_lift,
-    if(bool_and(enough_evidence), '', 'Too few people to tell') as caution
+    if(bool_and(enough_evidence), '', 'Too few people to tell') as lift_note
 from customer_quality
 group by campaign, measure
 order by campaign nulls first, measure

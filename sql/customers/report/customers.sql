@@ -5,7 +5,8 @@ select
     sum(spend) as spend,
     avg(p_purchase) as p_purchase,
     sum(p_purchase) as buyers,
-    sum(expected_spend) as expected_spend
+    sum(expected_spend) as expected_spend,
+    any_value(last_order + days_since_order) as as_of
 from customers
 group by segment
 order by avg(p_purchase) desc

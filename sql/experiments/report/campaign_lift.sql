@@ -4,7 +4,6 @@ select
     verdict,
     uploaded_at,
     last_conversion,
-    shown + held_out as members,
     100 * lift as points,
     100 * lift_low as points_low,
     100 * lift_high as points_high

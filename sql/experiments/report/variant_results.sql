@@ -1,20 +1,56 @@
--- One row for each variant and kind of result, the most shown tests first. Each test is named once, beside its control.
-with ranked as (
+-- One row for each variant and kind of result. Tests with something to act on come first, and in each test its winner.
+-- Reads variant_results.
+with placed as (
     select
         *,
-        sum(impressions) over (partition by test) as test_impressions,
-        row_number() over (partition by test order by verdict != 'control', impressions desc, variant asc) as place
+        bool_or(action != 'keep testing') over same_test as has_advice,
+        bool_or(action = 'scale') over same_test as has_winner,
+        count(*) filter (where action = 'keep testing' and impressions > 0) over same_test as contenders,
+        sum(impressions) over same_test as test_impressions,
+        row_number() over (
+            same_test order by action != 'scale', action = 'pause', chance_cheapest desc, rate desc, variant, ad_id
+        ) as place
     from variant_results
+    window same_test as (partition by test, result_type, counted_by, currency)
+),
+
+ordered as (
+    select
+        *,
+        action != 'keep testing' or (has_advice and (place = 1 or verdict = 'control')) as matters,
+        row_number() over (
+            order by has_winner desc, has_advice desc, test_impressions desc, test, result_type, counted_by, currency, place
+        ) as position
+    from placed
 )
 
 select
+    test,
     variant,
+    level,
+    result_type,
+    impressions,
+    results,
+    spend,
     cost_per_result,
-    verdict,
-    cost_verdict,
-    budget_share,
     action,
     reason,
-    if(place = 1, test, '') as heading
-from ranked
-order by test_impressions desc, test asc, place asc
+    caveat,
+    place,
+    rate,
+    reason as advice_note,
+    nullif(currency, 'unknown') as currency,
+    coalesce(sum(spend) over (partition by currency), 0) as currency_spend,
+    count(distinct test) over () as tests,
+    concat_ws(', ', 'Test: ' || test, nullif(counted_by, '')) as heading,
+    if(verdict = 'control' and (has_advice or contenders > 1), 'The control', null) as variant_note,
+    case cost_verdict when 'better' then 'below the control' when 'worse' then 'above the control' end
+        as cost_per_result_note,
+    case action when 'scale' then 'Spend more' when 'pause' then 'Stop' else 'Keep testing' end as advice,
+    case action when 'scale' then 'better' when 'pause' then 'worse' else '' end as advice_class,
+    not has_winner and contenders > 1 as is_undecided,
+    -- Every winner is listed. So are the others that matter, unless there are more than anyone would read.
+    action = 'scale' or position <= 40 or (matters and count(*) filter (where matters) over (order by position) <= 500)
+        as is_listed
+from ordered
+order by position

@@ -4,12 +4,12 @@ select
     variant,
     headline,
     body,
+    body as headline_note,
     audience,
-    segment,
     case
         when customer_segment is not null then 'A best seller'
         when reliable then 'A reliable survey pattern'
-        else 'A guess to test'
+        else 'A guess'
     end || if(written_by = 'template', '', '; written by a language model') as evidence
 from ad_variants
 where exported
