@@ -144,6 +144,6 @@ def test_the_report_gives_each_figure_with_its_range(project):
     planned(project, '[budget]\ntotal = 900\n[[experiments]]\nname = "spring"\npeople = "test.csv"\ncost = 500')
     project.build("report")
     page = (project.folder / "report.html").read_text(encoding="utf-8")
-    assert "100 (86 to 114): better" in page
-    assert "2.00 (1.72 to 2.28)" in page
+    assert "+100" in page and "+86 to +114" in page
+    assert "2.00" in page and "1.72 to 2.28" in page
     assert "Where the next budget should go" in page

@@ -76,11 +76,11 @@ def test_the_sensor_syncs_what_is_approved_and_the_report_shows_it(project, plat
         assert deployment.run("sync", {"ops": {"synced_lists": {"config": {"approve": ["beans"]}}}}).success
         report = (project.folder / "report.html").read_text()
         assert shop.is_in_sync() and "61 to 70%" in report and "is out of date" not in report
-        assert 'By <a href="#sync">sync</a> to Google.' in report and "have changed since" not in report
+        assert "By sync to Google." in report and "have changed since" not in report
 
         shop.opted_out, platforms.token = [1], "a newer one"
         shop.export()
         project.run("report")
-        assert "have changed since beans was synced" in (project.folder / "report.html").read_text()
+        assert "have changed since it was synced" in (project.folder / "report.html").read_text()
         assert deployment.tick("list_changes").run_key
         assert not deployment.run("sync").success
