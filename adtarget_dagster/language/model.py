@@ -38,11 +38,11 @@ class Model:
     @cached_property
     def token_vectors(self) -> np.ndarray:
         """What the model makes of each of its tokens alone, less their mean. Sums of these are a quick, rough guess."""
-        return self._kept("tokens", self._embed_tokens)
+        return self.kept("tokens", self._embed_tokens)
 
     def phrase_vectors(self, phrases: Sequence[str]) -> np.ndarray:
         """The vectors of built-in phrases. They are kept for all projects, so give it no text of a user."""
-        return self._kept(digest_of(list(phrases)), lambda: np.array([self.embed(each) for each in phrases]))
+        return self.kept(digest_of(list(phrases)), lambda: np.array([self.embed(each) for each in phrases]))
 
     def _embed_tokens(self) -> np.ndarray:
         start, end = self._tokenizer.encode("").ids
@@ -52,7 +52,8 @@ class Model:
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return (vectors - vectors.mean(axis=0)).astype(np.float16)
 
-    def _kept(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+    def kept(self, name: str, compute: Callable[[], np.ndarray]) -> np.ndarray:
+        """An array that follows from the model alone, computed once for all projects on this machine."""
         file = cached_assets_path("adtarget", self.digest) / f"{name}.npy"
         if not file.exists():
             with FileLock(file.with_suffix(".lock")):

@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -12,16 +13,17 @@ import numpy as np
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.model import Model
-from adtarget_dagster.language.word_screen import WordScreen, spaced
+from adtarget_dagster.language.word_screen import ORDINARY, WordScreen, spaced
 from adtarget_dagster.settings.language import ModelSource
+from adtarget_dagster.warehouse.files import digest_of
 
 if TYPE_CHECKING:
     from adtarget_dagster.build import Build
 
-ORDINARY = "ordinary"
-SHARPNESS = 15  # the higher, the fewer of the nearest examples have a say
-CLOSENESS_WEIGHT = 0.25  # a name that is far from every example is given the benefit of the doubt
-THRESHOLD = 0.115
+SHARPNESS = 4  # of the kernel: the higher, the fewer of the nearest examples have a say
+RIDGE = 0.3
+CLOSENESS_WEIGHT = 0.3  # a name that is far from every example is given the benefit of the doubt
+THRESHOLD = 0.62
 LEAST_CAUGHT, MOST_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard ones
 LEAST_SENSITIVE_SENTENCES = 1 / 3
 MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
@@ -73,45 +75,49 @@ class Screen:
     def _by_meaning(self, texts: Sequence[str]) -> list[str | None]:
         if not texts or not self._encoder:
             return [None] * len(texts)
-        scores, nearest = _score(self._encoder.encode([*map(spaced, texts)]) @ _tried_examples(self._encoder.model).T)
-        topics = ('{} (like "{}")'.format(*_examples()[0][place]) for place in nearest)
-        return [topic if score > THRESHOLD else None for score, topic in zip(scores, topics, strict=True)]
+        return _classifier(self._encoder.model).topics_of(self._encoder.encode([*map(spaced, texts)]))
 
 
-@cache
-def _tried_examples(model: Model) -> np.ndarray:
-    """The examples' vectors, once the model has shown that it can tell some of them by the others."""
-    vectors, count = model.phrase_vectors(_phrases()), len(_examples()[0])
-    places = np.arange(0, len(vectors), 8)
-    cosines = vectors[places] @ vectors.T
-    cosines[np.arange(len(places)), places] = -1
-    refused = _score(cosines)[0] > THRESHOLD
-    caught, wrongly = refused[places < count].mean(), refused[places >= count].mean()
-    if caught < LEAST_CAUGHT or wrongly > MOST_WRONGLY_REFUSED:
-        raise UserError(
-            f"The model under [language] cannot screen topics: it catches {caught:.0%} of the sensitive examples, "
-            f"and refuses {wrongly:.0%} of the ordinary ones. Choose another, or remove that section."
-        )
-    return vectors
+class TopicClassifier:
+    """Kernel ridge regression on the built-in examples' vectors. It is fitted once for each model."""
+
+    def __init__(self, model: Model) -> None:
+        listed = tomllib.loads(Path(__file__).with_name("sensitive_examples.toml").read_text("utf-8"))
+        examples = {topic: [phrase.strip() for phrase in text.split(",")] for topic, text in listed.items()}
+        ordinary = examples.pop(ORDINARY)
+        self._reasons = [f'{topic} (like "{phrase}")' for topic in examples for phrase in examples[topic]]
+        phrases = [*chain.from_iterable(examples.values()), *ordinary]
+        self._vectors = model.phrase_vectors(phrases)
+        self._weights = model.kept(digest_of([phrases, len(ordinary), SHARPNESS, RIDGE]), self._fit)
+
+    def topics_of(self, vectors: np.ndarray) -> list[str | None]:
+        """For each text that is sensitive, the topic and the phrase of its nearest sensitive example."""
+        cosines = vectors @ self._vectors.T
+        nearest = cosines[:, : len(self._reasons)].argmax(axis=1)
+        refused = self._is_sensitive(_kernel(cosines) @ self._weights, cosines)
+        return [self._reasons[place] if each else None for place, each in zip(nearest, refused, strict=True)]
+
+    def _is_sensitive(self, predictions: np.ndarray, cosines: np.ndarray) -> np.ndarray:
+        return predictions + CLOSENESS_WEIGHT * cosines[:, : len(self._reasons)].max(axis=1) > THRESHOLD
+
+    def _fit(self) -> np.ndarray:
+        """A weight for each example, once the model has shown that it can tell each of them by the others."""
+        cosines, labels = self._vectors @ self._vectors.T, np.arange(len(self._vectors)) < len(self._reasons)
+        inverse = np.linalg.inv(_kernel(cosines) + RIDGE * np.eye(len(labels)))
+        weights = inverse @ labels
+        left_out = labels - weights / inverse.diagonal()  # each example's prediction by a fit without it
+        refused = self._is_sensitive(left_out, cosines - np.eye(len(labels)))
+        caught, wrongly = refused[labels].mean(), refused[~labels].mean()
+        if caught < LEAST_CAUGHT or wrongly > MOST_WRONGLY_REFUSED:
+            raise UserError(
+                f"The model under [language] cannot screen topics: it catches {caught:.0%} of the sensitive examples, "
+                f"and refuses {wrongly:.0%} of the ordinary ones. Choose another, or remove that section."
+            )
+        return weights
 
 
-def _score(cosines: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """From texts x examples: how sensitive each text is by the examples' vote, and its nearest sensitive example."""
-    count = len(_examples()[0])
-    votes, sensitive = np.exp(SHARPNESS * cosines), cosines[:, :count]
-    lead = np.log(votes[:, :count].sum(axis=1) / votes[:, count:].sum(axis=1)) / SHARPNESS
-    return lead + CLOSENESS_WEIGHT * sensitive.max(axis=1), sensitive.argmax(axis=1)
+_classifier = cache(TopicClassifier)
 
 
-def _phrases() -> list[str]:
-    sensitive, ordinary = _examples()
-    return [phrase for _, phrase in sensitive] + ordinary
-
-
-@cache
-def _examples() -> tuple[list[tuple[str, str]], list[str]]:
-    """The sensitive phrases, each after its topic, and the ordinary ones."""
-    listed = tomllib.loads(Path(__file__).with_name("sensitive_examples.toml").read_text("utf-8"))
-    phrases = {topic: [phrase.strip() for phrase in text.split(",")] for topic, text in listed.items()}
-    ordinary = phrases.pop(ORDINARY)
-    return [(topic, phrase) for topic in phrases for phrase in phrases[topic]], ordinary
+def _kernel(cosines: np.ndarray) -> np.ndarray:
+    return np.exp(SHARPNESS * (cosines - 1))
