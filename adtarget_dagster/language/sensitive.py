@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 SHARPNESS = 4  # of the kernel: the higher, the fewer of the nearest examples have a say
 RIDGE = 0.3
 CLOSENESS_WEIGHT = 0.3  # a name that is far from every example is given the benefit of the doubt
-THRESHOLD = 0.62
+THRESHOLD = 0.65
 LEAST_CAUGHT, MOST_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard ones
 LEAST_SENSITIVE_SENTENCES = 1 / 3
 MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
