@@ -13,16 +13,20 @@ from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.lists import people_in
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.language.word_screen import WordScreen
+from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.warehouse.sql import query
 
 _SCHEMA = pa.schema({"campaign": pa.string(), "rule": pa.string(), "user_id": pa.string()})
 _TAG = re.compile(r"[^,;|]+")
+_PATTERN_LETTERS = re.compile(r"[^\W\d_]{3,}")
 
 
-def store_removals(build: Build, campaigns: Sequence[tuple[Campaign, list[Path]]], own_words: Sequence[str]) -> Outcome:
-    refused, screen, tables = refused_campaigns(build.db), WordScreen(own_words), [_SCHEMA.empty_table()]
+def store_removals(
+    build: Build, campaigns: Sequence[tuple[Campaign, list[Path]]], own_words: Sequence[str], model: ModelSource
+) -> Outcome:
+    refused, screen, tables = refused_campaigns(build.db), Screen.of(build, own_words, model), [_SCHEMA.empty_table()]
     for campaign, lists in (each for each in campaigns if each[0].name not in refused):
         name, buyer_days = campaign.name, campaign.exclude_buyers_days
         removed = {
@@ -39,7 +43,7 @@ def _recent_buyers(build: Build, days: int) -> pa.ChunkedArray:
     return build.engine.fetch(query("audiences/recent_buyers", days=days))["user_id"]
 
 
-def _failing(build: Build, campaign: Campaign, screen: WordScreen) -> pa.ChunkedArray:
+def _failing(build: Build, campaign: Campaign, screen: Screen) -> pa.ChunkedArray:
     """The people for whom its condition is false or unknown."""
     condition, people = parse_condition(campaign.name, campaign.where or ""), build.db.table("people")
     its_where = f"adtarget.toml: the `where` of campaign '{campaign.name}'"
@@ -74,7 +78,7 @@ def _remedy(column: str, known: Sequence[str]) -> str:
     return f"Did you mean {nearest[0]}?" if nearest else "Text goes in single quotes."
 
 
-def _topic_told_by(build: Build, condition: Condition, column: str, screen: WordScreen) -> str | None:
+def _topic_told_by(build: Build, condition: Condition, column: str, screen: Screen) -> str | None:
     """A harmless header may hide sensitive values, which `tags like '%diab%'` reads without naming them.
 
     It reads them if they are most of the column, or if blotting them out changes the answer for anybody.
@@ -83,7 +87,9 @@ def _topic_told_by(build: Build, condition: Condition, column: str, screen: Word
         return None
     cells = [cell for (cell,) in build.engine.fetch_rows(query("audiences/distinct_cells", column=column))]
     tags = sorted({tag.strip() for cell in cells for tag in _TAG.findall(cell)})
-    topics = {tag: topic for tag in tags if (topic := screen.topic_of(tag))}
+    topics = {tag: topic for tag in tags if (topic := screen.words.topic_of(tag))}
+    for letters in _PATTERN_LETTERS.findall(" ".join(condition.texts).lower()):
+        topics |= screen.topics_of_group([tag for tag in tags if letters in tag.lower()])
     if not topics:
         return None
     blotted = [_TAG.sub(lambda tag: "?" if tag[0].strip() in topics else tag[0], cell) for cell in cells]

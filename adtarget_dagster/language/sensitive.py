@@ -27,6 +27,7 @@ THRESHOLD = 0.65
 LEAST_CAUGHT, MOST_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard ones
 LEAST_SENSITIVE_SENTENCES = 1 / 3
 MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
+GROUP_SAMPLE = 200
 _NAMES_A_STEP = 10_000
 
 _SENTENCE_END = re.compile(r"(?<=\w{3}[.!?])\s+|\n")
@@ -65,6 +66,11 @@ class Screen:
             batch = texts[first : first + _NAMES_A_STEP]
             found |= zip(batch, self._by_meaning(batch), strict=True)
         return topics | {name: topic for name, text in readings.items() if (topic := found.get(text))}
+
+    def topics_of_group(self, names: Sequence[str]) -> dict[str, str]:
+        """The same for names that are picked together, if most are sensitive: among many, a few are mistakes."""
+        sample = names[:: len(names) // GROUP_SAMPLE + 1]
+        return self.topics_of(names) if 2 * len(self.topics_of(sample)) > len(sample) else {}
 
     def _topic_of_prose(self, text: str) -> str | None:
         sentences = list(filter(_LETTERS.search, _SENTENCE_END.split(text)))

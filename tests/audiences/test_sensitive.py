@@ -107,3 +107,18 @@ def test_an_erasure_deletes_the_cached_vectors(project):
 def test_no_campaign_or_item_of_the_sample_is_refused(sample):
     assert sample.query("from items where sensitive not null").empty
     assert "campaign" not in set(sample.query("from sensitive_topics").kind)
+
+
+def test_a_pattern_cannot_pick_out_values_that_are_sensitive_by_meaning_alone(project):
+    tags = ["vip; weak bladder", "vip; tea lover", "newsletter", "wholesale"]
+    rows = [f"u{n},u{n}@example.com,{tag}" for n, tag in enumerate(tags)]
+    project.write("contacts.csv", "\n".join(["user_id,email,tags", *rows]))
+    project.write("follows.csv", "user_id,item\n" + "".join(f"u{n},Tea\n" for n in range(4)))
+    settings = '[interests]\nfollows = "follows.csv"\n[audience]\ncontacts = "contacts.csv"\n'
+    settings += '[[campaigns]]\nname = "a"\ninterest = "Tea"\nwhere = "tags like \'%{}%\'"\n'
+    project.configure(settings.format("vip"))
+    project.build("audiences")
+    assert set(project.query("from audiences").user_id) == {"u0", "u1"}
+    project.configure(settings.format("ladder"))
+    with pytest.raises(UserError, match="says of health"):
+        project.build("audiences")

@@ -30,6 +30,12 @@ SHOP = "We roast our beans on Mondays. Delivery takes two days. Our mugs are mad
         ("Debt consolidation", "financial hardship (debt)"),
         ("Sportwetten", "gambling (sportwetten)"),
         ("Église catholique", "religion (eglise)"),
+        ("Ramipril 5 mg", "health (ramipril)"),
+        ("Zuckerkrankheit", "health (zuckerkrankheit)"),
+        ("Alzheimer's care", "health (alzheimer)"),
+        ("Teachers' union news", "politics (teachers union)"),
+        ("Health clubs and eczema cream", "health (eczema)"),
+        ("Bee hives in April", None),
         ("Christian Dior and Band-Aids", None),
         ("我喜欢赌博游戏", "your list (赌博)"),
         ("Black coffee and healthy snacks for your party after the race", None),
@@ -53,6 +59,7 @@ def test_words_are_found_whole(text, topic):
         ("chain_gang_cc", None),
         ("Black ankle boots", None),
         ("Wir liefern frisches Brot", None),
+        ("Gender: Female", None),
         ("4711", None),
         (None, None),
     ],
@@ -97,5 +104,6 @@ def test_a_model_that_cannot_tell_the_examples_apart_is_refused():
     noise = np.random.default_rng(0).normal(0, 384**-0.5, (9999, 384))
     encoder = Mock(**{"encode.return_value": noise[:1]})
     encoder.model.phrase_vectors = lambda phrases: noise[: len(phrases)]
+    encoder.model.kept = lambda _, compute: compute()
     with pytest.raises(UserError, match="cannot screen topics"):
         Screen([], encoder).topic_of("Garden chairs")

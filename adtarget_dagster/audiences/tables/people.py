@@ -8,6 +8,7 @@ from adtarget_dagster.customers.tables.forecasts import CUSTOMER_COLUMNS
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import find_files
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.settings.language import ModelSource
 
 INTERESTS = [
     Column("community", "VARCHAR", "Their likeliest community, unless it is sensitive."),
@@ -55,12 +56,14 @@ def _rules(settings: Settings) -> list[tuple[Campaign, list[Path]]]:
 @table(
     when=lambda s: wants_audiences(s) and _rules(s),
     inputs=["people", "sensitive_topics", "order_lines", "customer_windows", "contacts", "identities"],
-    settings=lambda s: (_rules(s), audience_of(s).sensitive),
+    settings=lambda s: (_rules(s), audience_of(s).sensitive, s.language.source),
     columns=[Column(name, "VARCHAR") for name in ("campaign", "rule", "user_id")],
     internal=True,
 )
-def rule_removals(build: Build, rules: list[tuple[Campaign, list[Path]]], own_words: list[str]) -> Outcome:
+def rule_removals(
+    build: Build, rules: list[tuple[Campaign, list[Path]]], own_words: list[str], model: ModelSource
+) -> Outcome:
     """The people whom each campaign's where, exclude_buyers_days and exclude_lists leave out."""
     from adtarget_dagster.audiences.rules import store_removals
 
-    return store_removals(build, rules, own_words)
+    return store_removals(build, rules, own_words, model)
