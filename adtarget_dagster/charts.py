@@ -65,9 +65,9 @@ class Series(NamedTuple):
 
 class Axis(NamedTuple):
     title: str
-    show: Callable[[float], str] = "{:,g}".format
+    show: Callable[[float], str] = "{:,.10g}".format
     is_log: bool = False
-    is_whole: bool = False  # ticks only at whole numbers
+    unit: int = 0  # if given, ticks fall only on its multiples
 
 
 def percent(share: float) -> str:
@@ -95,7 +95,7 @@ class Panel:
         self.write(title, font_weight=600)
         self.y += 4
 
-    def add(self, tag: str, text: str | None = None, **attributes: object) -> None:
+    def add(self, tag: str, text: str | None = None, /, **attributes: object) -> None:
         shown = {
             key.replace("_", "-"): f"{value:.1f}" if isinstance(value, float) else str(value)
             for key, value in attributes.items()
@@ -204,10 +204,11 @@ class _Scale:
         self._place: Callable[[float], float] = math.log10 if axis.is_log else float
         places = [self._place(value) for value in values] or [0]
         low, high = min(places), max(places)
-        span = high - low or (1 if axis.is_whole else abs(high)) or 1
+        unit = 1 if axis.is_log else axis.unit
+        span = (high - low or unit or abs(high) or 1) / (unit or 1)
         power = 10 ** math.floor(math.log10(span / 4))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / 4.5)
-        step = max(step, 1) if axis.is_whole or axis.is_log else step
+        step = max(step, 1) * unit if unit else step
         first = math.floor(low / step + 1e-9)
         steps = range(first, max(math.ceil(high / step - 1e-9), first + 1) + 1)
         self.ticks = [10 ** (number * step) if axis.is_log else round(number * step, 12) for number in steps]

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from adtarget_dagster import charts
+from adtarget_dagster.experiments.lift.designs import SHOWN
 from adtarget_dagster.experiments.reports.goals import UNKNOWN, result_name
 
 MOST_ROWS = 12
@@ -39,7 +40,7 @@ def segment_intervals(segments: pd.DataFrame) -> charts.Plot:
 def lift_intervals(rows: pd.DataFrame, labels: pd.Series) -> charts.Plot:
     """Differences from the control, with a panel for each metric."""
     panels = []
-    for metric, own in rows.assign(label=labels).groupby("metric", sort=False):
+    for metric, own in rows.assign(label=labels.str.removesuffix(f": {SHOWN}")).groupby("metric", sort=False):
         shown = (
             own.drop_duplicates("label").head(MOST_ROWS).set_index("label")[["difference", "low", "high", "verdict"]]
         )

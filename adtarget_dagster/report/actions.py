@@ -1,6 +1,7 @@
 """What to do next, most urgent first. The report, the app and `adtarget run` all lead with it."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
 from adtarget_dagster.language.plurals import counted
@@ -8,7 +9,7 @@ from adtarget_dagster.report.data import ReportData, Row
 from adtarget_dagster.report.formats import money, shown
 from adtarget_dagster.report.setup import RemovalList
 
-_MOST_NAMED, _MOST_FILES = 3, 8  # in an action's line
+_MOST_NAMED = 3  # in an action's line
 _SYNC_NOTES = {
     "needs approval": "waits for approval",
     "failed": "the last sync failed",
@@ -32,16 +33,17 @@ class Action(NamedTuple):
     section: str  # of the report, where the rest is
 
     @property
-    def files(self) -> list[str]:
-        return [file for item in self.items for file in item.files]
-
-    @property
     def line(self) -> str:
-        """For a terminal. Removal lists go by their file names."""
-        is_by_file = self.kind == "remove" and self.files
-        names = self.files if is_by_file else list(dict.fromkeys(" ".join(item.name.split()) for item in self.items))
-        most = _MOST_FILES if is_by_file else _MOST_NAMED
-        return f"{self.title}: {', '.join(names[:most])}" + (f" and {len(names) - most:,} more" if names[most:] else "")
+        """For a terminal. Every removal list is named, with a line for each folder."""
+        if self.kind == "remove":
+            return "\n   ".join([f"{self.title}:", *map(_files_of, self.items)])
+        names = list(dict.fromkeys(" ".join(item.name.split()) for item in self.items))
+        more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
+        return f"{self.title}: {', '.join(names[:_MOST_NAMED])}{more}"
+
+
+def _files_of(item: Item) -> str:
+    return ", ".join([*item.files[:1], *(PurePath(file).name for file in item.files[1:])]) or item.name
 
 
 def next_actions(data: ReportData) -> list[Action]:
@@ -205,7 +207,7 @@ def _unfinished_tests(data: ReportData) -> Iterator[Action]:
     ]
     section = "results" if items else "ads"
     items += [
-        Item(row["test"], f"No ad is clearly ahead on {row['kind']}s yet.")
+        Item(row["test"], f"None is clearly ahead on {row['kind']}s yet.")
         for row in data.ads
         if row["is_undecided"] and row["place"] == 1
     ]

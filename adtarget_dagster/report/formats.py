@@ -10,6 +10,7 @@ from markupsafe import Markup, escape
 from adtarget_dagster.charts import percent, significant
 
 _CODE = re.compile(r"`(adtarget [\w -]+|[\w.]+)`")
+_LONG_WORD = re.compile(r"[\w/]{20,}")
 
 
 def shown(value: Any, style: str = "", currency: str | None = None) -> str:
@@ -37,4 +38,9 @@ def money(amount: float, currency: str | None) -> str:
 
 def prose(text: str) -> Markup:
     """Commands and settings in backticks become code. All else stays text."""
-    return Markup(_CODE.sub(r"<code>\1</code>", escape(text)))
+    return Markup(_CODE.sub(r"<code>\1</code>", str(breakable(text))))
+
+
+def breakable(text: str) -> Markup:
+    """Lets a long name such as 2027_Q1_US_Prospecting wrap between its words."""
+    return Markup(_LONG_WORD.sub(lambda word: re.sub(r"(?<=[_/])(?=\w)", "<wbr>", word[0]), str(escape(text))))

@@ -15,7 +15,7 @@ from adtarget_dagster.clicks import MODEL_NAMES
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.report.actions import next_actions
 from adtarget_dagster.report.data import ReportData
-from adtarget_dagster.report.formats import prose, shown
+from adtarget_dagster.report.formats import breakable, prose, shown
 from adtarget_dagster.report.setup import setup_of
 from adtarget_dagster.report.terms import terms_in
 from adtarget_dagster.warehouse.engine import connect
@@ -94,6 +94,6 @@ def environment(*folders: Path) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {"shown": shown, "prose": prose, "counted": counted}
+    templates.filters |= {"shown": shown, "prose": prose, "breakable": breakable, "counted": counted}
     templates.globals |= {"RULES": RULES, "MODEL_NAMES": MODEL_NAMES, "SECTIONS": SECTIONS}
     return templates

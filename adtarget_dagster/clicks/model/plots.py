@@ -26,7 +26,7 @@ def ctr_by_field(rates: pd.DataFrame, mean: float) -> charts.Plot:
         if field == "hour" and values.value.str.isdigit().all():
             hours = sorted(zip(values.value.astype(int), values.smoothed_ctr, strict=True))
             series = [charts.Series("", [(0, mean), (23, mean)], charts.MUTED, "dashes"), charts.Series("", hours)]
-            axes = charts.Axis("Hour of the day", is_whole=True), charts.percent_axis("Click rate")
+            axes = charts.Axis("Hour of the day", unit=6), charts.percent_axis("Click rate")
             panels.append(charts.curves(series, *axes, title))
         else:
             values = values.nlargest(_MAX_BARS, "impressions").sort_values("smoothed_ctr", ascending=False)
@@ -72,7 +72,7 @@ def roc_and_calibration(curves: Mapping[str, Mapping[str, list[float]]]) -> char
 
 
 def metrics_by_day(metrics: pd.DataFrame) -> charts.Plot:
-    days = charts.Axis("Day", lambda day: f"{date.fromordinal(int(day)):%d %b}", is_whole=True)
+    days = charts.Axis("Day", lambda day: f"{date.fromordinal(int(day)):%d %b}", unit=1)
     models = [(model, metrics[metrics.model == model]) for model in reversed(_COLOURS)]
     titles = {"auc": "AUC (higher is better)", "normalized_entropy": "Error against guessing (lower is better)"}
     return charts.Plot(
@@ -93,7 +93,7 @@ def sweep(results: pd.DataFrame, trees: int, depth: int) -> charts.Plot:
         [
             charts.curves(
                 [_series(str(model), points[varied], points.auc) for model, points in rows.groupby("model")],
-                charts.Axis(varied.capitalize(), is_whole=True),
+                charts.Axis(varied.capitalize(), unit=1),
                 charts.Axis("AUC"),
             )
             for varied, rows in panels.items()
