@@ -1,13 +1,14 @@
 """adtarget from Python."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adtarget_dagster import runner
 from adtarget_dagster.build.publish import republish
 from adtarget_dagster.catalog import open_plan
-from adtarget_dagster.clicks.serving import open_scorer
+from adtarget_dagster.clicks.serving.finding import load_serving_model
 from adtarget_dagster.delivery import deliver
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.preview import Preview, try_campaign
@@ -19,6 +20,8 @@ from adtarget_dagster.warehouse.sql import quote_value
 if TYPE_CHECKING:
     import pandas as pd
     from duckdb import DuckDBPyConnection
+
+    from adtarget_dagster.clicks.serving.scorer import Scorer
 
 
 def run(*assets: str, project: Path | str = ".", force: bool = False) -> None:
@@ -57,4 +60,13 @@ def score(
     what_if: bool = False,
 ) -> "pd.DataFrame":
     """A copy of the impressions with `p_click`, and `ecpm` where there is a price, as `adtarget score` gives."""
-    return open_scorer(open_plan(project), what_if=what_if, cost_per_click=cost_per_click).score_frame(impressions)
+    from adtarget_dagster.clicks.serving.scoring import BatchScorer
+
+    return BatchScorer(load_serving_model(open_plan(project)), cost_per_click, what_if).score_frame(impressions)
+
+
+def scorer(project: Path | str = ".") -> "Scorer":
+    """A scorer to keep, which scores rows and chooses ads as `adtarget serve` does, and takes up new models."""
+    from adtarget_dagster.clicks.serving.scorer import Scorer
+
+    return Scorer(partial(open_plan, Path(project).resolve()))

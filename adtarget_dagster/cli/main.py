@@ -8,6 +8,7 @@ from typing import Any
 
 import typer
 
+from adtarget_dagster.cli.choose import choose
 from adtarget_dagster.cli.drop_archive import drop_archive
 from adtarget_dagster.cli.forget import forget
 from adtarget_dagster.cli.init import init
@@ -51,7 +52,7 @@ def _guarded(command: Callable[..., None]) -> Callable[..., None]:
     return guarded
 
 
-for command in (demo, init, run, preview, serve, ui, score, sql, sync, uploaded, forget, readmit, drop_archive):
+for command in (demo, init, run, preview, serve, ui, score, choose, sql, sync, uploaded, forget, readmit, drop_archive):
     app.command()(_guarded(command))
 
 

@@ -21,16 +21,15 @@ def score(
 ) -> None:
     """Add each impression's chance of a click, as p_click."""
     from adtarget_dagster.catalog import open_plan
-    from adtarget_dagster.clicks.model.scoring import describe_unseen
-    from adtarget_dagster.clicks.serving import open_scorer, serving_partition
+    from adtarget_dagster.clicks.serving.finding import load_serving_model
+    from adtarget_dagster.clicks.serving.scoring import BatchScorer, describe_unseen
     from adtarget_dagster.errors import UserError
 
     if not file.is_file():
         raise UserError(f"{file} is not a file. Check its path.")
-    plan = open_plan(project)
-    scorer = open_scorer(plan, what_if=what_if, cost_per_click=_price(cost_per_click))
-    reading, unseen = scorer.score_file(file, out)
-    typer.echo(f"Scored {reading.kept:,} impressions with the model of {serving_partition(plan).day}: {out}")
+    serving = load_serving_model(open_plan(project))
+    reading, unseen = BatchScorer(serving, _price(cost_per_click), what_if).score_file(file, out)
+    typer.echo(f"Scored {reading.kept:,} impressions with the model of {serving.day}: {out}")
     if unseen:
         typer.echo(describe_unseen(unseen))
     if reading.set_aside:

@@ -4,6 +4,7 @@ DuckDB reads a regular UTF-8 file in place. Anything else is first copied, row b
 """
 
 import csv
+import re
 import tempfile
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -59,6 +60,14 @@ class Source:
         spaced = f"regexp_replace({cell}, '[{files.NO_BREAK_SPACES}]', ' ', 'g')"
         tidied = rf"regexp_replace(trim(trim({spaced}, ' ' || chr(9) || chr(0))), {quote_value(_GUARDED)}, '\1\2')"
         return f"case when {' or '.join(untidy)} then nullif({tidied}, '') else {cell} end"
+
+
+def tidy(cell: str) -> str:
+    """`Source.cell` for one text."""
+    if not cell.isascii():
+        cell = re.sub(f"[{files.NO_BREAK_SPACES}]", " ", cell)
+    cell = cell.strip(" \t\0")
+    return re.sub(_GUARDED, r"\1\2", cell, flags=re.ASCII) if cell.startswith(("=", "'")) else cell
 
 
 def sources(

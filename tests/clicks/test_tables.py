@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from adtarget_dagster import api
 from adtarget_dagster.cli.score import score
 from adtarget_dagster.clicks.model.candidates import predict_for_users
-from adtarget_dagster.clicks.serving import serving_partition
+from adtarget_dagster.clicks.serving.finding import serving_partition
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.engine import connect
 from adtarget_dagster.warehouse.sql import query

@@ -80,6 +80,26 @@ class Linear:
             log_odds += effects.get(term.name, average)
         return Contributions(effects, evidence, log_odds)
 
+    def of_pairs(self, users: Rows, numbers: Numbers, ads: Rows) -> np.ndarray:
+        """The log odds of each user (a row) with each ad (a column). `numbers` describe the users.
+
+        Only a term that joins the two sides needs working out for each pair.
+        """
+        of_ads = self.contributions(ads, {}).log_odds - self.intercept - sum(self.averages)
+        log_odds = np.add.outer(self.contributions(users, numbers).log_odds, of_ads)
+        for term, weights, average in zip(self.terms, self.weights, self.averages, strict=True):
+            if any(map(users.has, term.sources)) and any(map(ads.has, term.sources)):
+                [of_ad] = filter(ads.has, term.sources)
+                _, firsts, alike = np.unique(ads.cells(of_ad), return_index=True, return_inverse=True)
+                user, ad = np.divmod(np.arange(len(users) * len(firsts)), len(firsts))
+                keys = (
+                    ads.keys(each).take(firsts[ad]) if each == of_ad else users.keys(each).take(user)
+                    for each in term.sources
+                )
+                effects = weights[reduce(Keys.cross, keys)][0].reshape(len(users), len(firsts))
+                log_odds += (effects.astype(float) - average).take(alike, axis=1)
+        return log_odds
+
     @cached_property
     def _heights(self) -> dict[str, np.ndarray]:
         return {

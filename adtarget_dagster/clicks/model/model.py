@@ -111,9 +111,20 @@ class CtrModel:
         probabilities = np.empty(candidates.num_rows)
         for start in range(0, len(probabilities), _BATCH_ROWS):
             rows = Rows(candidates.slice(start, _BATCH_ROWS), self.fields)
-            contributions = self.linear.contributions(rows, clock(rows, len(rows)) if rows.has("shown_at") else {})
+            contributions = self.linear.contributions(rows, clock(rows, len(rows)))
             probabilities[start : start + len(rows)] = self._probabilities(contributions.log_odds)
         return probabilities
+
+    def predict_pairs(self, users: Rows, ads: Rows) -> np.ndarray:
+        """`predict_what_if` for each user (a row) with each ad (a column). No column may be on both sides."""
+        return self._probabilities(self.linear.of_pairs(users, clock(users, len(users)), ads))
+
+    def for_what_if(self) -> "CtrModel":
+        """Only what `predict_what_if` and `predict_pairs` need, with its lookups ready for a first request."""
+        model = replace(self, exposures=Exposures(), tree_inputs=None, trees="", encoded_trees=None)
+        blank = {"shown_at": np.zeros(1, "datetime64[s]")} | {each.column: [""] for each in self.fields}
+        model.predict_what_if(pa.table(blank))
+        return model
 
     def unseen_shares(self, impressions: pa.Table) -> dict[str, float]:
         """For each field, the share of its values in these rows that the model never learned from."""
@@ -149,8 +160,8 @@ class CtrModel:
 
 
 def clock(rows: Rows, count: int) -> dict[str, np.ndarray]:
-    """The time of day of the first `count` rows."""
-    return {"hour": (rows.times[:count] % DAY / HOUR).astype(np.float32)}
+    """The time of day of the first `count` rows, if they have times."""
+    return {"hour": (rows.times[:count] % DAY / HOUR).astype(np.float32)} if rows.has("shown_at") else {}
 
 
 def thread_count(compute: Compute) -> int:

@@ -1,0 +1,154 @@
+"""Choosing among a file of ads for a file of users."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pyarrow as pa
+
+from adtarget_dagster.clicks.logs.layout import LogField
+from adtarget_dagster.clicks.logs.reading import plain_id
+from adtarget_dagster.clicks.model.model import thread_count
+from adtarget_dagster.clicks.model.rows import USER
+from adtarget_dagster.clicks.serving import choice
+from adtarget_dagster.clicks.serving.finding import ServingModel
+from adtarget_dagster.clicks.serving.originals import output_format, scratch_database, stage_original, write_rows
+from adtarget_dagster.clicks.serving.scoring import MAX_ROWS, Unseen
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
+from adtarget_dagster.inputs.table import read_table
+from adtarget_dagster.warehouse.sql import query
+
+MAX_ADS = 100_000
+MAX_PAIRS = 10**10
+
+_VALUE = "the ad's value"
+
+
+@dataclass(frozen=True)
+class ChoiceReport:
+    """What was read and chosen."""
+
+    users: ReadReport
+    ads: int
+    value: str | None
+    """The header of the ads' values, if they have any."""
+    best_ads: int
+    """How many ads came first for somebody."""
+    unseen: Unseen
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One of the two files. `rows` has the stored columns that were found, and `line`."""
+
+    rows: pa.Table
+    reading: ReadReport
+    header: list[str]
+
+
+def choose_for_file(
+    serving: ServingModel, users_file: Path, ads_file: Path, out: Path, *, top: int = 1, value: str | None = None
+) -> ChoiceReport:
+    """Write each user's row beside those of their best ads. The pairs are never all in memory."""
+    output_format(out)
+    with scratch_database(serving.compute) as db:
+        ads, values = _read_ads(db, serving, ads_file, value)
+        options = replace(serving.options, erased=serving.erased)
+        users = _read(db, users_file, choice.user_fields(serving.layout), options, into="users")
+        chooser = choice.Chooser(serving, ads.rows, values, users.rows.schema.names, top)
+        if users.rows.num_rows * top > MAX_ROWS or users.rows.num_rows * ads.rows.num_rows > MAX_PAIRS:
+            raise UserError(
+                f"{users_file} has {users.rows.num_rows:,} users, and the limit is {MAX_ROWS:,} choices "
+                f"from {MAX_PAIRS:,} pairs of a user and an ad. Split the file."
+            )
+        ranking = _rank(chooser, users.rows, thread_count(serving.compute))
+        user, rank = np.indices(ranking.ads.shape, np.int32).reshape(2, -1)
+        ad, scores = ranking.ads.ravel(), {"p_click": ranking.p_click.ravel()}
+        if values is not None:
+            scores["expected_value"] = scores["p_click"] * values[ad]
+        lines = {"user_line": users.rows["line"].take(user), "ad_line": ads.rows["line"].take(ad)}
+        db.register("choices", pa.table(lines | {"rank": rank + 1} | scores))
+        rows = query("clicks/choices", user_cells=len(users.header), ad_cells=len(ads.header), scores=list(scores))
+        write_rows(db, rows.text, _header(users.header, ads.header, list(scores)), out)
+    return ChoiceReport(
+        users=users.reading,
+        ads=ads.rows.num_rows,
+        value=None if values is None else ads.reading.header[ads.reading.positions[_VALUE]],
+        best_ads=len(np.unique(ranking.ads[:, 0])),
+        unseen=serving.model.unseen_shares(users.rows) | serving.model.unseen_shares(ads.rows),
+        notes=chooser.notes,
+    )
+
+
+def _rank(chooser: choice.Chooser, users: pa.Table, threads: int) -> choice.Ranking:
+    size = chooser.batch_users
+    with ThreadPoolExecutor(threads) as pool:
+        ranked = pool.map(lambda start: chooser.rank(users.slice(start, size)), range(0, users.num_rows or 1, size))
+        return choice.Ranking(*map(np.concatenate, zip(*ranked, strict=True)))
+
+
+def _read_ads(
+    db: duckdb.DuckDBPyConnection, serving: ServingModel, path: Path, value: str | None
+) -> tuple[_Side, np.ndarray | None]:
+    """Every ad must be readable, since one that was set aside might have been the best."""
+    worth = Field(_VALUE, "number", required=False, aliases=choice.value_names(serving, value))
+    options = replace(serving.options, max_set_aside=0)
+    ads = _read(db, path, choice.ad_fields(serving.layout), options, into="ads", others=[worth])
+    if ads.rows.num_rows > MAX_ADS:
+        raise UserError(f"{path} has {ads.rows.num_rows:,} ads, and the limit is {MAX_ADS:,}. Give fewer.")
+    if _VALUE not in ads.reading.found:
+        if value is not None:
+            raise UserError(f"{path} has no column '{value}'. Correct --value.")
+        return ads, None
+    values = ads.rows[_VALUE].to_numpy()
+    if len(wrong := np.flatnonzero(~(values >= 0))):
+        line, header = ads.rows["line"][wrong[0]], ads.reading.header[ads.reading.positions[_VALUE]]
+        raise UserError(f"{path}, line {line}: '{header}' is blank or negative. Give each ad a value of 0 or more.")
+    return ads, values
+
+
+def _read(
+    db: duckdb.DuckDBPyConnection,
+    path: Path,
+    wanted: Sequence[LogField],
+    options: ReadOptions,
+    *,
+    into: str,
+    others: Sequence[Field] = (),
+) -> _Side:
+    fields = [
+        Field(each.header, "time" if each.column == "shown_at" else "text", required=False, person=each.column == USER)
+        for each in wanted
+    ]
+    fields += others
+    reading = read_table(db, path, fields, into="typed", options=options)
+    found = [field for field in wanted if field.header in reading.found]
+    if not found:
+        raise UserError(
+            f"{path} has none of the columns {', '.join(each.header for each in wanted)}. Add those it can."
+        )
+    given = {"others": [field.name for field in others], "line": line_column(fields), "plain_id": plain_id}
+    rows = db.sql(query("clicks/given_fields", fields=found, **given).text).to_arrow_table()
+    db.execute("drop table typed")
+    if "shown_at" in rows.schema.names and rows["shown_at"].null_count:
+        line = rows["line"].filter(rows["shown_at"].is_null())[0]
+        raise UserError(f"{path}, line {line}: the time is blank. Fill it in, or remove its column.")
+    return _Side(rows, reading, stage_original(db, path, fields, options, into=into))
+
+
+def _header(of_users: list[str], of_ads: list[str], scores: list[str]) -> list[str]:
+    """A column whose name is taken gets its side in front."""
+    taken = {"rank", *scores}
+
+    def free(side: str, name: str) -> str:
+        while name and name.casefold() in taken:
+            name = f"{side}_{name}"
+        taken.add(name.casefold())
+        return name
+
+    return [*(free("user", name) for name in of_users), "rank", *(free("ad", name) for name in of_ads), *scores]

@@ -1,0 +1,111 @@
+"""Scoring a user's file or DataFrame with a trained model."""
+
+import logging
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from adtarget_dagster.clicks.logs.reading import read_unlabelled
+from adtarget_dagster.clicks.model.model import thread_count
+from adtarget_dagster.clicks.model.rows import USER
+from adtarget_dagster.clicks.serving.finding import ServingModel
+from adtarget_dagster.clicks.serving.originals import output_format, scratch_database, stage_original, write_rows
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
+from adtarget_dagster.inputs.table import read_table
+
+MAX_ROWS = 20_000_000
+
+Unseen = dict[str, float]
+"""For each field, the share of the scored values that the model has never seen."""
+
+_WORRYING_SHARE = 0.25  # new users are ordinary, but this many new values of another field suggest another spelling
+
+
+def describe_unseen(unseen: Unseen) -> str:
+    shares = ", ".join(f"{name} {share:.1%}" for name, share in unseen.items())
+    return f"Share of values that the model has never seen, and gives an average effect: {shares}."
+
+
+@dataclass(frozen=True)
+class BatchScorer:
+    """Without a `cost_per_click`, that of the settings is used. See `CtrModel` for `what_if`."""
+
+    serving: ServingModel
+    cost_per_click: float | str | None = None
+    what_if: bool = False
+
+    def __post_init__(self) -> None:
+        if isinstance(self.cost_per_click, int | float) and not 0 <= self.cost_per_click < np.inf:
+            raise UserError(f"The cost per click is {self.cost_per_click}. Give a price of 0 or more.")
+
+    def score_frame(self, impressions: pd.DataFrame) -> pd.DataFrame:
+        """A copy with `p_click`. The rows go through a file, so that they are read exactly as the logs were."""
+        self._refuse_scored("The DataFrame", list(impressions))
+        with tempfile.TemporaryDirectory() as folder, scratch_database(self.serving.compute) as db:
+            db.from_df(impressions.rename(columns=str)).write_parquet(str(path := Path(folder, "rows.parquet")))
+            try:
+                scores, _, unseen = self._scores(db, path, replace(self.serving.options, max_set_aside=0))
+            except UserError as error:
+                raise UserError(str(error).replace(str(path), "The DataFrame"), private=error.private) from None
+        scores = scores.reindex(np.arange(len(impressions)) + 1)
+        scored = impressions.assign(**{name: scores[name].to_numpy() for name in scores})
+        scored.attrs["unseen"] = unseen
+        others = [field.name for field in self.serving.model.fields if field.column != USER]
+        if any(unseen.get(name, 0) > _WORRYING_SHARE for name in others):
+            logging.getLogger(__name__).warning(describe_unseen(unseen))
+        return scored
+
+    def score_file(self, path: Path, out: Path) -> tuple[ReadReport, Unseen]:
+        """Write the file's rows, in order, with `p_click`. It is blank in a row that cannot be read."""
+        output_format(out)
+        layout, options = self.serving.layout, self.serving.options
+        fields = [Field(layout.time.header), *(Field(each.header, required=False) for each in layout.texts)]
+        with scratch_database(self.serving.compute) as db, db.cursor() as second, ThreadPoolExecutor(1) as beside:
+            staging = beside.submit(stage_original, db, path, fields, options, into="original")
+            scores, reading, unseen = self._scores(second, path, options)
+            header = staging.result()
+            self._refuse_scored(str(path), header)
+            lines = db.execute("select line from original").fetchnumpy()["line"]
+            db.register("scores", pa.Table.from_pandas(scores.reindex(lines), preserve_index=False))
+            columns = ", ".join([*(f"c{number}" for number in range(len(header))), *scores])
+            write_rows(db, f"select {columns} from original positional join scores", [*header, *scores], out)
+        return reading, unseen
+
+    @property
+    def _cost(self) -> float | str | None:
+        return self.serving.cost_per_click if self.cost_per_click is None else self.cost_per_click
+
+    def _scores(
+        self, db: duckdb.DuckDBPyConnection, path: Path, options: ReadOptions
+    ) -> tuple[pd.DataFrame, ReadReport, Unseen]:
+        """The new columns, by line."""
+        reading = read_unlabelled(db, path, self.serving.layout, options, into="unlabelled")
+        if reading.kept > MAX_ROWS:
+            raise UserError(f"{path} has {reading.kept:,} rows, and the limit is {MAX_ROWS:,}. Score it day by day.")
+        rows = db.sql("from unlabelled").to_arrow_table().combine_chunks()
+        db.execute("drop table unlabelled")
+        model, threads = self.serving.model, thread_count(self.serving.compute)
+        probabilities = model.predict_what_if(rows) if self.what_if else model.predict(rows, threads=threads)
+        scores = pd.DataFrame({"p_click": probabilities}, rows["impression_key"].to_numpy())
+        if self._cost is not None:
+            scores["ecpm"] = 1000 * scores.p_click * self._prices(db, path, self._cost)
+        return scores, reading, model.unseen_shares(rows)
+
+    def _prices(self, db: duckdb.DuckDBPyConnection, path: Path, cost: float | str) -> float | pd.Series:
+        if not isinstance(cost, str):
+            return cost
+        fields = [Field(cost, "number", blank_ok=True), Field(self.serving.layout.time.header)]
+        read_table(db, path, fields, into="prices", options=replace(self.serving.options, max_set_aside=0))
+        return db.execute("from prices").df().set_index(line_column(fields))[cost]
+
+    def _refuse_scored(self, name: str, header: list[str]) -> None:
+        for column in ["p_click"] if self._cost is None else ["p_click", "ecpm"]:
+            if column in header:
+                raise UserError(f"{name} already has a column '{column}'. Rename or remove it.")
