@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from adtarget_dagster.app.guards import guards
+from adtarget_dagster.app.scoring import ScoringApi
 from adtarget_dagster.errors import UserError
 
 MAX_BODY_BYTES = 1 << 20  # a route may set its own
@@ -19,8 +20,10 @@ async def health(request: Request) -> Response:
 
 def create_app(folder: Path, token: str | None = None) -> Starlette:
     """Serve the project in a folder. With a token, every request must carry it."""
+    scoring = ScoringApi(folder.resolve())
     app = Starlette(
-        routes=[Route("/api/health", health)],
+        routes=[Route("/api/health", health), *scoring.routes],
+        lifespan=scoring.lifespan,
         middleware=guards(token),
         exception_handlers={UserError: _mistake},
         max_body_size=MAX_BODY_BYTES,

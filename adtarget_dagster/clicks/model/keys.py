@@ -52,7 +52,7 @@ class Keys:
 
     def per_row(self, of_keys: np.ndarray) -> np.ndarray:
         """Average a number given for each key over its row."""
-        return of_keys if self.starts is None else np.add.reduceat(of_keys * self.shares, self.starts[:-1])
+        return of_keys if self.starts is None else np.add.reduceat(of_keys * self.shares, self.starts[:-1], axis=-1)
 
     def one_hot(self) -> tuple[np.ndarray, "csr_array"]:
         """The distinct keys, and a matrix with a column for each whose rows add up to 1."""
@@ -74,8 +74,7 @@ class Lookup:
 
     def __getitem__(self, keys: Keys) -> list[np.ndarray]:
         """Each kind of number for each row. An unknown key has zeros."""
-        places = self._index.find(keys.values)
-        return [keys.per_row(kind.take(places)) for kind in self._index.numbers]
+        return list(keys.per_row(self._index.numbers.take(self._index.find(keys.values), axis=1)))
 
     @cached_property
     def _index(self) -> "_Index":
@@ -91,7 +90,7 @@ class _Index:
     def __init__(self, keys: np.ndarray, numbers: np.ndarray) -> None:
         order, bits = np.argsort(keys), max(len(keys).bit_length() + 1, 12)
         self._keys = np.append(keys[order], np.uint64(2**64 - 1))
-        self.numbers = list(np.pad(numbers[:, order], ((0, 0), (0, 1))))  # an unknown key is found at -1
+        self.numbers = np.pad(numbers.take(order, axis=1), ((0, 0), (0, 1)))  # an unknown key is found at -1
         self._shift = np.uint64(64 - bits)
         counts = np.bincount((self._keys >> self._shift).view(np.int64), minlength=2**bits)
         self._firsts = (counts.cumsum() - counts).astype(np.int32)

@@ -89,7 +89,7 @@ class RecordReader:
         self._texts = {each.column: _Texts(each, serving.model.vocabulary.get(each.column)) for each in layout.texts}
 
     def read(self, records: Records, fields: Sequence[LogField], *, required: bool) -> pa.Table:
-        """A field that only some records have is blank in the others. Unless required, one that none has is left out."""
+        """A field that some records lack is blank in those. Unless required, one that all lack is left out."""
         keys = _find_keys(records.keys, tuple(self._names[field.column] for field in fields))
         missing = [field.header for field, key in zip(fields, keys, strict=True) if key is None]
         if missing and (required or len(missing) == len(fields)):
