@@ -10,11 +10,12 @@ import numpy as np
 import pyarrow as pa
 
 from adtarget_dagster.clicks.logs.layout import LogField
-from adtarget_dagster.clicks.logs.reading import plain_id
+from adtarget_dagster.clicks.logs.reading import is_erased, plain_id
 from adtarget_dagster.clicks.model.model import thread_count
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving import choice
 from adtarget_dagster.clicks.serving.finding import ServingModel
+from adtarget_dagster.clicks.serving.flags import respell
 from adtarget_dagster.clicks.serving.originals import output_format, scratch_database, stage_original, write_rows
 from adtarget_dagster.clicks.serving.scoring import MAX_ROWS, Unseen
 from adtarget_dagster.errors import UserError
@@ -59,7 +60,7 @@ def choose_for_file(
     with scratch_database(serving.compute) as db:
         ads, values = _read_ads(db, serving, ads_file, value)
         options = replace(serving.options, erased=serving.erased)
-        users = _read(db, users_file, choice.user_fields(serving.layout), options, into="users")
+        users = _read(db, serving, users_file, choice.user_fields(serving.layout), options, into="users")
         chooser = choice.Chooser(serving, ads.rows, values, users.rows.schema.names, top)
         if users.rows.num_rows * top > MAX_ROWS or users.rows.num_rows * ads.rows.num_rows > MAX_PAIRS:
             raise UserError(
@@ -98,7 +99,7 @@ def _read_ads(
     """Every ad must be readable, since one that was set aside might have been the best."""
     worth = Field(_VALUE, "number", required=False, aliases=choice.value_names(serving, value))
     options = replace(serving.options, max_set_aside=0)
-    ads = _read(db, path, choice.ad_fields(serving.layout), options, into="ads", others=[worth])
+    ads = _read(db, serving, path, choice.ad_fields(serving.layout), options, into="ads", others=[worth])
     if ads.rows.num_rows > MAX_ADS:
         raise UserError(f"{path} has {ads.rows.num_rows:,} ads, and the limit is {MAX_ADS:,}. Give fewer.")
     if _VALUE not in ads.reading.found:
@@ -114,6 +115,7 @@ def _read_ads(
 
 def _read(
     db: duckdb.DuckDBPyConnection,
+    serving: ServingModel,
     path: Path,
     wanted: Sequence[LogField],
     options: ReadOptions,
@@ -133,7 +135,10 @@ def _read(
             f"{path} has none of the columns {', '.join(each.header for each in wanted)}. Add those it can."
         )
     given = {"others": [field.name for field in others], "line": line_column(fields), "plain_id": plain_id}
-    rows = db.sql(query("clicks/given_fields", fields=found, **given).text).to_arrow_table()
+    erased = is_erased(options.erased if serving.layout.user in found else None)
+    stored = query("clicks/given_fields", fields=found, **given).text
+    rows = respell(db.sql(f"from ({stored}) where not {erased}").to_arrow_table(), serving.model)
+    reading = replace(reading, kept=rows.num_rows, erased=reading.erased + reading.kept - rows.num_rows)
     db.execute("drop table typed")
     if "shown_at" in rows.schema.names and rows["shown_at"].null_count:
         line = rows["line"].filter(rows["shown_at"].is_null())[0]

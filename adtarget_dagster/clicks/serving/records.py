@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -16,9 +16,9 @@ import pandas as pd
 import pyarrow as pa
 
 from adtarget_dagster.clicks.logs.layout import DECIMAL_ID, LogField
-from adtarget_dagster.clicks.model.keys import Keys
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving.finding import ServingModel
+from adtarget_dagster.clicks.serving.flags import respellings
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs import times
 from adtarget_dagster.inputs.fields import Field
@@ -32,7 +32,6 @@ T = TypeVar("T")
 MAX_KEYS, MAX_KEY_LENGTH, MAX_DEPTH = 1000, 200, 10
 
 _STRANGER = "\0"  # no stored id, since cells are trimmed of it
-_FLAGS = (("true", "false"), ("True", "False"), ("TRUE", "FALSE"), ("t", "f"), ("1", "0"))
 _DECIMAL_ID = re.compile(DECIMAL_ID, re.ASCII)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)?", re.ASCII)
 _EPOCH = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?", re.ASCII)
@@ -83,10 +82,11 @@ class RecordReader:
     def __init__(self, serving: ServingModel) -> None:
         layout, self._options, self._erased = serving.layout, serving.options, serving.erased or None
         self._time, self._zone = layout.time, ZoneInfo(self._options.timezone)
+        self._pattern = times.strptime_pattern(self._options.time_format or "")
         self._names = {
             field.column: names_of(Field(field.header), self._options.columns) for field in (layout.time, *layout.texts)
         }
-        self._texts = {each.column: _Texts(each, serving.model.vocabulary.get(each.column)) for each in layout.texts}
+        self._respellings = respellings(serving.model)
 
     def read(self, records: Records, fields: Sequence[LogField], *, required: bool) -> pa.Table:
         """A field that some records lack is blank in those. Unless required, one that all lack is left out."""
@@ -95,15 +95,17 @@ class RecordReader:
         if missing and (required or len(missing) == len(fields)):
             raise _missing_keys(records, missing, keys, required=required)
         columns = {
-            field.column: self._times(records, key) if field is self._time else self._cells(records, key, field.column)
+            field.column: self._times(records, key) if field is self._time else self._cells(records, key, field)
             for field, key in zip(fields, keys, strict=True)
             if key is not None
         }
         return pa.Table.from_arrays(list(columns.values()), list(columns))
 
-    def _cells(self, records: Records, key: str, column: str) -> pa.Array:
-        texts = records.column(key, self._texts[column].stored)
-        if column == USER and self._erased:
+    def _cells(self, records: Records, key: str, field: LogField) -> pa.Array:
+        texts = records.column(key, partial(_stored, field.separator))
+        if spellings := self._respellings.get(field.column):
+            texts = [spellings.get(text, text) for text in texts]
+        if field.column == USER and self._erased:
             texts = [_STRANGER if text in self._erased else text for text in texts]
         return pa.array(texts, pa.string(), from_pandas=False)
 
@@ -119,12 +121,11 @@ class RecordReader:
 
     def _usual_time(self, text: str) -> datetime | None:
         """The two forms that programs send, as `times.time_sql` reads them. A query would cost more than the model."""
-        time_format = times.strptime_pattern(self._options.time_format or "")
         with suppress(ValueError, OverflowError):
-            if _ISO.fullmatch(text) and not time_format.startswith("%Y-%d"):
+            if _ISO.fullmatch(text) and not self._pattern.startswith("%Y-%d"):
                 time = datetime.fromisoformat(text)
                 return time.astimezone(self._zone).replace(tzinfo=None) if time.tzinfo else time
-            if _EPOCH.fullmatch(text) and not time_format:
+            if _EPOCH.fullmatch(text) and not self._pattern:
                 return datetime.fromtimestamp(int(text[:10]), UTC).astimezone(self._zone).replace(tzinfo=None)
         return None
 
@@ -137,34 +138,14 @@ class RecordReader:
         return [time if isinstance(time, datetime) else None for (time,) in rows]
 
 
-class _Texts:
-    """A field's values as the logs' tables hold them."""
-
-    def __init__(self, field: LogField, known: np.ndarray | None) -> None:
-        self._separator, self._known = field.separator, known
-
-    def stored(self, value: Any) -> str:
-        if type(value) is not str:
-            value = self._spelled(value)
-        if value.isalnum():
-            return value
-        text = tidy(_text(value))
-        return text.partition(".")[0] if _DECIMAL_ID.fullmatch(text) else text
-
-    def _spelled(self, value: Any) -> str:
-        if isinstance(value, bool | np.bool_):
-            return self._flags[not value]
-        if self._separator and isinstance(value, list | tuple | np.ndarray):
-            return self._separator.join(map(_text, value))
-        return _text(value)
-
-    @cached_property
-    def _flags(self) -> tuple[str, str]:
-        """JSON has one spelling of true and false, and each program that writes logs has its own."""
-        for spelling in _FLAGS if self._known is not None else ():
-            if np.isin(Keys.of(pa.chunked_array([spelling])).values, self._known).any():
-                return spelling
-        return _FLAGS[0]
+def _stored(separator: str | None, value: Any) -> str:
+    """A field's value as the logs' tables hold it."""
+    if type(value) is str and value.isalnum():
+        return value
+    if separator and isinstance(value, list | tuple | np.ndarray):
+        value = separator.join(map(_text, value))
+    text = tidy(_text(value))
+    return text.partition(".")[0] if _DECIMAL_ID.fullmatch(text) else text
 
 
 def _text(value: Any) -> str:
@@ -178,6 +159,8 @@ def _text(value: Any) -> str:
         if abs(value) > 2**53:
             raise ValueError("is too large a number to be exact. Send it as text")
         return "" if math.isnan(value) else str(value).removesuffix(".0")
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
     if isinstance(value, int | date | Decimal | np.generic):
         return str(value)
     raise ValueError("is not a text, a number or null. Only a field in multi_valued takes a list of those")

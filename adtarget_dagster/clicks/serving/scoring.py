@@ -15,6 +15,7 @@ from adtarget_dagster.clicks.logs.reading import read_unlabelled
 from adtarget_dagster.clicks.model.model import thread_count
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving.finding import ServingModel
+from adtarget_dagster.clicks.serving.flags import respell
 from adtarget_dagster.clicks.serving.originals import output_format, scratch_database, stage_original, write_rows
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
@@ -89,7 +90,7 @@ class BatchScorer:
         reading = read_unlabelled(db, path, self.serving.layout, options, into="unlabelled")
         if reading.kept > MAX_ROWS:
             raise UserError(f"{path} has {reading.kept:,} rows, and the limit is {MAX_ROWS:,}. Score it day by day.")
-        rows = db.sql("from unlabelled").to_arrow_table().combine_chunks()
+        rows = respell(db.sql("from unlabelled").to_arrow_table(), self.serving.model).combine_chunks()
         db.execute("drop table unlabelled")
         model, threads = self.serving.model, thread_count(self.serving.compute)
         probabilities = model.predict_what_if(rows) if self.what_if else model.predict(rows, threads=threads)
