@@ -44,6 +44,14 @@ def test_five_models_are_compared_and_the_default_finds_the_signal(built):
     assert f"{found.auc['default']:.3f}" in built.outcome("ctr_summary").summary
 
 
+def test_the_summary_says_that_personal_choice_pays(built):
+    found, outcome = built.query("from ctr_summary").set_index("model"), built.outcome("ctr_summary")
+    assert found.per_user_auc["default"] > 0.65 > found.per_user_auc["mean"] == 0.5
+    assert list(found.personal_gain.dropna().index) == ["default"]
+    assert outcome.figures == {"personal_choice_wins": True}
+    assert "for each user beats one ad for all" in outcome.summary
+
+
 def test_the_sweep_agrees_with_the_metrics(built):
     sweep = built.query("select trees, auc from ctr_sweep where model = 'hybrid'").set_index("trees").auc
     assert list(sweep.index) == [5, 20]

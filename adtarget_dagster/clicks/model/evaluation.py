@@ -10,6 +10,7 @@ from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model import metrics, plots, storage
 from adtarget_dagster.clicks.model.backtest import Backtest
 from adtarget_dagster.clicks.model.model import thread_count
+from adtarget_dagster.clicks.model.personal import PersonalGain, replay
 from adtarget_dagster.clicks.model.summaries import DETAILS_FILE, compare
 from adtarget_dagster.settings.click_model import BacktestOptions
 
@@ -17,9 +18,14 @@ from adtarget_dagster.settings.click_model import BacktestOptions
 def evaluate_day(build: Build, layout: LogLayout, options: BacktestOptions, seed: int) -> Outcome:
     backtest = Backtest(build, build.day, layout, options, seed)
     clicked = backtest.judged.clicked
-    predicted = backtest.predictions(storage.load(build.folder_of("ctr_model")), thread_count(build.compute))
-    found = {name: metrics.measure(clicked, each) for name, each in predicted.items()}
-    build.store_rows({"day": build.day, "model": name} | measured for name, measured in found.items())
+    model, people = storage.load(build.folder_of("ctr_model")), metrics.number_people(backtest.judged)
+    predicted = backtest.predictions(model, thread_count(build.compute))
+    found = {
+        name: metrics.measure(clicked, each) | {"per_user_auc": metrics.per_user_auc(clicked, each, people)}
+        for name, each in predicted.items()
+    }
+    found["default"] |= replay(model, backtest.judged, people, seed)._asdict()
+    build.store_rows(PersonalGain()._asdict() | {"day": build.day, "model": name} | found[name] for name in found)
     details = {
         "curves": {name: metrics.curves(clicked, predicted[name]) for name in found if found[name]["auc"] is not None},
         "features": [[name, share, name in backtest.selected] for name, share in backtest.importances.items()],

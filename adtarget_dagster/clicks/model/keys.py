@@ -130,7 +130,7 @@ def _hash_values(cells: pa.Array, separator: str) -> tuple[np.ndarray, np.ndarra
     """The distinct values of each cell, where each cell's begin, and their shares. One with none has the empty one."""
     parts = pc.split_pattern(cells, separator)
     keys, cell = _hash(pc.utf8_trim(parts.values, VALUE_PADDING)), parts.value_parent_indices().to_numpy()
-    filled = keys != _EMPTY
+    filled = keys != EMPTY
     [wanted] = (filled | (np.bincount(cell, filled) == 0)[cell]).nonzero()
     kept = wanted[np.sort(np.unique(combine(cell.astype(np.uint64), keys)[wanted], return_index=True)[1])]
     counts = np.bincount(cell[kept])
@@ -142,4 +142,4 @@ def _hash(texts: pa.Array) -> np.ndarray:
     return pd.util.hash_array(texts.to_numpy(zero_copy_only=False), categorize=False)
 
 
-[_EMPTY] = _hash(pa.array([""]))
+[EMPTY] = _hash(pa.array([""]))

@@ -5,7 +5,9 @@ import pandas as pd
 from scipy.special import entr
 from sklearn.metrics import log_loss, roc_auc_score, roc_curve
 
+from adtarget_dagster.clicks.model.keys import EMPTY
 from adtarget_dagster.clicks.model.rows import USER, Rows
+from adtarget_dagster.clicks.model.terms import placeholder_ids
 from adtarget_dagster.clicks.model.training import TrainingSample
 from adtarget_dagster.warehouse.manifest import Check
 
@@ -28,6 +30,28 @@ def measure(clicked: np.ndarray, probabilities: np.ndarray) -> dict[str, float |
         "impressions": count,
         "clicks": int(clicks),
     }
+
+
+def number_people(rows: Rows) -> np.ndarray:
+    """A number for each row's user. A row whose user is blank, or stands for many people, has one to itself."""
+    if not any(field.column == USER for field in rows.fields):
+        return np.arange(len(rows))
+    users = rows.cells(USER)
+    unknown = np.isin(users, [EMPTY, *placeholder_ids(rows)])
+    return np.where(unknown, len(rows) + np.arange(len(rows)), pd.factorize(users)[0])
+
+
+def per_user_auc(clicked: np.ndarray, probabilities: np.ndarray, people: np.ndarray) -> float | None:
+    """The AUC within each user's own rows, weighted by their number. Only users with both labels have one."""
+    shown, clicks = np.bincount(people), np.bincount(people, clicked)
+    both = (clicks > 0) & (clicks < shown)
+    if not both.any():
+        return None
+    kept = both[people]
+    ranks = pd.Series(probabilities[kept]).groupby(people[kept]).rank()
+    rank_sums = np.bincount(people[kept], ranks * clicked[kept], len(shown))[both]
+    shown, clicks = shown[both], clicks[both]
+    return float(np.average((rank_sums / clicks - (clicks + 1) / 2) / (shown - clicks), weights=shown))
 
 
 def curves(clicked: np.ndarray, probabilities: np.ndarray) -> dict[str, list[float]]:

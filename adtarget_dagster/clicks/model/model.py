@@ -14,6 +14,7 @@ from adtarget_dagster.clicks.model.forest import Forest
 from adtarget_dagster.clicks.model.linear import Linear, numbers_between
 from adtarget_dagster.clicks.model.rows import DAY, HOUR, USER, ModelField, Rows
 from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
+from adtarget_dagster.clicks.model.tastes import Tastes
 from adtarget_dagster.clicks.model.trees import TreeInputs
 from adtarget_dagster.settings.compute import Compute
 
@@ -87,6 +88,7 @@ class CtrModel:
     encoded_trees: TargetEncodedTrees | None = None
     vocabulary: dict[str, np.ndarray] = field(default_factory=dict)
     """For each column, the keys of the values that it learned from."""
+    tastes: Tastes | None = None
 
     @property
     def kind(self) -> Kind:
@@ -112,12 +114,15 @@ class CtrModel:
         for start in range(0, len(probabilities), _BATCH_ROWS):
             rows = Rows(candidates.slice(start, _BATCH_ROWS), self.fields)
             contributions = self.linear.contributions(rows, clock(rows, len(rows)))
-            probabilities[start : start + len(rows)] = self._probabilities(contributions.log_odds)
+            probabilities[start : start + len(rows)] = self._probabilities(contributions.log_odds + self._taste(rows))
         return probabilities
 
     def predict_pairs(self, users: Rows, ads: Rows) -> np.ndarray:
         """`predict_what_if` for each user (a row) with each ad (a column). No column may be on both sides."""
-        return self._probabilities(self.linear.of_pairs(users, clock(users, len(users)), ads))
+        log_odds = self.linear.of_pairs(users, clock(users, len(users)), ads)
+        if self.tastes:
+            log_odds += self.tastes.of_users(users).T @ self.tastes.of_ads(ads)
+        return self._probabilities(log_odds)
 
     def for_what_if(self) -> "CtrModel":
         """Only what `predict_what_if` and `predict_pairs` need, with its lookups ready for a first request."""
@@ -143,13 +148,17 @@ class CtrModel:
             stop = min(start + _BATCH_ROWS, count)
             batch, exposed = rows.between(start, stop), numbers_between(numbers, start, stop)
             contributions = self.linear.contributions(batch, exposed)
-            if self.tree_inputs is None:
-                return contributions.log_odds
-            features = self.tree_inputs.columns(batch, contributions, exposed)
-            corrected = contributions.log_odds + self._forest.predict(features)
-            return self.encoded_trees.blend(corrected, batch, exposed) if self.encoded_trees else corrected
+            found = contributions.log_odds
+            if self.tree_inputs:
+                found = found + self._forest.predict(self.tree_inputs.columns(batch, contributions, exposed))
+            if self.encoded_trees:
+                found = self.encoded_trees.blend(found, batch, exposed)
+            return found + self._taste(batch)
 
         return self._probabilities(np.concatenate([np.zeros(0), *pool.map(log_odds, range(0, count, _BATCH_ROWS))]))
+
+    def _taste(self, rows: Rows) -> np.ndarray | float:
+        return self.tastes.log_odds(rows) if self.tastes else 0.0
 
     def _probabilities(self, log_odds: np.ndarray) -> np.ndarray:
         return 1 / (1 + np.exp(-self.shift - log_odds))

@@ -18,6 +18,7 @@ _FIELD_PENALTY, _CROSS_PENALTY, _CURVE_PENALTY = 30.0, 100.0, 15.0  # 1 / varian
 _PRIOR_KEYS = 3  # how many well-measured keys those beliefs are worth
 _TAIL = 6  # degrees of freedom of the weights' Student t prior
 _DECAY = 1.4  # part of what a key shows within the window is gone by the next day
+_PRIOR_CONFIRMATION = 4.0  # 1 / variance of the belief that `_DECAY` is right
 
 
 class _Block:
@@ -29,6 +30,7 @@ class _Block:
         self.weights, self.evidence = np.zeros(len(self.keys)), np.zeros(len(self.keys))
         self.prior = _CURVE_PENALTY if term.knots else _CROSS_PENALTY if len(term.sources) > 1 else _FIELD_PENALTY
         self.penalty = self.prior
+        self.claimed = self.confirmed = _PRIOR_CONFIRMATION
 
     def penalties(self) -> np.ndarray | float:
         """Some sites and ads lie far from the rest, so a weight that is clearly large is held back less."""
@@ -36,6 +38,11 @@ class _Block:
             return self.penalty
         size = self.penalty * (self.weights**2 + 1 / (self.evidence + self.penalty))
         return self.penalty * (_TAIL + 1) / (_TAIL + size)
+
+    @property
+    def decay(self) -> float:
+        """How much harder the weights are held back to predict another day than to explain their own."""
+        return _DECAY / min(max(self.confirmed / self.claimed, 0.01), _DECAY)
 
     def between(self, start: int, stop: int) -> csr_array:
         starts = self.matrix.indptr[start : stop + 1]
@@ -60,8 +67,8 @@ class LinearFitter:
         """Tune each field's penalty on the rows before `stop`, and return their log odds."""
         return self._sweep(stop, sweeps, tune=True)
 
-    def fit(self, stop: int, sweeps: int) -> None:
-        self._sweep(stop, sweeps, tune=False)
+    def fit(self, stop: int, sweeps: int) -> np.ndarray:
+        return self._sweep(stop, sweeps, tune=False)
 
     def forget_weights(self) -> None:
         self._intercept = 0.0
@@ -75,6 +82,17 @@ class LinearFitter:
             effects[name], evidence[name] = matrix @ block.weights, matrix @ block.evidence
             log_odds += effects[name]
         return Contributions(effects, evidence, log_odds)
+
+    def confirm_tastes(self, contributions: Contributions, clicked: np.ndarray) -> None:
+        """Learn from later rows how much of each user's taste lasts. Repeats within a visit look like taste too."""
+        probability = expit(contributions.log_odds)
+        error, curvature = clicked - probability, probability * (1 - probability)
+        for block in self._blocks:
+            if USER in block.term.sources and len(block.term.sources) > 1:
+                effect = contributions.effects[block.term.name]
+                usual = effect * (block.decay / _DECAY)
+                block.claimed += float((curvature * usual**2).sum())
+                block.confirmed += float((usual * (error + curvature * effect)).sum())
 
     def model(self) -> Linear:
         blocks = self._blocks
@@ -98,14 +116,18 @@ class LinearFitter:
             step = float(np.clip(error.sum() / (curvature.sum() + 1), -1, 1))
             self._intercept += step
             residual = error - curvature * step
+            leverages: dict[str, np.ndarray] = {}
             for block, (matrix, transposed) in zip(self._blocks, matrices, strict=True):
                 block.evidence = transposed @ curvature
-                penalty = block.penalties() * (1 if tune else _DECAY)
+                penalty = block.penalties() * (1 if tune else block.decay)
                 steps = ((transposed @ residual - penalty * block.weights) / (block.evidence + penalty)).clip(-1, 1)
                 block.weights += steps
                 residual -= curvature * (matrix @ steps)
                 if tune and not block.term.knots:
-                    block.penalty = _tuned_penalty(block, matrix, residual, curvature)
+                    evidence, sources = matrix @ block.evidence, block.term.sources
+                    leverage = sum(leverages.get(source, 0) for source in sources)
+                    block.penalty = _tuned_penalty(block, matrix, residual, curvature, evidence, leverage)
+                    leverages[block.term.name] = 1 / (evidence + block.penalty)
             log_odds += (error - residual) / curvature
         return log_odds
 
@@ -115,14 +137,26 @@ def mean_log_odds(clicked: np.ndarray) -> float:
     return float(logit((clicked.sum() + 0.5) / (len(clicked) + 1)))
 
 
-def _tuned_penalty(block: _Block, matrix: csr_array, residual: np.ndarray, curvature: np.ndarray) -> float:
+def _tuned_penalty(
+    block: _Block,
+    matrix: csr_array,
+    residual: np.ndarray,
+    curvature: np.ndarray,
+    evidence: np.ndarray,
+    leverage: np.ndarray | float,
+) -> float:
     """One Fisher-scoring step on the variance of a term's weights.
 
     The variance is right when the weights are as large as their free parameters explain. These are counted from
     squared residuals, since counting them from the curvature shrinks away the fields that have few rows a key.
+
+    A pair's two fields, by their `leverage`, have already taken part of what a key's rows have in common. Unless that
+    is allowed for, a user's few rows seem to disagree with each other, and every taste is shrunk to nothing.
     """
-    share = 1 / np.diff(matrix.indptr)
-    free = (share * residual**2 / (matrix @ block.evidence + block.penalty - share * curvature)).sum()
+    share = 1 / np.diff(matrix.indptr).astype(np.float32)
+    others = evidence - share * curvature
+    left = np.maximum(1 - others * leverage, 0.02)
+    free = float((share * residual**2 / (others + block.penalty / left)).sum())
     excess = block.penalty * (np.square(block.weights).sum() + _PRIOR_KEYS / block.prior) - free - _PRIOR_KEYS
     information = np.square(block.evidence / (block.evidence + block.penalty)).sum() + _PRIOR_KEYS
     return block.penalty / float(np.clip(1 + excess / information, 0.4, 3))

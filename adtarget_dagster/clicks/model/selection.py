@@ -33,7 +33,7 @@ class ModelSelector:
 
     def clearly_beats(self, one: LogOdds, other: LogOdds) -> bool:
         leads = self._losses(other) - self._losses(one)
-        return bool(leads.mean() >= _STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)))
+        return bool(leads.mean() > _STANDARD_ERRORS * leads.std() / np.sqrt(len(leads)))
 
     def _losses(self, log_odds: LogOdds) -> np.ndarray:
         return self.weights * (np.logaddexp(0, log_odds + self.shift) - self.clicked * (log_odds + self.shift))

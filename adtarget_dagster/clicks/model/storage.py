@@ -13,6 +13,7 @@ from adtarget_dagster.clicks.model.linear import Linear, Term
 from adtarget_dagster.clicks.model.model import CtrModel, Exposures
 from adtarget_dagster.clicks.model.rows import ModelField
 from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
+from adtarget_dagster.clicks.model.tastes import Tastes
 from adtarget_dagster.clicks.model.trees import TreeInputs
 from adtarget_dagster.errors import UserError
 
@@ -22,7 +23,9 @@ FORMAT = 2
 _STRUCTURE, _ARRAYS = "model.json", "model.npz"
 # The tags that model.json gives the classes. Their fields are read back in order, so both can be renamed.
 _CLASSES: dict[str, type] = {"Memory": ExposureHistory, "SecondOpinion": TargetEncodedTrees}
-_CLASSES |= {each.__name__: each for each in (CtrModel, Exposures, Linear, Lookup, ModelField, Term, TreeInputs)}
+_CLASSES |= {
+    each.__name__: each for each in (CtrModel, Exposures, Linear, Lookup, ModelField, Tastes, Term, TreeInputs)
+}
 _TAGS = {each: tag for tag, each in _CLASSES.items()}
 
 

@@ -9,6 +9,7 @@ from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model import plots
 from adtarget_dagster.clicks.model.keys import VALUE_PADDING
+from adtarget_dagster.clicks.model.personal import PersonalGain
 from adtarget_dagster.clicks.model.schedule import in_days
 from adtarget_dagster.warehouse.sql import query
 
@@ -30,7 +31,8 @@ def summarise_metrics(build: Build) -> Outcome:
             summary = f"The tenth of impressions rated highest got {lift:.1f} times the average click rate. {summary}"
     if found["default"]["auc"] is not None:
         drawn["Quality by tested day"] = plots.metrics_by_day(build.db.sql("from ctr_metrics order by day").df())
-    return Outcome(summary=summary, plots=drawn)
+    wins, verdict = PersonalGain.of(found["default"]).verdict()
+    return Outcome(summary=f"{summary} {verdict}", figures={"personal_choice_wins": wins}, plots=drawn)
 
 
 def rank_features(build: Build) -> Outcome:

@@ -4,10 +4,11 @@ The window is cut into periods. Each is predicted by a regression fitted on thos
 be, and the trees learn from those predictions. The latest periods are held out for the candidates to compete on.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from functools import partial
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -15,11 +16,13 @@ import pyarrow as pa
 
 from adtarget_dagster.clicks.model.boosting import MAX_ENCODED_ROWS, ResidualTrees, fit_encoded_trees
 from adtarget_dagster.clicks.model.exposures import ExposureHistory
+from adtarget_dagster.clicks.model.factors import find_factors, stack_factors
 from adtarget_dagster.clicks.model.linear import Linear, Numbers, Term, numbers_between
 from adtarget_dagster.clicks.model.model import CtrModel, Exposures, Kind
 from adtarget_dagster.clicks.model.regression import LinearFitter, mean_log_odds
-from adtarget_dagster.clicks.model.rows import DAY, Rows
+from adtarget_dagster.clicks.model.rows import DAY, USER, Rows
 from adtarget_dagster.clicks.model.selection import ModelSelector
+from adtarget_dagster.clicks.model.tastes import Tastes
 from adtarget_dagster.clicks.model.terms import FieldProfile, placeholder_ids
 from adtarget_dagster.clicks.model.trees import TreeInputs
 
@@ -78,22 +81,28 @@ def _select_and_refit(sample: TrainingSample, seed: int, threads: int) -> Traini
     fitter.learn_penalties(held, sweeps=5)
 
     inputs = TreeInputs.of(rows, profile.varying, held)
-    features, log_odds = _predict_forward(fitter, inputs, rows, numbers, cuts)
+    features, log_odds, fitted = _predict_forward(fitter, inputs, rows, numbers, cuts, held)
     residual_trees = ResidualTrees(features, clicked[first:], log_odds, seed)
     trees, boosted = residual_trees.validate(held - first)
     selector = ModelSelector(clicked[held:], sample.weights[held:], sample.shift)
     blended = _try_encoded_trees(rows, numbers, profile, boosted, selector, seed)
     linear, boosted = log_odds[held - first :], boosted if blended is None else blended
-    winner, losses = selector.select({"mean": mean_log_odds(clicked[:held]), "linear": linear, "boosted": boosted})
+    ad_columns = profile.of_role("ad") if USER in profile.varying else []
+    factors = partial(find_factors, rows, columns=ad_columns, placeholders=exposures.placeholders, seed=seed)
+    factor_count, taste = _try_factors(factors(fitted), rows.between(held, len(rows)), boosted, selector)
+    winner, losses = selector.select(
+        {"mean": mean_log_odds(clicked[:held]), "linear": linear + taste, "boosted": boosted + taste}
+    )
     if winner == "mean":
         return Training(mean, losses)
 
     fitter.learn_penalties(len(rows), sweeps=4)
-    fitter.fit(len(rows), sweeps=2)
+    tastes = stack_factors(list(islice(factors(fitter.fit(len(rows), sweeps=2)), factor_count)))
+    model = CtrModel(rows.fields, fitter.model(), exposures, shift=sample.shift, tastes=tastes)
     if winner == "linear":
-        return Training(CtrModel(rows.fields, fitter.model(), exposures, shift=sample.shift), losses)
+        return Training(model, losses)
     encoded = None if blended is None else fit_encoded_trees(rows, numbers, profile.varying, seed)
-    model = CtrModel(rows.fields, fitter.model(), exposures, inputs, residual_trees.fit(trees), sample.shift, encoded)
+    model = replace(model, tree_inputs=inputs, trees=residual_trees.fit(trees), encoded_trees=encoded)
     return Training(model, losses, trees)
 
 
@@ -107,6 +116,19 @@ def _try_encoded_trees(
     early = fit_encoded_trees(rows.between(0, held), numbers_between(numbers, 0, held), profile.varying, seed)
     blended = early.blend(boosted, rows.between(held, len(rows)), numbers_between(numbers, held, len(rows)))
     return None if selector.clearly_beats(boosted, blended) else blended
+
+
+def _try_factors(
+    factors: Iterable[Tastes], held_out: Rows, log_odds: np.ndarray, selector: ModelSelector
+) -> tuple[int, np.ndarray]:
+    """How many factors in a row clearly lower the held-out loss, and what they add to the log odds."""
+    count, taste = 0, np.zeros(len(held_out))
+    for factor in factors:
+        richer = taste + factor.log_odds(held_out)
+        if not selector.clearly_beats(log_odds + richer, log_odds + taste):
+            break
+        count, taste = count + 1, richer
+    return count, taste
 
 
 def _cut_into_periods(rows: Rows) -> list[int]:
@@ -151,15 +173,16 @@ def _follow_exposures(
 
 
 def _predict_forward(
-    fitter: LinearFitter, inputs: TreeInputs, rows: Rows, numbers: Numbers, cuts: list[int]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The trees' features and the regression's log odds, for every period but the first."""
-    features, log_odds = [], []
+    fitter: LinearFitter, inputs: TreeInputs, rows: Rows, numbers: Numbers, cuts: list[int], held: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The trees' features and the regression's log odds for every period but the first, and its fit before `held`."""
+    features, log_odds, fits = [], [], {}
     fitter.forget_weights()
     fitter.fit(cuts[0], sweeps=2)
     for start, stop in pairwise(cuts):
-        fitter.fit(start, sweeps=2)
+        fits[start] = fitter.fit(start, sweeps=2)
         contributions, period = fitter.contributions(start, stop), rows.between(start, stop)
         features.append(inputs.matrix(period, contributions, numbers_between(numbers, start, stop)))
         log_odds.append(contributions.log_odds)
-    return np.concatenate(features), np.concatenate(log_odds)
+        fitter.confirm_tastes(contributions, period.clicked)
+    return np.concatenate(features), np.concatenate(log_odds), fits[held]

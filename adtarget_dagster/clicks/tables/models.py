@@ -26,6 +26,17 @@ _QUALITY = [
     Column("normalized_entropy", "DOUBLE", "The log loss over the entropy of the day's click rate. Lower is better."),
     Column("calibration", "DOUBLE", "Predicted over actual clicks."),
 ]
+_PERSONAL = [
+    Column("per_user_auc", "DOUBLE", "The AUC within each user's own impressions, weighted by their number."),
+    Column(
+        "personal_gain",
+        "DOUBLE",
+        "For `default`: the click rate gained by choosing between two ads for each user, over one choice for all. "
+        "NULL where the two differ on too few impressions.",
+    ),
+    Column("personal_gain_error", "DOUBLE", "Its standard error."),
+    Column("choices_changed", "DOUBLE", "The share of those choices in which the two differ."),
+]
 _TRAINED = [
     Column("day", "DATE", "The last day that it learned from."),
     Column("days", "INTEGER", "How many days it learned from."),
@@ -71,6 +82,7 @@ def ctr_model(build: Build, layout: LogLayout, max_rows: int, pin: date | None, 
         *_QUALITY,
         Column("impressions", "BIGINT", "How many impressions were judged."),
         Column("clicks", "BIGINT", "How many of them were clicked."),
+        *_PERSONAL,
     ],
     checks={
         "inputs_stable": "Each field's values are spread much as in the week before.",
@@ -87,11 +99,11 @@ def ctr_metrics(build: Build, layout: LogLayout, options: BacktestOptions, seed:
 @table(
     when=lambda s: s.clicks,
     inputs=["ctr_metrics"],
-    columns=[_MODEL, Column("windows", "INTEGER", "How many days were tested."), *_QUALITY],
+    columns=[_MODEL, Column("windows", "INTEGER", "How many days were tested."), *_QUALITY, *_PERSONAL],
     headline=True,
 )
 def ctr_summary(build: Build) -> Outcome:
-    """Each model's metrics, averaged over the tested days as in the paper."""
+    """Each model's metrics, averaged over the tested days as in the paper, and whether personal choice pays."""
     from adtarget_dagster.clicks.model.summaries import summarise_metrics
 
     return summarise_metrics(build)
