@@ -55,7 +55,7 @@ def judge_people(
 
 
 def barred_leavers(
-    db: DuckDBPyConnection, project: Project, minimum_age: int, more_contacts: Sequence[Query] = ()
+    db: DuckDBPyConnection, project: Project, minimum_age: int, more_contacts: Query | None = None
 ) -> Query:
     """The ids (user_id) of everyone barred, and those of the ledger's marks (detail) that are barred.
 
@@ -71,15 +71,13 @@ def barred_leavers(
     return query("audiences/gate/barred_leavers", salt=_salt(db))
 
 
-def attach_people(db: DuckDBPyConnection, project: Project, more_contacts: Sequence[Query] = ()) -> None:
+def attach_people(db: DuckDBPyConnection, project: Project, more_contacts: Query | None = None) -> None:
     """Make `contacts`, `identities`, `erased_links`, `order_lines` and `persons` from what is stored."""
     for table in schemas.OPTIONAL.keys() - {"persons"}:
         _attach_stored(db, project, table, schemas.OPTIONAL[table])
     if more_contacts:
-        db.execute("create temp table both_contacts as from contacts")
-        for rows in more_contacts:
-            declared = conform(rows, schemas.schema_of(schemas.CONTACTS))
-            db.execute(f"insert into both_contacts by name {declared.text}")
+        declared = conform(more_contacts, schemas.schema_of(schemas.CONTACTS))
+        db.execute(f"create temp table both_contacts as from contacts union all by name {declared.text}")
         db.execute("create or replace temp view contacts as from both_contacts")
     db.execute(f"create or replace temp view persons as {group_persons(db)}")
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,12 +26,11 @@ from adtarget_dagster.language.countries import country_code
 from adtarget_dagster.language.demographics import gender_of
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.settings.audience import ColumnRole, ContactFormat
-from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, stage_rows
-from adtarget_dagster.warehouse.sql import Query, query, quote_value
+from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
+from adtarget_dagster.warehouse.sql import Query, query
 
 # More people than this never really share an address or a number: it is a placeholder such as none@example.com.
 MAX_SHARERS = 20
-_BATCH_LINES = 125_000  # joining all the details at once would double the memory
 
 _GATES_IN_COLUMNS: tuple[ColumnRole, ...] = ("age", "birth_date", "consent", "opted_out")
 _MEANINGS = {
@@ -40,14 +38,18 @@ _MEANINGS = {
     **dict.fromkeys(("opted_out", "consents", "declines", "allows_phone"), "BOOLEAN"),
     **{"age_from": "SMALLINT", "age_to": "SMALLINT", "unclear_age": "BOOLEAN"},
 }
+_FACTS = (
+    *("user_id", "typed_email", "has_email", "has_phone", "first_name", "last_name", "postcode", "country", "gender"),
+    *("age_from", "age_to", "unclear_age", "opted_out", "allows_phone", "consent", "attributes"),
+)
 _CODES = {"cell": "VARCHAR", "code": "VARCHAR"}
 _PIECES = {"line": "BIGINT", "region": "VARCHAR", "piece": "VARCHAR", "may_be_id": "BOOLEAN"}
 
 
 class ContactsFile(NamedTuple):
-    """A file that has been read. `batches` select the table `contacts` from it."""
+    """A file that has been read. `rows` selects the table `contacts` from it."""
 
-    batches: list[Query]
+    rows: Query
     reading: ReadReport
     columns: list[AssignedColumn]
     barred: Counter[str]  # how many rows each column bars
@@ -55,7 +57,7 @@ class ContactsFile(NamedTuple):
 
 def build_contacts(build: Build, path: Path, how: ContactFormat, today: date, with_addresses: bool) -> Outcome:
     build.progress(f"reading {path.name}")
-    batches, reading, columns, barred = read_contacts(
+    rows, reading, columns, barred = read_contacts(
         build.db, path, how, build.read_options(how), today, with_addresses=with_addresses
     )
     gates.require_readable_gates(path, columns)
@@ -63,10 +65,7 @@ def build_contacts(build: Build, path: Path, how: ContactFormat, today: date, wi
     build.engine.drop("contact_cells")
     # An unreadable row's text would be someone's details.
     build.set_aside(build.project.name_of(path), [row._replace(text="") for row in reading.set_aside])
-    files = [build.scratch / f"batch-{number}.parquet" for number in range(len(batches))]
-    for rows, file in zip(batches, files, strict=True):
-        build.db.execute(f"copy ({conform(rows, build.schema).text}) to {quote_value(file)} (format parquet)")
-    build.store_files(files)
+    build.store(rows)
     unusable = build.engine.fetch_rows(query("audiences/gate/unusable_cells"))
     [placeholders] = build.fetch_one("select count(*) from stored where placeholder")
     problem = _describe_unusable(unusable, placeholders, how.phone_region)
@@ -104,16 +103,17 @@ def read_contacts(
     if "user_id" not in reading.found and not details:
         raise UserError(f"{path} has no column 'user_id', 'email' or 'phone'. Add one, or name it in audience.columns.")
     barred = _stage_meanings(db, columns, set(map(fold, how.consent_values)), today)
-    _stage_records(db, columns, details, address_columns(columns) if with_addresses else {}, how.phone_region)
-    hash_details(db, "contact_records", details, into="contact_details", seeking=False)
-    stage_rows(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
-    pieces = [DetailColumn("piece", "email"), DetailColumn("piece", "phone")]
-    hash_details(db, "unreadable_pieces", pieces, into="unreadable_details", seeking=True)
-    [(last,)] = db.execute("select coalesce(max(line), 0) from contact_records").fetchall()
-    batch = partial(
-        query,
+    address = address_columns(columns) if with_addresses else {}
+    records = _records(db, columns, details, address, how.phone_region, has_ids="user_id" in reading.found)
+    db.execute(f"create or replace temp view contact_records as {records.text}")
+    hash_details(db, "contact_records", details, into="contact_details", seeking=False, carried=_FACTS)
+    DuckDBEngine(db).stage("placeholders", query("audiences/gate/placeholders", max_sharers=MAX_SHARERS))
+    if reading.set_aside:
+        stage_rows(db, "unreadable_pieces", list(_pieces(reading, how.phone_region)), _PIECES)
+        pieces = [DetailColumn("piece", "email"), DetailColumn("piece", "phone")]
+        hash_details(db, "unreadable_pieces", pieces, into="unreadable_details", seeking=True)
+    rows = query(
         "audiences/gate/contacts",
-        max_sharers=MAX_SHARERS,
         has_ids="user_id" in reading.found,
         lists_details=any(each.exported for each in details),
         has_unreadable_rows=bool(reading.set_aside),
@@ -121,8 +121,7 @@ def read_contacts(
         erased_prefix=ERASED_PREFIX,
         records_consent=records_consent_to_ads(columns),
     )
-    batches = [batch(first=first, last=first + _BATCH_LINES - 1) for first in range(0, last + 1, _BATCH_LINES)]
-    return ContactsFile(batches, reading, columns, barred)
+    return ContactsFile(rows, reading, columns, barred)
 
 
 def _roles_given(reading: ReadReport, how: ContactFormat) -> dict[str, ColumnRole]:
@@ -170,19 +169,21 @@ def _stage_meanings(
     return barred
 
 
-def _stage_records(
+def _records(
     db: DuckDBPyConnection,
     columns: Sequence[AssignedColumn],
     details: Sequence[DetailColumn],
     address: dict[str, str],
     region: str | None,
-) -> None:
+    *,
+    has_ids: bool,
+) -> Query:
     barring = [each for each in columns if each.is_gate]
     stage_countries(db, "contact_cells")
     genders = FileColumn(db, "contact_cells", "gender", "gender").cells
     stage_rows(db, "genders", [(cell, gender_of(cell)) for cell in genders], _CODES)
     attributes = [each.column for each in columns if each.role in ("attribute", "status") and is_attribute(each.column)]
-    records = query(
+    return query(
         "audiences/gate/contact_records",
         gates=[each.column.name for each in barring],
         roles={each.role for each in barring},
@@ -190,8 +191,8 @@ def _stage_records(
         attributes={column.label.replace(" ", "_"): column.name for column in attributes},
         region=region,
         address=address,
+        has_ids=has_ids,
     )
-    DuckDBEngine(db).stage("contact_records", records)
 
 
 def stage_countries(db: DuckDBPyConnection, table: str) -> None:

@@ -5,6 +5,7 @@ SQL does the work. Python only tidies the cells that are not written plainly, an
 
 import re
 from collections.abc import Callable, Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -17,7 +18,7 @@ from adtarget_dagster.warehouse.sql import query
 DetailKind = Literal["email", "phone", "handle"]
 
 _HANDLE = re.compile(r"'?(?:@|(?:https?://)?(?:www\.)?(?:x|twitter)\.com/)?(\w{1,15})/?", re.ASCII)
-_TIDIED = {"kind": "VARCHAR", "cell": "VARCHAR", "position": "INTEGER", "text": "VARCHAR"}
+_TIDIED = {"kind": "VARCHAR", "cell": "VARCHAR", "texts": "VARCHAR[]"}
 _PREFIXES = {
     "prefix": "VARCHAR",
     "rest": "BIGINT",
@@ -45,22 +46,34 @@ _FINDERS: dict[str, Callable[[str], list[str]]] = {
 
 
 def hash_details(
-    db: DuckDBPyConnection, rows: str, columns: Sequence[DetailColumn], *, into: str, seeking: bool
+    db: DuckDBPyConnection,
+    rows: str,
+    columns: Sequence[DetailColumn],
+    *,
+    into: str,
+    seeking: bool,
+    carried: Sequence[str] = (),
 ) -> None:
-    """Hash the details in the table `rows`, which has these columns, `line` and `region`.
+    """Hash the details in the table `rows`, which has these columns, `line`, `region` and any that are `carried` over.
 
     sql/audiences/details/details.sql describes the table that results. Only `seeking` gives it the column `sought`.
     """
     engine = DuckDBEngine(db)
-    cells = query("audiences/details/cells", rows=rows, columns=columns, max_cell=MAX_CELL)
+    by_kind = ([each for each in columns if each.kind == kind] for kind in _FINDERS)
+    places = [{each.kind: each for each in place if each} for place in zip_longest(*by_kind)] or [{}]
+    cells = query("audiences/details/cells", rows=rows, places=places, carried=carried, max_cell=MAX_CELL)
     engine.stage("detail_cells", cells)
-    untidy = db.execute("select distinct kind, cell from detail_cells where text is null").fetchall()
-    tidied = [(kind, cell, *found) for kind, cell in untidy for found in enumerate(_FINDERS[kind](cell))]
+    tidied = [
+        (kind, cell, find(cell))
+        for kind, find in _FINDERS.items()
+        for (cell,) in db.execute(f"select distinct {kind}_cell from detail_cells").fetchall()
+        if cell
+    ]
     stage_rows(db, "tidied_cells", tidied, _TIDIED)
-    db.execute(f"create or replace temp view detail_texts as {query('audiences/details/texts').text}")
+    db.execute(f"create or replace temp view detail_texts as {query('audiences/details/texts', kinds=_FINDERS).text}")
 
-    distinct = "select distinct prefix, rest, region from detail_texts where kind = 'phone'"
-    parsed = [(*each, *number) for each in db.execute(distinct).fetchall() if (number := parse_prefix(*each))]
+    distinct = "select distinct prefix, rest, phone_region from detail_texts"
+    parsed = [(*each, *found) for each in db.execute(distinct).fetchall() if each[0] and (found := parse_prefix(*each))]
     stage_rows(db, "phone_prefixes", parsed, _PREFIXES)
-    engine.stage(into, query("audiences/details/details", gmail=GMAIL_DOMAINS, seeking=seeking))
+    engine.stage(into, query("audiences/details/details", gmail=GMAIL_DOMAINS, seeking=seeking, carried=carried))
     engine.drop("detail_cells")

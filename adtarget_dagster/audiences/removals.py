@@ -50,7 +50,7 @@ def refresh_gate(plan: Plan) -> None:
         _build_from_stored(plan, Partition(name))
 
 
-def _refused_contacts(plan: Plan, db: DuckDBPyConnection) -> list[Query]:
+def _refused_contacts(plan: Plan, db: DuckDBPyConnection) -> Query | None:
     """A file that was refused for one column, or for too many bad rows, still says no in the others."""
     audience = audience_of(plan.settings)
     with suppress(UserError):
@@ -61,8 +61,8 @@ def _refused_contacts(plan: Plan, db: DuckDBPyConnection) -> list[Query]:
             read = read_contacts(db, audience.contacts, audience.contact_format, options, date.today())
             # Without its consent column, a file's other answers could empty every list.
             require_earlier_gates(plan.project, audience.contacts, read.columns, ignored=audience.read_as)
-            return read.batches
-    return []
+            return read.rows
+    return None
 
 
 def _build_from_stored(plan: Plan, partition: Partition) -> None:

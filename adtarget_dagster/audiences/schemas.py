@@ -29,7 +29,7 @@ OPT_OUTS = [
     Column("hint", "INTEGER", "22 bits of the key, by which most contacts are ruled out cheaply."),
     Column("mark", "BIGINT", "A salted key."),
     Column("exact_mark", "BIGINT", "If `mark` is that of an id however typed, that of the id as it was typed."),
-    Column("id_shape", "INTEGER", "That id's length, negative for a number."),
+    Column("id_shape", "INTEGER", "That id's length, negative for a number. NULL for an address."),
     Column("salt", "VARCHAR"),
 ]
 OPTIONAL = {

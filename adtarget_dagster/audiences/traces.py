@@ -21,7 +21,7 @@ from adtarget_dagster.warehouse.sql import query
 
 _ROLLS = ("profiles", "follows", "impressions", "order_lines")  # between them they name everyone
 _OWNERS = "select user_id from known_contacts where email_key in (select unnest($1))"
-_ADDRESSES = "select address from contact_details where key in (select unnest($1))"
+_ADDRESSES = "select address from contact_details where email_key in (select unnest($1))"
 
 
 class Traces(NamedTuple):
@@ -71,11 +71,11 @@ def _stage_people(db: DuckDBPyConnection, project: Project, audience: Audience) 
     unread = []  # a broken file must not hold an erasure up
     for table in ("contacts", "identities"):
         stage_directory(project, db, table)
-    db.execute("create temp table contact_details (key bigint, address varchar)")
+    db.execute("create temp table contact_details (email_key bigint, address varchar)")
     if audience.contacts:
         try:
-            for rows in read_contacts(db, audience.contacts, audience.contact_format, options, date.today()).batches:
-                db.execute(f"insert into known_contacts select user_id, email_key, phone_key from ({rows.text})")
+            rows = read_contacts(db, audience.contacts, audience.contact_format, options, date.today()).rows
+            db.execute(f"insert into known_contacts select user_id, email_key, phone_key from ({rows.text})")
         except UserError as error:
             unread.append(str(error))
     if audience.identities:

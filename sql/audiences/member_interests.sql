@@ -39,6 +39,6 @@ counted as (
 
 select
     user_id,
-    list_slice(list(interest order by items desc, popularity desc, interest asc), 1, 3) as interests
+    min_by(interest, (-items, -popularity, interest), 3) as interests
 from counted
 group by user_id

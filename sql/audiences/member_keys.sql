@@ -2,11 +2,18 @@
 -- Reads audiences, contacts, persons and identities.
 {% from "audiences/marks.jinja" import mark_of_id %}
 {% set people = "audiences" %}
-with ids as ({% include "audiences/person_ids.sql" %})
+with ids as ({% include "audiences/person_ids.sql" %}),
+
+shown as materialized (
+    select
+        id,
+        {{ mark_of_id("user_id") }} as token
+    from ids
+    where user_id in (select audiences.user_id from audiences where not audiences.holdout)
+)
 
 select distinct
-    {{ mark_of_id("ids.user_id") }} as token,
+    shown.token,
     unnest(contacts.keys) as key
-from ids
-inner join contacts on ids.id = contacts.user_id
-where ids.user_id in (select audiences.user_id from audiences where not audiences.holdout)
+from shown
+inner join contacts on shown.id = contacts.user_id

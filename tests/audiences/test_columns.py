@@ -188,8 +188,7 @@ def test_an_unreadable_row_bars_everyone_whom_it_names_and_is_not_stored(project
     assert "example.com" not in project.query("from set_aside").to_csv()
 
 
-def test_a_bar_reaches_every_record_of_a_person(project, monkeypatch):
-    monkeypatch.setattr("adtarget_dagster.audiences.contacts._BATCH_LINES", 2)
+def test_a_bar_reaches_every_record_of_a_person(project):
     contacts = (
         "user_id,email,phone,Second email,unsubscribed\na,a@example.com,,old@example.com,yes\n"
         "b,old@example.com,+14155550100,,\nc,c@example.com,415 555 0100,,\nd,d@example.com,,,\n"

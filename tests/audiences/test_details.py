@@ -8,7 +8,7 @@ from phonenumbers import PhoneNumberFormat, PhoneNumberType
 from adtarget_dagster.audiences.details import DetailColumn, hash_details
 from adtarget_dagster.audiences.phones import find_numbers, parse_number
 from adtarget_dagster.inputs.emails import find_addresses, read_emails
-from adtarget_dagster.warehouse.engine import connect, select_rows
+from adtarget_dagster.warehouse.engine import connect, stage_rows
 from tests.audiences.shop import sha
 
 Detail = namedtuple("Detail", "line plain google key keys sought")
@@ -17,11 +17,11 @@ Detail = namedtuple("Detail", "line plain google key keys sought")
 def hashed(cells, kind, regions=None):
     rows = zip(range(len(cells)), cells, regions or [None] * len(cells), strict=True)
     with connect() as db:
-        db.execute(
-            f"create table rows as {select_rows(rows, {'line': 'BIGINT', 'cell': 'VARCHAR', 'region': 'VARCHAR'})}"
-        )
+        stage_rows(db, "rows", rows, {"line": "BIGINT", "cell": "VARCHAR", "region": "VARCHAR"})
         hash_details(db, "rows", [DetailColumn("cell", kind)], into="details", seeking=True)
-        found = db.execute(f"select {', '.join(Detail._fields)} from details order by line, slot").fetchall()
+        google = kind if kind == "handle" else f"google_{kind}"
+        columns = f"line, lower(hex({kind})), lower(hex({google})), {kind}_key, keys, sought"
+        found = db.execute(f"select {columns} from details order by line, slot").fetchall()
     return [Detail(*row) for row in found]
 
 
@@ -125,3 +125,33 @@ def test_parsing_each_prefix_once_agrees_with_parsing_each_number_in_every_count
     expected = [number and sha("".join(number)) for number in numbers]
     assert sum(map(bool, expected)) > len(cases) / 2
     assert [(case, numbers[line]) for line, case in enumerate(cases) if found.get(line) != expected[line]] == []
+
+
+PIECES = [
+    *("a@example.com", "A.b+c@Gmail.com", "ｂ＠example.com", sha("a@example.com"), "x@y", "Ann", "n/a", "12"),
+    *("(415) 555-0100", "+44 20 7946 0018", "14155550101.0", "+52 1 55 1234 5678", "000-000-0000"),
+]
+
+
+def test_hashing_columns_side_by_side_agrees_with_reading_each_cell():
+    rng = random.Random(0)
+    rows = [
+        [rng.choice(["; ", " or "]).join(rng.choices(PIECES, k=rng.randrange(4))) or None for _ in "abc"]
+        for _ in range(500)
+    ]
+    columns = [DetailColumn(name, kind) for name in "abc" for kind in ("email", "phone")]
+    schema = {"line": "BIGINT", "region": "VARCHAR"} | dict.fromkeys("abc", "VARCHAR")
+    with connect() as db:
+        stage_rows(db, "rows", [(line, "US", *row) for line, row in enumerate(rows)], schema)
+        hash_details(db, "rows", columns[:-1], into="details", seeking=False)
+        found = db.execute("select line, slot, email, google_email, lower(hex(phone)) from details").fetchall()
+    emails, phones = set(), set()
+    for line, row in enumerate(rows):
+        for place, cell in enumerate(row):
+            emails |= {(line, slot, *email[:2]) for slot, email in enumerate(read_emails(cell), place * 1000)}
+            for slot, digits in enumerate(find_numbers(cell) if place < 2 else [], place * 1000):
+                if len(digits.lstrip("+0")) > 6 and (number := parse_number(digits, "US")):
+                    phones.add((line, slot, sha("".join(number))))
+    assert {row[:4] for row in found if row[2]} == emails
+    assert {(*row[:2], row[4]) for row in found if row[4]} == phones
+    assert sorted(line for line, slot, *_ in found if not slot) == list(range(len(rows)))

@@ -1,3 +1,5 @@
+import random
+
 import pytest
 
 from adtarget_dagster.audiences.readmitting import readmit
@@ -28,6 +30,20 @@ def test_every_column_of_every_file_is_matched_against_every_detail(shop):
     shop.write("more/a.csv", "id,Email,Other address\n4,x@example.com,p1@example.com\n")
     shop.write("more/b.csv", "Customer ID\n'u2\n")
     assert barred(shop, "phone\n(212) 555-0100\n") == ["u0", "u1", "u2"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sparing_the_ids_that_no_address_can_name_bars_the_same_people(shop, seed):
+    rng = random.Random(seed)
+    forms = ["id{}@example.com", "ID{}@Example.com", "0id{}@example.com", "@id{}", "id{}", "@@id{}@example.com"]
+    ids = [rng.choice(forms).format(n) for n in range(60)]
+    shop.write(
+        "contacts.csv", "user_id,phone\n" + "".join(f"{each},+1 415 555 01{n:02}\n" for n, each in enumerate(ids))
+    )
+    opt_outs = "user_id,email\n" + "".join(f",id{n}@example.com\n" for n in range(0, 60, 2))
+    named = sorted(each for each in ids[::2] if each.endswith(".com"))
+    assert barred(shop, opt_outs) == named
+    assert barred(shop, f"{opt_outs}nobody,\n") == named  # a plain id has every id hashed
 
 
 def test_a_list_of_addresses_needs_no_header(shop):

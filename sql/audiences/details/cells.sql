@@ -1,39 +1,51 @@
--- One row for each filled cell of the columns of details in `rows`. `text` is null unless it is written plainly.
+-- One row for each row of `rows` and each place: its first address, number and handle, then any second ones, and so on.
+-- A cell that is written plainly becomes a text. Any other is kept for Python to tidy.
+{% set plainly = {
+    "email": ("'[\\w.+-]+@[\\w-]+(\\.[\\w-]+)+|[0-9a-fA-F]{64}'", "lower(email_cell)"),
+    "phone": ("'''?\\+?[0-9 ().-]+'", "if(suffix(phone_cell, '.0'), null, translate(phone_cell, ' ().-''', ''))"),
+    "handle": ("'@?\\w{1,15}'", "lower(ltrim(handle_cell, '@'))"),
+} %}
 with cells as (
-    select
-        cast(null as bigint) as line,
-        cast(null as varchar) as region,
-        cast(null as varchar) as kind,
-        0 as place,
-        false as exported,
-        cast(null as varchar) as cell
-    where false
-    {% for column in columns %}
-        union all
+    {% for columns in places %}
         select
+            {% for column in carried %}
+                {{ column | name }},
+            {% endfor %}
             line,
             region,
-            {{ column.kind | value }} as kind,
-            {{ columns[:loop.index0] | selectattr("kind", "equalto", column.kind) | list | length | value }} as place,
-            {{ column.exported | value }} as exported,
-            {{ column.name | name }} as cell
+            {% for kind in plainly %}
+                cast({{ columns[kind].name | name if kind in columns else "null" }} as varchar) as {{ kind }}_cell,
+                {{ (kind in columns and columns[kind].exported) | value }} as {{ kind }}_exported,
+            {% endfor %}
+            {{ loop.index0 }} as place
         from {{ rows | name }}
-        where {{ column.name | name }} is not null
+        {% if not loop.first %}
+            where coalesce(email_cell, phone_cell, handle_cell) is not null
+        {% endif %}
+        {% if not loop.last %}union all{% endif %}
     {% endfor %}
+),
+
+texts as (
+    select
+        {% for kind, (pattern, text) in plainly.items() %}
+            case
+                when strlen({{ kind }}_cell) > {{ max_cell | value }} then null
+                when regexp_full_match({{ kind }}_cell, {{ pattern }}) then {{ text }}
+            end as plain_{{ kind }},
+        {% endfor %}
+        *
+    from cells
 )
 
 select
-    line,
-    region,
-    kind,
-    place,
-    exported,
-    case
-        when strlen(cell) > {{ max_cell | value }} then null
-        when kind = 'email' and regexp_full_match(cell, '[\w.+-]+@[\w-]+(\.[\w-]+)+|[0-9a-fA-F]{64}') then lower(cell)
-        when kind = 'phone' and regexp_full_match(cell, '''?\+?[0-9 ().-]+') and not suffix(cell, '.0')
-            then translate(cell, ' ().-''', '')
-        when kind = 'handle' and regexp_full_match(cell, '@?\w{1,15}') then lower(ltrim(cell, '@'))
-    end as text,
-    if(text is null, cell, null) as cell
-from cells
+    * replace ( -- noqa: AM04
+        -- Opt-outs are sought in each other's columns, and most of those cells plainly hold nothing of the kind.
+        case
+            when plain_email is not null then null
+            when not regexp_full_match(email_cell, '[ -?A-~]{0,63}') then email_cell
+        end as email_cell,
+        if(plain_phone is null and not contains(phone_cell, '@'), phone_cell, null) as phone_cell,
+        if(plain_handle is null, handle_cell, null) as handle_cell
+    )
+from texts

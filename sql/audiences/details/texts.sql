@@ -1,35 +1,39 @@
--- One row for each address, number or handle. Reads detail_cells and tidied_cells.
--- A slot is its place among its line's details of that kind. A number is split before its last six digits or fewer.
-with texts as (
+-- One row for each slot of each line: a place, and a position among the details that one cell holds.
+-- A number is split before its last six digits or fewer. Reads detail_cells and tidied_cells.
+with positions as (
     select
-        line,
-        region,
-        kind,
-        exported,
-        place * 1000 as slot,
-        text
+        detail_cells.*,
+        {% for kind in kinds %}
+            {{ kind }}s.texts as {{ kind }}_texts,
+        {% endfor %}
+        unnest(range(greatest({% for kind in kinds %}len({{ kind }}s.texts), {% endfor %} 1))) as position
     from detail_cells
-    where text is not null
-    union all
+    {% for kind in kinds %}
+        left join tidied_cells as {{ kind }}s
+            on {{ kind }}s.kind = '{{ kind }}' and detail_cells.{{ kind }}_cell = {{ kind }}s.cell
+    {% endfor %}
+),
+
+texts as (
     select
-        detail_cells.line,
-        detail_cells.region,
-        detail_cells.kind,
-        detail_cells.exported,
-        detail_cells.place * 1000 + tidied_cells.position as slot,
-        tidied_cells.text
-    from detail_cells
-    inner join tidied_cells on detail_cells.kind = tidied_cells.kind and detail_cells.cell = tidied_cells.cell
+        {% for kind in kinds %}
+            coalesce(if(position = 0, plain_{{ kind }}, null), {{ kind }}_texts[position + 1]) as {{ kind }}_text,
+        {% endfor %}
+        place * 1000 + position as slot,
+        *
+    from positions
+),
+
+numbers as (
+    select
+        * replace (if(strlen(phone_text) between 7 and 19, phone_text, null) as phone_text),
+        prefix(phone_text, '+') as has_plus
+    from texts
 )
 
 select
-    line,
-    kind,
-    exported,
-    slot,
-    text,
-    if(prefix(text, '+'), '', coalesce(region, '')) as region,
-    least(6, strlen(text) - if(prefix(text, '+'), 6, 4)) as rest,
-    left(text, -rest) as prefix
-from texts
-where kind != 'phone' or (strlen(text) between 7 and 19 and strlen(ltrim(text, '+0')) >= 6)
+    *, -- noqa: AM04
+    if(has_plus, '', coalesce(region, '')) as phone_region,
+    least(6, strlen(phone_text) - if(has_plus, 6, 4)) as rest,
+    left(phone_text, -rest) as prefix
+from numbers

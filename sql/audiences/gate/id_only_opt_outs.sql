@@ -17,6 +17,12 @@ shapes as (
         count(*) filter (where is_matched) as matched
     from only_ids
     group by id_shape
+),
+
+known_shapes as (
+    select distinct {{ shape_of("id") }} as id_shape
+    from all_ids
+    where (select min(shapes.matched) from shapes) = 0
 )
 
 select
@@ -24,7 +30,7 @@ select
     coalesce(sum(matched), 0) as matched,
     coalesce(sum(opt_outs) filter (
         where matched = 0
-        and id_shape not in (select distinct {{ shape_of("all_ids.id") }} from all_ids)
+        and id_shape not in (select known_shapes.id_shape from known_shapes)
         and (
             opt_outs >= {{ enough | value }}
             or (select bool_and(contains(contacts.user_id, '@') or prefix(contacts.user_id, 'phone-')) from contacts)

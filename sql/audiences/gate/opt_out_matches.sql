@@ -20,9 +20,14 @@ likely_keys as materialized (
     where {{ hint_of("key") }} in (select hints.hint from {{ opt_outs | name }} as hints)
 ),
 
+-- An address names only an id with an @, so where the opt-outs give no other ids, the rest need no hashing.
 likely_ids as materialized (
     select * from all_ids
-    where {{ hint_of(loose_id_key("id")) }} in (select hints.hint from {{ opt_outs | name }} as hints)
+    where
+        case
+            when contains(id, '@') or (select count(shapes.id_shape) > 0 from {{ opt_outs | name }} as shapes)
+                then {{ hint_of(loose_id_key("id")) }}
+        end in (select hints.hint from {{ opt_outs | name }} as hints where hints.exact_mark is not null)
 ),
 
 by_detail as (

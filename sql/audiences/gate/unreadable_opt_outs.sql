@@ -4,7 +4,7 @@
 line in (
     select details.line from opt_out_details as details
     where details.slot // 1000 = {{ place }}
-        and details.kind != 'handle'
+        and coalesce(details.email_key, details.phone_key) is not null
 )
 {%- endmacro %}
 select
