@@ -17,10 +17,8 @@ with parsed as (
             when strlen(significant) >= 7 then significant
         end as digits,
         case
-            {% for domain in gmail %}
-                when suffix(texts.email_text, '@{{ domain }}')
-                    then replace(split_part(split_part(texts.email_text, '@', 1), '+', 1), '.', '')
-            {% endfor %}
+            when split_part(texts.email_text, '@', 2) in ({{ gmail | value }})
+                then replace(split_part(split_part(texts.email_text, '@', 1), '+', 1), '.', '')
         end as gmail_name
     from detail_texts as texts
     left join phone_prefixes as prefixes
@@ -38,7 +36,7 @@ shortened as (
     from parsed
 ),
 
-hashes as (
+hashed as (
     select
         *,
         unhex(if(contains(email_text, '@'), sha256(email_text), email_text)) as email_hash,
@@ -59,7 +57,7 @@ all_keys as (
         {{ key_of("plus_hash") }} as plus_key,
         {{ text_key("'national ' || national") }} as national_key,
         {{ text_key("'handle ' || handle_text") }} as handle_key
-    from hashes
+    from hashed
 ),
 
 details as (
