@@ -25,7 +25,9 @@ def time_sql(cell: str, timezone: str, time_format: str | None = None, date_orde
     """Read ISO times, and either the given format or else epoch numbers, spreadsheet serials and written dates."""
     if time_format:
         pattern = strptime_pattern(time_format)
-        parsed = f"try_strptime({cell}, {quote_value(pattern)})"
+        # Whatever the pattern, DuckDB takes the words infinity and epoch for times.
+        has_digit = f"ascii({cell}) between 48 and 57 or regexp_matches({cell}, '[0-9]')"
+        parsed = f"if({has_digit}, try_strptime({cell}, {quote_value(pattern)}), null)"
         forms = [_local(parsed, timezone) if re.search("%[zZ]", pattern) else parsed, _iso(cell, timezone)]
     else:
         forms = [_iso(cell, timezone), _epoch(cell, timezone), _serial(cell), _written(cell, date_order)]

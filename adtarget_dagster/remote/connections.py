@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.sql import quote_name
 
 _BATCH_ROWS = 50_000
+_DAYS_TO_2000 = 10_957
 # Left alone, libpq waits for ever to connect, and for hours on a connection that has silently died.
 _POSTGRES_OPTIONS = {"connect_timeout": 15, "keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
 
@@ -49,7 +51,9 @@ def _postgres(address: str) -> Iterator[Connection]:
             schema = cursor.adbc_execute_schema(sql)
             _require_distinct(schema.names)
             cursor.execute(f"select {', '.join(map(_readable, schema))} from (\n{sql}\n) as result")
-            return cursor.fetch_record_batch()
+            rows = cursor.fetch_record_batch()
+            batches = (pa.record_batch(list(map(_keep_infinity, each.columns)), schema=rows.schema) for each in rows)
+            return pa.RecordBatchReader.from_batches(rows.schema, batches)
 
         yield Connection("postgresql", quote_name, read)
 
@@ -59,6 +63,23 @@ def is_plain_type(kind: pa.DataType) -> bool:
     return any(test(kind) for test in tests)
 
 
+def _keep_infinity(column: pa.Array) -> pa.Array:
+    """The driver moves times from 2000 to 1970 by adding, which wraps both infinities round to the remote past.
+
+    They become the numbers that DuckDB reads as infinite.
+    """
+    if pa.types.is_date32(column.type):
+        whole, shift = pa.int32(), _DAYS_TO_2000
+    elif pa.types.is_timestamp(column.type):
+        whole, shift = pa.int64(), _DAYS_TO_2000 * 86_400_000_000
+    else:
+        return column
+    numbers, largest = column.view(whole), 2 ** (whole.bit_width - 1) - 1
+    for wrapped, infinity in ((shift - largest - 2, largest), (shift - largest - 1, -largest)):
+        numbers = pc.if_else(pc.equal(numbers, pa.scalar(wrapped, whole)), pa.scalar(infinity, whole), numbers)
+    return numbers.view(column.type)
+
+
 def _readable(column: pa.Field) -> str:
     """The driver gives types that Arrow lacks, such as uuid, inet and enums, as bytes, so the server writes them."""
     name, kind = quote_name(column.name), column.type
@@ -66,7 +87,7 @@ def _readable(column: pa.Field) -> str:
         return f"cast(trim_scale(cast({name} as numeric)) as text) as {name}"
     is_list = pa.types.is_list(kind)
     kind = kind.value_type if is_list else kind
-    if kind == pa.string() or is_plain_type(kind):
+    if kind == pa.string() or (is_plain_type(kind) and not (is_list and pa.types.is_temporal(kind))):
         return name
     if not is_list and getattr(kind, "type_name", "") == "numeric":
         return f"cast(trim_scale({name}) as text) as {name}"  # 2.000 could pass for two thousand

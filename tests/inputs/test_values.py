@@ -67,6 +67,11 @@ def test_configured_formats(column, time_format, cell):
     assert column("time", [cell], time_format=time_format) == [datetime(2014, 10, 21, 9)]
 
 
+def test_no_format_makes_a_time_of_infinity(column):
+    cells = ["infinity", "-infinity", "epoch", "May 2 2026"]
+    assert column("time", cells, time_format="%b %d %Y") == [None, None, None, datetime(2026, 5, 2)]
+
+
 @pytest.mark.parametrize("time_format", ["%Q", "nonsense"])
 def test_a_format_that_is_not_one(column, time_format):
     with pytest.raises(UserError, match="does not describe a date"):

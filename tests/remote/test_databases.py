@@ -137,6 +137,17 @@ def test_postgres_types_arrive_as_a_csv_would_show_them(project, fetch, copies, 
     assert read_cells(*copies())[1] == ["a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", *cells]
 
 
+@pytest.mark.parametrize("kind", ["date", "timestamp", "timestamptz"])
+def test_an_infinite_time_stays_infinite(project, fetch, copies, postgres, kind):
+    postgres.executescript(f"""create table follows as select 'u' as user_id, cast(cell as {kind}) as item,
+        array[cast(cell as {kind})] as times from unnest(array['infinity', '-infinity', null, '1969-07-20']) as cell""")
+    project.configure(FOLLOWS)
+    assert fetch() == ""
+    rows = read_cells(*copies())[1:]
+    assert [row[1:] for row in rows[:3]] == [["infinity"] * 2, ["-infinity"] * 2, ["", ""]]
+    assert rows[3][1].startswith("1969-07-")
+
+
 def test_a_columns_type_is_not_taken_from_its_first_rows(project, fetch, sqlite):
     sqlite.execute("create table follows (user_id, item)")
     sqlite.executemany("insert into follows values (?, ?)", [(1, None), (2.0, 5), ("007", "x")])
