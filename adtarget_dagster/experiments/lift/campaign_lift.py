@@ -26,8 +26,8 @@ _FROM_RESULTS = {
 
 
 def build_lift(build: Build, designs: Mapping[str, Design]) -> Outcome:
-    cells = load_cells(build).query("metric == 'conversion'")
-    results = read_out(cells, designs)
+    results = read_out(load_cells(build).query("metric == 'conversion'"), designs)
+    cells = build.db.table("campaign_cells").filter("metric = 'conversion'").to_arrow_table().to_pandas()
     current = {row["campaign"]: row for row in build.engine.fetch(query("experiments/arm_sizes")).to_pylist()}
     rows = []
     for name in designs:

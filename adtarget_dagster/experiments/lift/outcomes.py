@@ -62,7 +62,12 @@ def build_segments(build: Build, designs: Mapping[str, Design]) -> Outcome:
 
 
 def load_cells(build: Build) -> pd.DataFrame:
-    tables = [build.db.table(name).to_arrow_table() for name in ("campaign_cells", "file_cells") if build.has(name)]
+    """The cells that can be compared. A campaign's data that ends before its upload says nothing of the ads."""
+    sources = {
+        "campaign_cells": "from campaign_cells where (measured_until < cast(uploaded_at as date)) is not true",
+        "file_cells": "from file_cells",
+    }
+    tables = [build.db.sql(rows).to_arrow_table() for name, rows in sources.items() if build.has(name)]
     return pd.concat([each.to_pandas() for each in tables], ignore_index=True)
 
 

@@ -70,8 +70,6 @@ def find_segments(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.Data
 
 
 def _compare(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.DataFrame:
-    if "uploaded_at" in cells:  # a campaign's data that ends before the day of its upload says nothing of the ads
-        cells = cells[~(cells["measured_until"] < cells["uploaded_at"].dt.normalize())]
     statuses, notes, void = {}, {}, []
     for name, own in cells.groupby("experiment"):
         design = designs[str(name)]
