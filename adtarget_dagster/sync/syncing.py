@@ -99,6 +99,8 @@ def abandon_account(project: Project, account: str) -> None:
             raise UserError(f"Nothing was synced to the account {account}. There are: {', '.join(known) or 'none'}.")
         record.lists = [each for each in record.lists if each.account != account]
         record.save()
+        last = LastSync.load(project)
+        last._replace(lists=tuple(each for each in last.lists if each.account != account)).save(project)
 
 
 def _scratch(project: Project) -> Path:
