@@ -17,7 +17,11 @@ _HOW_TO_READ = "Dots are estimates, and lines their 95% ranges."
 def variant_intervals(test: pd.DataFrame) -> charts.Plot:
     """One test's control, its winners, and its most shown variants."""
     first = test.iloc[0]
-    merit = (test["verdict"] == "control") * 4 + (test["action"] == "scale") * 2 + (test["verdict"] == "better")
+    merit = (
+        (test["verdict"] == "control") * 4
+        + test["action"].isin(["scale", "run again"]) * 2
+        + (test["verdict"] == "better")
+    )
     rows = test.assign(merit=merit).nlargest(MOST_ROWS, ["merit", "impressions"])
     kind, currency = result_name(first["result_type"]), "" if first["currency"] == UNKNOWN else first["currency"]
     rates = rows[["rate", "rate_low", "rate_high", "verdict"]]

@@ -64,6 +64,31 @@ def test_a_report_without_spend_gets_actions_but_no_budget():
     assert judged.budget_share.isna().all()
 
 
+@pytest.mark.parametrize(
+    ("column", "off"),
+    [("Ad_delivery", "inactive"), ("Campaign_status", "Paused"), ("effective_status", "ADSET_PAUSED")],
+)
+def test_an_ad_that_is_switched_off_is_neither_scaled_nor_funded(column, off):
+    judged = judge(ad_tests([100, 400, 250], 9000, **{column: ["active", off, "active"]}))
+    assert judged.verdict.tolist() == ["control", "better", "better"]
+    assert judged.action.tolist() == ["pause", "leave off", "scale"]
+    assert judged.budget_share.tolist() == pytest.approx([0, 0, 1])
+    assert "consider running it again" in judged.reason[1]
+
+
+def test_a_winner_that_runs_alone_is_scaled_and_a_finished_one_is_run_again():
+    assert judge(ad_tests([100, 400], 9000, Delivery=["paused", "active"])).action.tolist() == ["leave off", "scale"]
+    finished = judge(ad_tests([100, 400], 9000, Delivery="completed"))
+    assert finished.action.tolist() == ["leave off", "run again"]
+    assert finished.budget_share.tolist() == pytest.approx([0, 1])
+
+
+def test_an_ads_latest_status_counts():
+    days = {"Ad_name": list("ABAB"), "Day": ["2026-03-01"] * 2 + ["2026-03-02"] * 2}
+    judged = judge(ad_tests([100, 400] * 2, 9000, Delivery=["paused", "active", "active", "paused"], **days))
+    assert judged.is_off.tolist() == [False, True]
+
+
 def test_nothing_costs_100_percent_less_than_a_control_without_results():
     judged = judge(ad_tests([0, 40], [90_000, 20_000]))
     assert judged.cost_verdict[1] == "better"

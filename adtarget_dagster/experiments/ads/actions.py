@@ -12,6 +12,7 @@ from adtarget_dagster.stats.shrinkage import shrink
 from adtarget_dagster.stats.significance import ALPHA
 
 SCALE, KEEP_TESTING, PAUSE = "scale", "keep testing", "pause"
+RUN_AGAIN, LEAVE_OFF = "run again", "leave off"
 
 _FAR_DEARER = 1.5  # an audience of its own is worth keeping until it costs this many times the report's average
 _NO_BUDGET = 0.005
@@ -28,10 +29,12 @@ def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     else:
         rows["period"] = rows["stratum"]
     paid = rows.groupby("arm")["paid"].sum()
-    ads = arms.assign(paid=paid)[paid > 1e-9]
+    # Where nothing runs any more, the question is what to run again, so all the ads compete.
+    is_out = arms["is_off"] & ~arms["is_off"].all()
+    ads = arms.assign(paid=paid)[(paid > 1e-9) & ~is_out]
     if len(ads):
         ads = _weigh_up(ads, Contest(rows, arms["group"], "paid"), seed)
-    arms = arms.join(ads[ads.columns.difference(arms.columns)]).assign(is_paid=paid > 1e-9)
+    arms = arms.join(ads[ads.columns.difference(arms.columns)]).assign(is_paid=paid > 1e-9, is_out=is_out)
     advice = [_advice(ad, has_spend) for ad in arms.itertuples()]
     arms[["action", "reason"]] = advice
     if not has_spend:
@@ -82,6 +85,17 @@ def _weigh_up(ads: pd.DataFrame, contest: Contest, seed: int) -> pd.DataFrame:
 
 
 def _advice(ad: Any, has_spend: bool) -> tuple[str, str]:
+    if ad.is_out:
+        again = " It clearly did better than the control, so consider running it again."
+        is_better = (ad.cost_verdict if has_spend else ad.verdict) == "better"
+        return LEAVE_OFF, f"It is not running.{again if is_better else ''}"
+    action, reason = _if_running(ad, has_spend)
+    if ad.is_off:
+        return {SCALE: RUN_AGAIN, PAUSE: LEAVE_OFF}.get(action, action), f"It is not running. {reason}"
+    return action, reason
+
+
+def _if_running(ad: Any, has_spend: bool) -> tuple[str, str]:
     if ad.impressions and not ad.adult_impressions:
         return PAUSE, "It was shown only to people under 18."
     if not ad.is_paid:
@@ -98,8 +112,9 @@ def _on_merit(ad: Any, has_spend: bool) -> tuple[str, str]:
         better, worse = "gets more results per impression", "gets fewer results per impression"
     if ad.is_barren:
         return PAUSE, f"It has no result, where the report's average would have given it {_BARREN} or more."
-    if not ad.rivals:
-        return KEEP_TESTING, "No other ad in its test can be compared with it."
+    beats_control = (ad.cost_verdict if has_spend else ad.verdict) == "better"
+    if not (ad.rivals or beats_control):
+        return KEEP_TESTING, "Its test has no other ad that could take its budget."
     if not ad.group_results:
         return KEEP_TESTING, "No ad in its test has a result yet."
     if ad.is_barely_shown:
@@ -110,7 +125,7 @@ def _on_merit(ad: Any, has_spend: bool) -> tuple[str, str]:
         return KEEP_TESTING, "Its results look the cheapest in its test, but another ad earns more for its spend."
     if ad.is_leader and ad.is_proven:
         return SCALE, f"It clearly {better} than the rest of its test{_gap(ad.to_rest, has_spend)}."
-    if ad.is_leader and (ad.cost_verdict if has_spend else ad.verdict) == "better":
+    if ad.is_leader and beats_control:
         return SCALE, f"It leads its test, and clearly {better} than the control."
     if ad.is_leader:
         return KEEP_TESTING, "It leads its test, but that may still be chance."

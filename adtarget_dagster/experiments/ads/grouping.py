@@ -12,7 +12,8 @@ from adtarget_dagster.experiments.ads.days import Calendar, read_calendar
 from adtarget_dagster.experiments.reports.headers import named_column
 from adtarget_dagster.experiments.reports.identity import distinct_names
 from adtarget_dagster.experiments.reports.report import POOL, Report
-from adtarget_dagster.inputs.headers import nearest, normalise
+from adtarget_dagster.experiments.reports.vocabulary import OFF, STATUSES
+from adtarget_dagster.inputs.headers import loose, nearest, normalise
 
 FIGURES = ["impressions", "results", "spend"]
 
@@ -31,7 +32,7 @@ class AdTests:
 
     report: Report
     rows: pd.DataFrame  # the report's rows, with their arm, period, stratum (period and breakdowns) and is_minor
-    arms: pd.DataFrame  # numbered from 0, with group, purse, is_control and the figures summed
+    arms: pd.DataFrame  # numbered from 0, with group, purse, is_control, is_off and the figures summed
     days: int | None  # how many the report covers
     span: tuple[pd.Timestamp, pd.Timestamp] | None  # the first and the last
 
@@ -55,6 +56,7 @@ def arrange(report: Report, within: Sequence[str] | None = None, control: str | 
     arms = grouped[[*FIGURES, "reach", "revenue", "spend_on_minors", *of_adults]].sum(min_count=1)
     arms["reach"] = arms["reach"].where(grouped.size() == 1)  # one person may be in several rows
     arms = arms.join(grouped[["variant", "level", "ad_id", "ad_set", "campaign"]].first()).reset_index()
+    arms["is_off"] = _is_off(report, calendar, grouped.ngroup())
     arms["name"], arms["variant"] = arms["variant"], distinct_names(arms, ["test"] if within else [])
     arms["group"] = arms.groupby(["test", *POOL], sort=False).ngroup()
     arms["purse"] = arms["group"] if within else arms.groupby(POOL, sort=False).ngroup()  # one budget's ads
@@ -70,6 +72,15 @@ def first_by(arms: pd.DataFrame, group: str, merits: list[str]) -> np.ndarray:
     """Marks each group's arm that is highest in these columns, the first of them deciding."""
     best = arms.sort_values(merits, ascending=False, kind="stable").drop_duplicates(group)
     return np.asarray(arms.index.isin(best.index))
+
+
+def _is_off(report: Report, calendar: Calendar, arm: pd.Series) -> pd.Series:
+    """For each arm, whether its latest rows all say that it or its parent is paused, ended, removed or rejected."""
+    off, words = pd.Series(False, report.cells.index), set(map(loose, OFF))
+    for column in map(report.cells.get, report.columns.places(STATUSES)):
+        off |= column.isin([cell for cell in column.unique() if loose(cell) in words])
+    is_earlier = calendar.last < calendar.last.groupby(arm).transform("max")
+    return (off | is_earlier).groupby(arm).all()
 
 
 def _by_columns(report: Report, within: Sequence[str]) -> pd.Series:

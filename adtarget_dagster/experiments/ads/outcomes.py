@@ -4,7 +4,7 @@ import pandas as pd
 
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.charts import shorten
-from adtarget_dagster.experiments.ads.actions import PAUSE, SCALE
+from adtarget_dagster.experiments.ads.actions import PAUSE, RUN_AGAIN, SCALE
 from adtarget_dagster.experiments.ads.grouping import AdTests, arrange
 from adtarget_dagster.experiments.ads.segments import judge_segments
 from adtarget_dagster.experiments.ads.verdicts import judge
@@ -75,7 +75,7 @@ def _describe(results: pd.DataFrame, test: pd.DataFrame) -> str:
     sentences.append(cost if test["spend"].any() else "No spend was found, so cost is not judged.")
     if count > 1:
         sentences.insert(0, f"The report holds {count:,} separate tests, of which the largest is “{first['test']}”.")
-    for action in (SCALE, PAUSE):
+    for action in (SCALE, RUN_AGAIN, PAUSE):
         if names := results[results["action"] == action].sort_values("spend", kind="stable")["variant"].tolist():
             more = f" and {len(names) - 1:,} more" if len(names) > 1 else ""
             sentences.append(f"{action.capitalize()} “{names[-1]}”{more}.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from adtarget_dagster.experiments.ads.actions import PAUSE
+from adtarget_dagster.experiments.ads.actions import LEAVE_OFF, PAUSE
 from adtarget_dagster.experiments.ads.shares import MAX_GROWTH, is_barely_shown
 from adtarget_dagster.experiments.budget.curves import USUAL_ELASTICITY
 from adtarget_dagster.experiments.lift.designs import SHOWN
@@ -78,7 +78,7 @@ def from_ads(ads: pd.DataFrame, currency: str | None) -> Iterator[Option]:
             yield Option(**known, reason=f"Its spend is in {ad.currency}, and the budget is in {currency}.")
             continue
         known["spent"] = ad.paid
-        if ad.action == PAUSE:
+        if ad.action in (PAUSE, LEAVE_OFF):
             yield Option(**known, reason=ad.reason)
         elif not ad.paid:
             yield Option(**known, reason="The report shows no spend on it.")

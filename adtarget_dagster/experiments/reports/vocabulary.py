@@ -116,6 +116,20 @@ INTERACTIONS = _names("interactions, interaktionen, interacciones, interações,
 FORMATS = _names("""interaction types, interaction type, interaction event types, campaign type,
     advertising channel type, ad type, ad format, kampagnentyp, type de campagne, tipo de campaña,
     tipo de campanha""")
+STATUSES = _names("""delivery, delivery status, ad delivery, ad set delivery, campaign delivery, status, ad status,
+    ad state, ad set status, ad group status, ad group state, campaign status, campaign state, keyword status,
+    line item status, creative status, effective status, primary status, approval status, state, auslieferung,
+    anzeigenstatus, anzeigengruppenstatus, kampagnenstatus, diffusion, état, état de l'annonce, état de la campagne,
+    statut, entrega, estado, estado del anuncio, estado de la campaña, veiculação, status do anúncio,
+    status da campanha, pubblicazione, stato, stato annuncio, stato campagna, advertentiestatus, campagnestatus""")
+# The statuses of an ad that cannot be shown until someone acts.
+OFF = _names("""paused, inactive, off, disabled, disable, stopped, suspended, ad off, ad set off, campaign off,
+    ad set inactive, campaign inactive, ad set paused, ad group paused, campaign paused, removed, ad group removed,
+    campaign removed, deleted, archived, completed, recently completed, ended, campaign ended, expired, canceled,
+    cancelled, not delivering, not eligible, rejected, recently rejected, disapproved, not approved, pausiert, inaktiv,
+    entfernt, beendet, abgeschlossen, abgelehnt, mise en veille, en veille, en pause, inactif, supprimée, terminée,
+    refusée, pausado, pausada, en pausa, detenido, detenida, inactivo, eliminado, finalizada, rechazado, inativo,
+    removido, reprovado, in pausa, rimosso, rimossa, non approvato, onderbroken, verwijderd, afgekeurd""")
 TOTALS = _names("""gesamtsumme, insgesamt, łącznie, razem, suma, celkem, toplam, totalt, итого, всего, усього,
     tổng số, tổng cộng, 合計, 总计, 總計, 총계, 합계""")
 # What a pivot table writes for a key that a subtotal leaves open.

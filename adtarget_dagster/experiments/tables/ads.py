@@ -44,7 +44,7 @@ _VARIANT = Column("variant", "VARCHAR", "The ad's name, or else its keyword's, a
         Column("cost_p_value", "DOUBLE", "The same, behind `cost_verdict`."),
         Column("chance_cheapest", "DOUBLE", "The chance that its true cost per result is the lowest."),
         Column("budget_share", "DOUBLE", "Its suggested share of the next budget. With `within`, of its test's."),
-        Column("action", "VARCHAR", "scale, keep testing or pause."),
+        Column("action", "VARCHAR", "scale, keep testing or pause. If it is not running: run again or leave off."),
         Column("reason", "VARCHAR", "Why, in a sentence."),
         Column("caveat", "VARCHAR", "What the report cannot show about the fairness of its test."),
         Column("spend_on_minors", "DOUBLE", "The part of its spend that went to people under 18, where that is shown."),

@@ -3,12 +3,14 @@
 with placed as (
     select
         *,
-        bool_or(action != 'keep testing') over same_test as has_advice,
-        bool_or(action = 'scale') over same_test as has_winner,
+        bool_or(action not in ('keep testing', 'leave off')) over same_test as has_advice,
+        bool_or(action in ('scale', 'run again')) over same_test as has_winner,
         count(*) filter (where action = 'keep testing' and impressions > 0) over same_test as contenders,
         sum(impressions) over same_test as test_impressions,
         row_number() over (
-            same_test order by action != 'scale', action = 'pause', chance_cheapest desc, rate desc, variant, ad_id
+            same_test order by
+                action in ('scale', 'run again') desc, action in ('pause', 'leave off') asc,
+                chance_cheapest desc, rate desc, variant asc, ad_id asc
         ) as place
     from variant_results
     window same_test as (partition by test, result_type, counted_by, currency)
@@ -17,9 +19,11 @@ with placed as (
 ordered as (
     select
         *,
-        action != 'keep testing' or (has_advice and (place = 1 or verdict = 'control')) as matters,
+        action not in ('keep testing', 'leave off') or (has_advice and (place = 1 or verdict = 'control')) as matters,
         row_number() over (
-            order by has_winner desc, has_advice desc, test_impressions desc, test, result_type, counted_by, currency, place
+            order by
+                has_winner desc, has_advice desc, test_impressions desc,
+                test asc, result_type asc, counted_by asc, currency asc, place asc
         ) as position
     from placed
 )
@@ -46,11 +50,13 @@ select
     if(verdict = 'control' and (has_advice or contenders > 1), 'The control', null) as variant_note,
     case cost_verdict when 'better' then 'below the control' when 'worse' then 'above the control' end
         as cost_per_result_note,
-    case action when 'scale' then 'Spend more' when 'pause' then 'Stop' else 'Keep testing' end as advice,
-    case action when 'scale' then 'better' when 'pause' then 'worse' else '' end as advice_class,
+    case action when 'scale' then 'Spend more' when 'pause' then 'Stop' else upper(action[1]) || action[2:] end
+        as advice,
+    case when action in ('scale', 'run again') then 'better' when action = 'pause' then 'worse' else '' end
+        as advice_class,
     not has_winner and contenders > 1 as is_undecided,
     -- Every winner is listed. So are the others that matter, unless there are more than anyone would read.
-    action = 'scale' or position <= 40 or (matters and count(*) filter (where matters) over (order by position) <= 500)
-        as is_listed
+    action in ('scale', 'run again') or position <= 40
+    or (matters and count(*) filter (where matters) over (order by position) <= 500) as is_listed
 from ordered
 order by position
