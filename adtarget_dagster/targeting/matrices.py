@@ -4,8 +4,6 @@ import numpy as np
 import scipy.sparse as sp
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.warehouse.sql import query
-
 
 def read_friends(db: DuckDBPyConnection) -> sp.csr_array:
     """Users x users, symmetric, 1 for each link."""
@@ -18,14 +16,14 @@ def read_friends(db: DuckDBPyConnection) -> sp.csr_array:
 
 def read_counts(db: DuckDBPyConnection) -> sp.csr_array:
     """Users x terms."""
-    [shape] = db.execute("select (select count(*) from profiles), count(distinct term_key) from terms").fetchall()
+    [shape] = db.execute("select (select count(*) from profiles), count(*) from terms").fetchall()
     rows = db.execute("select user_key, term_key, cast(occurrences as float) as occurrences from tfidf").fetchnumpy()
     return sp.csr_array((rows["occurrences"], (rows["user_key"], rows["term_key"])), shape=shape)
 
 
 def read_vocabulary(db: DuckDBPyConnection) -> list[str]:
     """The terms, in the order of their keys."""
-    return list(db.execute(f"{query('targeting/vocabulary').text} order by term_key").fetchnumpy()["term"])
+    return list(db.execute("select term from terms order by term_key").fetchnumpy()["term"])
 
 
 def unit_rows(vectors: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ with products as (
         {% endfor %}
         sum((tfidf.occurrences * term_weights.idf) * (tfidf.occurrences * term_weights.idf)) as user_square
     from tfidf
-    inner join term_weights on tfidf.term_key = term_weights.term_key
+    left join term_weights on tfidf.term_key = term_weights.term_key
     group by tfidf.user_key
 ),
 

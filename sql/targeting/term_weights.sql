@@ -1,11 +1,7 @@
 -- One row for each term: its idf, and its weight in each brief. Dividing by length would not change a cosine.
 -- Reads profiles, terms, tfidf and briefs.
 with rarity as (
-    {% with counts = "tfidf" %}{% include "targeting/idf.sql" %}{% endwith %}
-),
-
-vocabulary as (
-    {% include "targeting/vocabulary.sql" %}
+    {% include "targeting/idf.sql" %}
 ),
 
 written as (
@@ -26,10 +22,10 @@ seeds as (
 brief_counts as (
     select
         written.campaign,
-        vocabulary.term_key,
+        terms.term_key,
         1 as occurrences
-    from vocabulary
-    inner join written on vocabulary.term = written.term
+    from terms
+    inner join written on terms.term = written.term
     union all
     select
         seeds.campaign,

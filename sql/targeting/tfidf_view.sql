@@ -1,10 +1,6 @@
 -- One row for each user and term: count / length * idf. Reads the stored tfidf, profiles and terms.
-with vocabulary as (
-    {% include "targeting/vocabulary.sql" %}
-),
-
-rarity as (
-    {% with counts = "stored" %}{% include "targeting/idf.sql" %}{% endwith %}
+with rarity as (
+    {% include "targeting/idf.sql" %}
 ),
 
 lengths as (
@@ -17,10 +13,9 @@ lengths as (
 
 select
     profiles.user_id,
-    vocabulary.term,
+    rarity.term,
     cast(stored.occurrences as double) / lengths.words * rarity.idf as weight
 from stored
 inner join profiles on stored.user_key = profiles.user_key
 inner join lengths on stored.user_key = lengths.user_key
-inner join vocabulary on stored.term_key = vocabulary.term_key
 inner join rarity on stored.term_key = rarity.term_key

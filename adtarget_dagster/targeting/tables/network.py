@@ -1,6 +1,5 @@
 """The social network's tables, which no campaign affects."""
 
-import csv
 from datetime import date
 from pathlib import Path
 
@@ -8,7 +7,7 @@ from adtarget_dagster.build import Build, Check, Column, Outcome, table
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import FileSection, required
 from adtarget_dagster.settings.social import Social
-from adtarget_dagster.warehouse.engine import sql_paths
+from adtarget_dagster.targeting import COUNTS_FILE
 from adtarget_dagster.warehouse.sql import query
 
 USER_ID, USER_KEY = Column("user_id", "VARCHAR", "The user."), Column("user_key", "INTEGER")
@@ -79,20 +78,14 @@ def links(build: Build, file: Path | None, file_format: FileSection) -> Outcome:
 @table(
     when=lambda s: s.social,
     inputs=["profiles"],
-    columns=[Column("spelling", "VARCHAR"), Column("term", "VARCHAR"), Column("term_key", "INTEGER")],
+    columns=[Column("term", "VARCHAR"), Column("term_key", "INTEGER"), Column("users", "INTEGER")],
     internal=True,
 )
 def terms(build: Build) -> Outcome:
-    """The words in each distinct spelling. Counting them then takes only a split on spaces and a join."""
-    from adtarget_dagster.targeting.words import words
+    """The profiles' words, and how many profiles use each."""
+    from adtarget_dagster.targeting.counting import store_terms
 
-    found, file = build.db.execute(query("targeting/distinct_spellings").text), build.scratch / "terms.csv"
-    with file.open("w", encoding="utf-8", newline="") as out:  # a file keeps memory flat, however large the vocabulary
-        while batch := found.fetchmany(10_000):
-            csv.writer(out).writerows((spelling, word) for run, spelling in batch for word in words(run))
-    build.store(query("targeting/terms", file=sql_paths([file])))
-    [distinct] = build.fetch_one("select count(distinct term_key) from stored")
-    return Outcome(summary=f"The profiles use {distinct:,} different words.", figures={"terms": distinct})
+    return store_terms(build)
 
 
 @table(
@@ -106,12 +99,8 @@ def terms(build: Build) -> Outcome:
     stored_columns=[USER_KEY, Column("term_key", "INTEGER"), Column("occurrences", "INTEGER")],
     view="targeting/tfidf_view",
     view_inputs=["profiles", "terms"],
-    distributed=True,
 )
 def tfidf(build: Build) -> Outcome:
     """How much each word says about each user."""
-    # DuckDB takes an unnested text for one row, and would hold every word in memory to look the terms up in.
-    build.db.execute("set disabled_optimizers = 'join_order,build_side_probe_side'")
-    if not build.compute.threads:  # from three threads on it groups in small tables, a fifth faster
-        build.db.execute("set threads = greatest(current_setting('threads'), 3)")
-    return Outcome(summary=f"{build.store(query('targeting/tfidf')):,} weights of a word in a profile.")
+    rows = build.store_files(sorted(build.folder_of("terms").glob(COUNTS_FILE)))
+    return Outcome(summary=f"{rows:,} weights of a word in a profile.")

@@ -1,5 +1,0 @@
--- One row for each term. Reads terms.
-select distinct
-    term_key,
-    term
-from terms
