@@ -12,6 +12,7 @@ from adtarget_dagster.interests.communities.classifiers import Classifier, Ensem
 from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints
 from adtarget_dagster.interests.plots import quality_by_level
+from adtarget_dagster.interests.recommendations.products import Product
 from adtarget_dagster.interests.recommendations.recommender import Recommender
 from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS
 from adtarget_dagster.settings.interests import Grouping, RecommendationOptions
@@ -57,20 +58,20 @@ def leave_one_out(
     )
     assert model.ranker
     gains = []
-    for batch in follows.batches(len(users)):
+    for batch in m.batches(len(users)):
         some = users[batch]
-        probabilities = model.ranker.items(some, model.neighbours.nearest(some, NEIGHBOURS))
+        probabilities = model.ranker.items(some, model.neighbours.nearest(some, NEIGHBOURS), model.levels[0])
         for number, level in enumerate(model.levels):
-            wanted = m.without(follows.levels[number].of_item[hidden[batch]], level.owned[some])
-            asked = m.row_sizes(m.binary(wanted)) > 0
+            wanted = m.binary(level.level.of_item[hidden[batch]] - level.owned[some])
+            asked = m.row_sizes(wanted) > 0
             methods = {
                 "popularity": level.favourites[np.full(len(some), NONE)],
                 "rules": level.by_rules(some),
-                "default": model.ranker.categories(some, probabilities, number) if number else probabilities,
+                "default": model.ranker.categories(some, probabilities, level) if number else probabilities,
             }
             for method, scores in methods.items():
-                hits = m.pick(wanted, level.best_new(some, scores, CUTOFF)[0])[asked] > 0
-                ndcg = _ndcg(hits, m.row_sizes(m.binary(wanted))[asked])
+                hits = Product.of(wanted).at(level.best_new(some, scores, CUTOFF)[0])[asked] > 0
+                ndcg = _ndcg(hits, m.row_sizes(wanted)[asked])
                 gains.append(pd.DataFrame({"level": number, "method": method, "hit": hits.any(axis=1), "ndcg": ndcg}))
     summary = {"users": ("hit", "size"), "hit_rate": ("hit", "mean"), "ndcg": ("ndcg", "mean")}
     return pd.concat(gains).groupby(["level", "method"]).agg(**summary).reset_index()

@@ -47,8 +47,9 @@ class Follows:
             columns, names = pd.factorize(links["interest"], sort=True)
             of_item = m.incidence(numbers(links["item"], items), columns, (len(items), len(names)))
             levels.append(Level(names, of_item, np.bincount(columns, links["sensitive"]) > 0))
-        columns = numbers(follows["item"], items)
-        friends = m.incidence(rows, np.where(columns == NONE, numbers(follows["item"], users), NONE), (len(users),) * 2)
+        codes, followed = pd.factorize(follows["item"])
+        columns, accounts = (np.append(names.get_indexer(followed), NONE)[codes] for names in (items, users))
+        friends = m.incidence(rows, np.where(columns == NONE, accounts, NONE), (len(users),) * 2)
         matrix = m.incidence(rows, columns, (len(users), len(items)))
         own_account = m.incidence(np.arange(len(users)), items.get_indexer(users), matrix.shape)
         linked = cls(users, matrix, levels, friends, own_account)
@@ -105,10 +106,6 @@ class Follows:
             same = names.get_indexer(other.names)
             owned = owned + profiles @ m.incidence(np.arange(len(same)), same, (len(same), len(names)))
         return owned
-
-    def batches(self, count: int) -> list[Ints]:
-        """The numbers below `count`, in runs so short that a dense row of any level for each fits in memory."""
-        return list(m.batches(np.arange(count), max(len(level.names) for level in self.levels)))
 
     def showable(self, level: int) -> Flags:
         """The interests that may appear in a name or a plot: neither users nor sensitive."""

@@ -1,24 +1,20 @@
-"""Row-wise operations on score matrices, which are dense for small catalogues and sparse for large ones."""
+"""Row-wise operations on matrices of follows and scores."""
 
-from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
 Sparse: TypeAlias = sparse.csr_array
-Scores: TypeAlias = Floats | Sparse
 
 NONE = -1  # an index that points at nothing
 LOW_HALF = 2**32 - 1
-VETO = np.float32(-1e9)
-BATCH_CELLS = 8_000_000  # bounds a batch's memory even if all its cells are filled
+BATCH = 1024
+SPARE_FACTORS, POWER_ITERATIONS = 8, 4
 
 
 def incidence(rows: Ints, columns: Ints, shape: tuple[int, int]) -> Sparse:
@@ -68,107 +64,60 @@ def tfidf(matrix: Sparse) -> Sparse:
     return unit_rows(rescale(matrix, columns=rarity(matrix)))
 
 
+def unit_vectors(vectors: Floats) -> Floats:
+    """`unit_rows` for a dense matrix."""
+    return np.asarray(vectors * damping(np.einsum("ij,ij->i", vectors, vectors), 0.5)[:, None])
+
+
 def column_factors(matrix: Sparse, rank: int, seed: int) -> Floats:
-    """A short vector for each column, from the truncated SVD."""
-    _, _, factors = randomized_svd(matrix, min(rank, *matrix.shape), n_iter=3, flip_sign=False, random_state=seed)
-    return np.ascontiguousarray(factors.T)
+    """A short vector for each column, from the randomised SVD (Halko, Martinsson and Tropp, 2011).
+
+    It works on the columns' side alone, so it takes a fraction of the time of scikit-learn's where rows are many.
+    """
+    shape = matrix.shape[1], min(rank + SPARE_FACTORS, *matrix.shape)
+    factors: Floats = np.random.default_rng(seed).standard_normal(shape, np.float32)
+    for _ in range(POWER_ITERATIONS):
+        factors = (matrix.T @ (matrix @ factors)).astype(np.float64)
+        squares, axes = (each[..., ::-1] for each in np.linalg.eigh(factors.T @ factors))
+        real = squares > 1e-10 * squares[0]  # the rest is rounding error
+        factors = (factors @ (axes * real / np.sqrt(np.where(real, squares, 1)))).astype(np.float32)
+    return np.ascontiguousarray(factors[:, :rank])
 
 
-def batches(rows: Ints, width: int) -> Iterator[Ints]:
-    step = int(np.clip(BATCH_CELLS // max(width, 1), 1, 2048))
-    for start in range(0, len(rows), step):
-        yield rows[start : start + step]
+def batches(count: int) -> list[Ints]:
+    """The numbers below `count`, in runs whose working arrays stay in the processor's cache."""
+    return np.split(np.arange(count), range(BATCH, count, BATCH))
 
 
-def best(scores: Scores, count: int) -> tuple[Ints, Floats]:
+def best(scores: Floats, count: int) -> tuple[Ints, Floats]:
     """The columns and values of each row's `count` highest positive scores, best first, padded with `NONE` and 0.
 
     Ties go to the lowest column.
     """
-    if isinstance(scores, np.ndarray):
-        top = _top_keys(_keys(scores, np.arange(scores.shape[1])), count)
-    else:
-        keys, top = _keys(scores.data, scores.indices), np.zeros((scores.shape[0], count), np.int64)
-        for row, (start, end) in enumerate(pairwise(scores.indptr.tolist())):
-            if end - start > count:
-                keys[start:end].partition(end - start - count)
-                start = end - count
-            top[row, : end - start] = keys[start:end]
-        top.sort(axis=1)
-    top = top[:, ::-1]
-    real = top > LOW_HALF
-    columns, values = LOW_HALF - (top & LOW_HALF), (top >> 32).astype(np.int32).view(np.float32)
-    return np.where(real, columns, NONE).astype(np.int32), np.where(real, values, 0)
+    keys = scores.astype(np.float32, copy=False).view(np.int32).astype(np.int64, order="C")
+    keys <<= 32
+    keys |= LOW_HALF - np.arange(scores.shape[1])
+    if keys.shape[1] > count:
+        keys.partition(-count, axis=1)
+    return ranked(np.pad(keys[:, -count:], ((0, 0), (0, max(count - keys.shape[1], 0)))))
 
 
-def _keys(values: Floats, columns: Ints) -> Ints:
-    """A value and its column as one integer, since sorting is much faster than arg-sorting.
+def ranked(keys: Ints) -> tuple[Ints, Floats]:
+    """Sort and unpack keys. A key is a score's bits above `LOW_HALF - column`: sorting is faster than arg-sorting.
 
     The bits of positive floats sort as the floats do, and those of negative ones make negative integers.
     """
-    keys = values.astype(np.float32, copy=False).view(np.int32).astype(np.int64, order="C")
-    keys <<= 32
-    keys |= LOW_HALF - columns.astype(np.int64)
-    return keys
-
-
-def _top_keys(keys: Ints, count: int) -> Ints:
-    if keys.shape[1] > count:
-        keys.partition(-count, axis=1)
-    return np.sort(np.pad(keys[:, -count:], ((0, 0), (0, max(count - keys.shape[1], 0)))), axis=1)
+    top = np.sort(keys * (keys > LOW_HALF), axis=1)[:, ::-1]
+    return ~top.astype(np.int32), (top >> 32).astype(np.int32).view(np.float32)
 
 
 def spread(columns: Ints, values: Floats, width: int) -> Sparse:
     """The sparse matrix that holds each row's `values` in its `columns`: the inverse of `best`."""
     real = columns != NONE
     starts = np.concatenate([[0], np.cumsum(real.sum(axis=1))]).astype(np.int32)
-    cells = values[real].astype(np.float32), columns[real].astype(np.int32), starts
+    cells = values[real].astype(np.float32, copy=False), columns[real].astype(np.int32, copy=False), starts
     return sparse.csr_array(cells, shape=(len(columns), width))
-
-
-def pick(scores: Scores, columns: Ints) -> Floats:
-    """Each row's scores in its own `columns`, and 0 for `NONE`."""
-    if isinstance(scores, np.ndarray):
-        return np.take_along_axis(scores, columns, axis=1) * (columns != NONE)
-    # A product's rows are unsorted, so scipy would scan a whole row for each look-up. One shared row is faster.
-    picked, row = np.empty(columns.shape, np.float32), np.zeros(scores.shape[1] + 1, np.float32)
-    for place, (start, end) in enumerate(pairwise(scores.indptr.tolist())):
-        filled = scores.indices[start:end].astype(np.intp)
-        row[filled] = scores.data[start:end]
-        picked[place] = row[columns[place]]
-        row[filled] = 0
-    return picked
-
-
-def without(scores: Scores, unwanted: Sparse) -> Scores:
-    """The scores with the `unwanted` cells made negative, so that `best` passes them over."""
-    return scores + VETO * (unwanted.toarray() if isinstance(scores, np.ndarray) else unwanted)
-
-
-def strongest_per_row(matrix: Sparse, count: int) -> Sparse:
-    """The matrix with only the `count` largest entries of each row."""
-    pruned = matrix.copy()
-    for row in np.flatnonzero(row_sizes(matrix) > count):
-        values = pruned.data[pruned.indptr[row] : pruned.indptr[row + 1]]
-        values[np.argsort(-values, kind="stable")[count:]] = 0
-    pruned.eliminate_zeros()
-    return pruned
 
 
 def transposed(matrix: Sparse) -> Sparse:
     return sparse.csr_array(matrix.T)
-
-
-def shared(left: Sparse, right: Sparse, pairs: Ints) -> Sparse:
-    """A row for each cell of `pairs`: that row of `left` times the row of `right` that the cell names."""
-    rows = np.repeat(np.arange(len(pairs)), pairs.shape[1])
-    return left[rows].multiply(right[pairs.ravel()])
-
-
-def strongest(matrix: Sparse) -> Ints:
-    """The column of each row's highest positive entry, or `NONE`."""
-    rows, highest = np.repeat(np.arange(matrix.shape[0]), row_sizes(matrix)), np.zeros(matrix.shape[0], matrix.dtype)
-    np.maximum.at(highest, rows, matrix.data)
-    winners, columns = (matrix.data == highest[rows]) & (matrix.data > 0), np.full(matrix.shape[0], NONE)
-    np.maximum.at(columns, rows[winners], matrix.indices[winners])
-    return columns

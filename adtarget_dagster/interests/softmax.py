@@ -1,7 +1,7 @@
 """Models of which one of several options is chosen, fitted by the softmax (listwise) loss.
 
-Features have the shape (choices, options, features). scikit-learn has no such loss. Its network and LightGBM's
-ranker both rank worse here, and take 3 to 9 times as long to fit: docs/interests.md has the figures.
+scikit-learn has no such loss. Its network and LightGBM's ranker both rank worse here, and take 3 to 9 times as long
+to fit: docs/interests.md has the figures.
 """
 
 from dataclasses import dataclass
@@ -22,7 +22,10 @@ IMPOSSIBLE = np.float32(-1e4)
 
 
 def fit_linear(features: Floats, chosen: Ints, weights: Floats | None = None) -> Floats:
-    """Non-negative coefficients under which `softmax(features @ coefficients)` fits the choices."""
+    """Non-negative coefficients under which `softmax(features @ coefficients)` fits the choices.
+
+    Features have the shape (choices, options, features).
+    """
     count, options, width = features.shape
     doubt = 2 / (count + 2)  # as in Platt scaling, a few choices that all fit do not make for certainty
     targets = np.eye(options)[chosen] * (1 - doubt) + doubt / options
@@ -38,52 +41,54 @@ def fit_linear(features: Floats, chosen: Ints, weights: Floats | None = None) ->
 
 @dataclass(frozen=True)
 class Network:
-    """A linear model plus one small hidden layer, which lets a signal's weight depend on the user and the item."""
+    """A linear model plus one small hidden layer, which lets a signal's weight depend on the user and the item.
 
-    centre: Floats
-    scale: Floats
+    Features have the shape (features, choices, options).
+    """
+
     layers: list[Floats]
 
     @classmethod
     def fit(cls, features: Floats, offered: Flags, chosen: Ints, seed: int) -> "Network":
-        """Adam, with a step size that falls to zero."""
-        random, width = np.random.default_rng(seed), features.shape[2]
+        """Adam, with a step size that falls to zero. It standardises `features` in place."""
+        random, width = np.random.default_rng(seed), len(features)
         some = slice(None, None, len(chosen) // 2000 + 1)
-        sample = features[some][offered[some]]
-        layers: list[Floats] = [random.normal(0, width**-0.5, (width, HIDDEN_UNITS)).astype(np.float32)]
+        sample = features[:, some][:, offered[some]]
+        centre, scale = sample.mean(axis=1), sample.std(axis=1) + 0.01
+        features -= centre[:, None, None]
+        features /= scale[:, None, None]
+        layers: list[Floats] = [random.normal(0, width**-0.5, (HIDDEN_UNITS, width)).astype(np.float32)]
         layers += [np.zeros(size, np.float32) for size in (HIDDEN_UNITS, HIDDEN_UNITS, width)]
-        network = cls(sample.mean(axis=0), sample.std(axis=0) + 0.01, layers)
         means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
         steps = int(np.clip(EPOCHS * len(chosen) // BATCH, *STEPS))
         order = np.concatenate([random.permutation(len(chosen)) for _ in range(steps * BATCH // len(chosen) + 1)])
         for step, batch in enumerate(order[: steps * BATCH].reshape(steps, BATCH), start=1):
             rate = LEARNING_RATE * (1 - step / steps) * (1 - 0.99**step) ** 0.5 / (1 - 0.9**step)
-            gradients = network.gradients(features[batch], offered[batch], chosen[batch])
+            gradients = cls(layers).gradients(features.take(batch, axis=1), offered[batch], chosen[batch])
             for layer, gradient, mean, square in zip(layers, gradients, means, squares, strict=True):
                 penalised = gradient + DECAY / len(chosen) * layer
                 mean += 0.1 * (penalised - mean)
                 square += 0.01 * (penalised**2 - square)
                 layer -= rate * mean / (np.sqrt(square) + 1e-8)
-        return network
+        weights, biases, outputs, direct = layers
+        return cls([weights / scale, biases - weights @ (centre / scale), outputs, direct / scale])
 
     def probabilities(self, features: Floats, offered: Flags) -> Floats:
-        return self._forward(features, offered)[2] * offered
+        return self._forward(features.reshape(len(features), -1), offered)[1] * offered
 
     def gradients(self, features: Floats, offered: Flags, chosen: Ints) -> list[Floats]:
         """The mean loss's gradient for each of `layers`."""
-        inputs, hidden, errors = self._forward(features, offered)
+        inputs = features.reshape(len(features), -1)
+        hidden, errors = self._forward(inputs, offered)
         errors[np.arange(len(chosen)), chosen] -= 1
         errors = errors.ravel() / len(chosen)
-        active, outputs = (hidden > 0).astype(np.float32), self.layers[2]
-        into_hidden = (inputs * errors[:, None]).T @ active
-        return [into_hidden * outputs, errors @ active * outputs, errors @ hidden, errors @ inputs]
+        passed, outputs = (hidden > 0) * errors, self.layers[2]
+        return [passed @ inputs.T * outputs[:, None], passed.sum(axis=1) * outputs, hidden @ errors, inputs @ errors]
 
-    def _forward(self, features: Floats, offered: Flags) -> tuple[Floats, Floats, Floats]:
+    def _forward(self, inputs: Floats, offered: Flags) -> tuple[Floats, Floats]:
         weights, biases, outputs, direct = self.layers
-        inputs = features.reshape(-1, features.shape[2]) - self.centre
-        inputs /= self.scale
-        hidden = inputs @ weights
-        hidden += biases
+        hidden = weights @ inputs
+        hidden += biases[:, None]
         np.maximum(hidden, 0, out=hidden)
-        logits = (hidden @ outputs + inputs @ direct).reshape(offered.shape)
-        return inputs, hidden, softmax(np.where(offered, logits, IMPOSSIBLE), axis=1)
+        logits = (outputs @ hidden + direct @ inputs).reshape(offered.shape)
+        return hidden, softmax(np.where(offered, logits, IMPOSSIBLE), axis=1)

@@ -5,15 +5,23 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
 from scipy import sparse
+from scipy.spatial.distance import cdist
 from scipy.stats import fisher_exact
 from sklearn.linear_model import Ridge
+from sklearn.metrics import f1_score, silhouette_score
 
 from adtarget_dagster.interests import matrices as m
+from adtarget_dagster.interests.communities.calibration import macro_f1
+from adtarget_dagster.interests.communities.segments import silhouette
 from adtarget_dagster.interests.communities.study import study
 from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.recommendations.item_weights import ease
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
+from adtarget_dagster.interests.recommendations.products import Product, overlaps, strongest_per_row
 from adtarget_dagster.interests.rules import MAX_ITEMSETS, RuleBook, frequent_itemsets
 from adtarget_dagster.interests.softmax import Network, fit_linear
 from adtarget_dagster.settings.interests import Mining
@@ -24,22 +32,61 @@ def held(rows, columns, share=0.4, seed=0):
     return (np.random.default_rng(seed).random((rows, columns)) < share).astype(np.float32)
 
 
-@pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
-@pytest.mark.parametrize("count", [1, 4, 12])
-def test_best_is_a_stable_sort_of_the_positive_scores(form, count):
-    scores = np.random.default_rng(0).integers(-2, 4, (30, 9)).astype(np.float32)
-    columns, values = m.best(form(scores), count)
+@pytest.mark.parametrize("count", [1, 4, 70])
+def test_best_is_a_stable_sort_of_the_positive_scores(count):
+    scores = np.random.default_rng(0).integers(-2, 4, (30, 60)).astype(np.float32)
+    columns, values = m.best(scores, count)
     for row, found in zip(scores, columns, strict=True):
         expected = [column for column in np.argsort(-row, kind="stable") if row[column] > 0]
         assert found.tolist() == (expected + [m.NONE] * count)[:count]
-    assert np.array_equal(m.pick(form(scores), columns), values)
+    assert np.array_equal(np.take_along_axis(scores, columns, axis=1) * (columns != m.NONE), values)
 
 
-def test_ease_is_a_ridge_regression_on_the_other_items():
-    x = held(40, 6).astype(float)
+@hypothesis_settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.tuples(*[st.integers(1, 40)] * 3), st.integers(1, 45), st.floats(0, 1), st.integers(0, 1000))
+def test_products_agree_with_dense_arithmetic(sizes, count, share, seed):
+    (height, middle, width), random = sizes, np.random.default_rng(seed)
+    left, right, unwanted = (
+        random.integers(low, 4, shape).astype(np.float32) * (random.random(shape) < share)
+        for low, shape in [(0, (height, middle)), (-2, (middle, width)), (0, (height, width))]
+    )
+    product = Product(sparse.csr_array(left), sparse.csr_array(right))
+    columns, values = product.best(count, without=sparse.csr_array(unwanted))
+    assert np.array_equal((columns, values), m.best(left @ right * (unwanted == 0), count))
+    assert np.array_equal(product.at(columns), values)
+    pruned = strongest_per_row(product.left, count)
+    assert np.array_equal(pruned.toarray(), m.spread(*m.best(left, count), middle).toarray())
+
+    pairs = random.integers(m.NONE, height, (height, 3))
+    terms = left[:, None] * left[pairs] * (pairs != m.NONE)[:, :, None]
+    strongest = np.where(terms.any(axis=2), terms.argmax(axis=2), m.NONE)
+    assert np.array_equal(overlaps(product.left, product.left, pairs), (terms.sum(2), (terms > 0).sum(2), strongest))
+
+
+@pytest.mark.parametrize("items", [6, 151])
+def test_ease_is_a_ridge_regression_on_the_other_items(items):
+    x = held(40, items).astype(float)
     weights = ease(x.T @ x, 5.0)
     assert weights[0, 0] == 0
     assert weights[1:, 0] == pytest.approx(Ridge(5.0, fit_intercept=False).fit(x[:, 1:], x[:, 0]).coef_)
+
+
+@pytest.mark.parametrize("rank", [3, 20])
+def test_factors_span_the_largest_singular_vectors(rank):
+    x = held(200, 3) @ held(3, 30, seed=1)
+    factors, axes = m.column_factors(sparse.csr_array(x), rank, seed=0), np.linalg.svd(x).Vh[:3]
+    assert factors @ factors.T == pytest.approx(axes.T @ axes, abs=1e-3)
+
+
+def test_silhouette_and_f1_agree_with_scikit_learn():
+    random = np.random.default_rng(0)
+    points, labels, verdicts = (
+        random.random((40, 2)),
+        np.append(random.integers(3, size=39), 5),
+        random.integers(-1, 4, 40),
+    )
+    assert silhouette(cdist(points, points), labels) == pytest.approx(silhouette_score(points, labels))
+    assert macro_f1(labels, verdicts) == pytest.approx(f1_score(labels, verdicts, labels=[0, 1, 2, 5], average="macro"))
 
 
 def test_neighbours_have_the_highest_cosines():
@@ -103,7 +150,8 @@ def test_the_network_learns_which_signal_to_trust():
         4 * np.where(features[:, :, 2] > 0, features[:, :, 0], features[:, :, 1]),
         np.ones((4000, 5), bool),
     )
-    network = Network.fit(features, offered, choices(logits), seed=0)
+    features = features.transpose(2, 0, 1)
+    network = Network.fit(features.copy(), offered, choices(logits), seed=0)
     assert (network.probabilities(features, offered).argmax(axis=1) == logits.argmax(axis=1)).mean() > 0.85
 
 

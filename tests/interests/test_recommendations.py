@@ -1,5 +1,6 @@
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import settings as hypothesis_settings
@@ -21,7 +22,8 @@ def two_rounds(monkeypatch):
 
 def recommend(follows, known=NOBODY, threads=1, **changes):
     communities = find_communities(follows, known, settings(**changes), seed=0)
-    return Recommender(follows, communities, settings(**changes), settings().mining, 0, threads).table().to_pandas()
+    recommender = Recommender(follows, communities, settings(**changes), settings().mining, 0, threads)
+    return pa.concat_tables(recommender.tables()).to_pandas()
 
 
 def values(table, user, kind):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.metrics import f1_score
 
 from adtarget_dagster.interests.communities.classifiers import Classifier
 from adtarget_dagster.interests.matrices import Flags, Floats, Ints
@@ -71,4 +70,5 @@ class Calibration:
 
 
 def macro_f1(labels: Ints, verdicts: Ints) -> float:
-    return float(f1_score(labels, verdicts, labels=np.unique(labels), average="macro"))
+    truly, said = (each[:, None] == np.unique(labels) for each in (labels, verdicts))
+    return float(np.mean(2 * (truly & said).sum(axis=0) / (truly.sum(axis=0) + said.sum(axis=0))))

@@ -6,9 +6,6 @@ from typing import Protocol
 import numpy as np
 from scipy import sparse
 from scipy.special import log_softmax
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import normalize
 
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.communities.study import contrasts
@@ -50,7 +47,7 @@ class Ensemble:
             views.append(m.tfidf(follows.followers + themselves))
         self._features = m.unit_rows(sparse.hstack(views, format="csr"))
         # Users of no known community shape these factors too, which helps when the known are few.
-        self._factors = normalize(self._features @ m.column_factors(self._features, FACTORS, seed))
+        self._factors = m.unit_vectors(self._features @ m.column_factors(self._features, FACTORS, seed))
         self._links = follows.followed_users + follows.followers
         self._baseline = Regression(follows)
 
@@ -62,7 +59,7 @@ class Ensemble:
             _regress(known, labels, count, unknown),
             self._baseline.scores(members, labels, count, users)[0][:, :, 0],
             (unknown @ m.transposed(m.unit_rows(grouped @ self._features))).toarray(),
-            self._factors[users] @ normalize(grouped @ self._factors).T,
+            self._factors[users] @ m.unit_vectors(grouped @ self._factors).T,
             votes / (votes.sum(axis=1, keepdims=True) + 0.5),
         ]
         return np.stack(opinions, axis=-1, dtype=np.float32), _overlaps(known, unknown)
@@ -106,6 +103,9 @@ def _overlaps(known: Sparse, unknown: Sparse) -> Flags:
 
 def _regress(known: Sparse, labels: Ints, count: int, unknown: Sparse) -> Floats:
     """Log-probabilities, with the communities weighted equally."""
+    from sklearn.exceptions import ConvergenceWarning  # slow to import, and segments do without it
+    from sklearn.linear_model import LogisticRegression
+
     sizes, logits = m.column_sizes(known), np.full((unknown.shape[0], count), -10, np.float32)
     used = np.sort(np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MAX_WEIGHTS // count)])
     if len(used) and len(np.unique(labels)) > 1:

@@ -1,13 +1,13 @@
 """Segments, discovered when no communities are given."""
 
+import warnings
 from itertools import accumulate
 
 import numpy as np
 from scipy import sparse
+from scipy.cluster.vq import kmeans2, vq
+from scipy.spatial.distance import cdist
 from scipy.special import rel_entr, softmax
-from sklearn.cluster import KMeans
-from sklearn.metrics import silhouette_score
-from sklearn.preprocessing import normalize
 
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.follows import Follows
@@ -19,6 +19,7 @@ MOST_SEGMENTS = 12
 USERS_PER_SEGMENT = 5
 FACTORS = 16
 SAMPLE, SAMPLE_FOR_COUNT = 20_000, 1_500
+K_MEANS_STEPS = 20
 NAMING_INTERESTS = 3
 NAME_LENGTH = 60
 NAMING_LIFT = 1.2
@@ -32,10 +33,10 @@ def discover(follows: Follows, count: int | None, seed: int) -> tuple[list[str],
     random, users = np.random.default_rng(seed), np.flatnonzero(m.row_sizes(follows.matrix))
     vectors = _item_vectors(follows, max(FACTORS, count or 0), seed)
     sample = follows.matrix[random.permutation(users)[:SAMPLE]]
-    centres = _centres(normalize(sample @ vectors), count, seed)
+    centres = _centres(m.unit_vectors(sample @ vectors), count, random)
 
     def affinities(profiles: Sparse) -> Floats:
-        cosines = normalize(profiles @ vectors) @ centres.T
+        cosines = m.unit_vectors(profiles @ vectors) @ centres.T
         return np.stack([cosines, cosines * np.log(m.row_sizes(profiles).clip(1))[:, None]], axis=-1)
 
     # Segments have no true members, so the probability is that a user's other follows point to the same one.
@@ -59,14 +60,32 @@ def _item_vectors(follows: Follows, rank: int, seed: int) -> Floats:
     return np.asarray(described @ m.column_factors(m.unit_rows(follows.matrix @ described), rank, seed))
 
 
-def _centres(tastes: Floats, count: int | None, seed: int) -> Floats:
+def _centres(tastes: Floats, count: int | None, random: np.random.Generator) -> Floats:
     if count is None:
         some = tastes[:SAMPLE_FOR_COUNT]
         most = min(MOST_SEGMENTS, len(some) // USERS_PER_SEGMENT, _distinct(some))
-        labelings = {k: KMeans(k, n_init=2, random_state=seed).fit_predict(some) for k in range(2, most + 1)}
-        count = max(labelings, key=lambda k: silhouette_score(some, labelings[k]), default=1)
-    model = KMeans(min(count, _distinct(tastes)), n_init=4, random_state=seed).fit(tastes)
-    return np.asarray(normalize(model.cluster_centers_[np.argsort(-np.bincount(model.labels_), kind="stable")]))
+        distances = cdist(some, some)
+        count = max(range(2, most + 1), key=lambda k: silhouette(distances, _k_means(some, k, 2, random)[1]), default=1)
+    centres, labels = _k_means(tastes, min(count, _distinct(tastes)), 4, random)
+    sizes = np.bincount(labels)
+    return m.unit_vectors(centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]])
+
+
+def _k_means(tastes: Floats, count: int, tries: int, random: np.random.Generator) -> tuple[Floats, Ints]:
+    """The tightest of several clusterings. SciPy's, because importing scikit-learn takes longer than all of this."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "One of the clusters is empty")
+        found = [kmeans2(tastes, count, K_MEANS_STEPS, minit="++", rng=random) for _ in range(tries)]
+    return min(found, key=lambda each: np.square(vq(tastes, each[0])[1]).sum())
+
+
+def silhouette(distances: Floats, labels: Ints) -> float:
+    """How much nearer points are to their own cluster than to the next, on average (Rousseeuw, 1987)."""
+    members = labels[:, None] == np.unique(labels)
+    sums, sizes = distances @ members, members.sum(axis=0)
+    fellows = members @ sizes - 1
+    own, other = sums[members] / fellows.clip(1), np.where(members, np.inf, sums / sizes).min(axis=1)
+    return float(np.mean((fellows > 0) * (other - own) / np.maximum(own, other).clip(1e-12)))
 
 
 def _distinct(tastes: Floats) -> int:

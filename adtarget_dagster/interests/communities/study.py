@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from scipy.stats import hypergeom
 
 from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.matrices import Floats, Ints, row_sizes
@@ -78,5 +77,7 @@ def study(follows: Follows, members: pd.DataFrame, mining: Mining) -> pd.DataFra
 
 def _p_values(inside: Ints, overall: Ints, size: int, everyone: int) -> Floats:
     """Fisher's one-sided test, worked out once for each pair of counts."""
+    from scipy.stats import hypergeom  # slow to import, and the classifiers do without it
+
     pairs, places = np.unique(np.column_stack([inside, overall]), axis=0, return_inverse=True)
     return np.asarray(hypergeom.sf(pairs[:, 0] - 1, everyone, pairs[:, 1], size))[places]

@@ -5,6 +5,7 @@ import numpy as np
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints, Sparse
+from adtarget_dagster.interests.recommendations.products import Product
 from adtarget_dagster.interests.rules import RuleBook
 from adtarget_dagster.settings.interests import Mining
 
@@ -18,8 +19,8 @@ class LevelModel:
     """Scores a level's interests for users. `count` is the most that any user will be recommended."""
 
     def __init__(self, follows: Follows, level: int, communities: Ints, mining: Mining, count: int = 0) -> None:
-        profiles, self.communities, self.mining = follows.profiles[level], communities, mining
-        self.owned = follows.owned(level)
+        profiles, self.communities = follows.profiles[level], communities
+        self.level, self.owned = follows.levels[level], follows.owned(level)
         self.favourites = _favourites(profiles, communities)
         self.rules = RuleBook.mine(profiles, communities, mining)
         self.advice = self.rules.fire(profiles, communities, max(count, RULES_FIRED))
@@ -35,7 +36,7 @@ class LevelModel:
         return self.concluded(users).maximum(LAST_RESORT * self.popular(users))
 
     def best_new(self, users: Ints, scores: Sparse, count: int) -> tuple[Ints, Floats]:
-        return m.best(m.without(scores, self.owned[users]), count)
+        return Product.of(scores).best(count, without=self.owned[users])
 
 
 def _favourites(profiles: Sparse, communities: Ints) -> Sparse:
@@ -44,16 +45,6 @@ def _favourites(profiles: Sparse, communities: Ints) -> Sparse:
     counts[NONE] = m.column_sizes(profiles)
     smoothed = counts + counts[NONE] * (PRIOR_MEMBERS / profiles.shape[0])
     return m.spread(*m.best(smoothed / smoothed.sum(axis=1, keepdims=True).clip(1e-9), FAVOURITES), profiles.shape[1])
-
-
-def nearest_community(profiles: Sparse, communities: Ints, users: Ints) -> Ints:
-    """The community whose other members each of `users` most resembles."""
-    weighted, members = m.tfidf(profiles), _membership(communities)
-    totals, own = members @ weighted, members[:, users].T.toarray()
-    overlap = (weighted[users] @ m.transposed(totals)).toarray()
-    lengths = np.sqrt((totals.power(2).sum(axis=1) - own * (2 * overlap - 1)).clip(1e-3))
-    nearest = ((overlap - own) / lengths).argmax(axis=1)
-    return np.where(nearest == members.shape[0] - 1, NONE, nearest)
 
 
 def _membership(communities: Ints) -> Sparse:

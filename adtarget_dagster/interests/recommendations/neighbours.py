@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from adtarget_dagster.interests.matrices import Floats, Ints, Sparse, best, strongest_per_row, tfidf, transposed
+from adtarget_dagster.interests.matrices import Floats, Ints, Sparse, tfidf, transposed
+from adtarget_dagster.interests.recommendations.products import Product, strongest_per_row
 
 LOOKUPS = 400_000_000  # for all users together
 LISTED_FOLLOWERS = 80, 500
@@ -21,6 +22,6 @@ class Neighbours:
 
     def nearest(self, users: Ints, count: int) -> tuple[Ints, Floats]:
         """Each user's `count` nearest others, and a lower bound on the cosine with each."""
-        found, cosines = best(self.profiles[users] @ self._followers, count + 1)
+        found, cosines = Product(self.profiles[users], self._followers).best(count + 1)
         others = np.argsort(found == users[:, None], axis=1, kind="stable")[:, :count]
         return np.take_along_axis(found, others, axis=1), np.take_along_axis(cosines, others, axis=1)

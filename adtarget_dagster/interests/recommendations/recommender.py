@@ -1,13 +1,14 @@
 """Items, categories and like-minded users for everyone, each with its reason."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import parquet
 from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.build import Build
@@ -16,6 +17,7 @@ from adtarget_dagster.interests.follows import Follows, read_frame
 from adtarget_dagster.interests.matrices import NONE, Floats, Ints, Sparse
 from adtarget_dagster.interests.recommendations.level_model import LevelModel
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
+from adtarget_dagster.interests.recommendations.products import Product, overlaps
 from adtarget_dagster.interests.recommendations.ranker import InterestRanker
 from adtarget_dagster.interests.recommendations.reasons import Reasons
 from adtarget_dagster.interests.recommendations.signals import NEIGHBOURS
@@ -25,13 +27,25 @@ RESCORED = 2  # times as many neighbours as are wanted get their exact cosine
 MAX_THREADS = 8  # each holds a batch in memory, and more would mostly wait for the interpreter
 TYPICAL_MEMBERS = 100
 LIKELY_ITEMS = 30  # no item further down a user's ranking is given as a category's reason
+SCHEMA = pa.schema(
+    {"user_id": "string", "kind": "string", "rank": "int32", "value": "string", "score": "double", "reason": "string"}
+)
 
 
-def recommend_all(build: Build, settings: RecommendationOptions, mining: Mining, seed: int) -> pa.Table:
-    """The `recommendations` table."""
+def store_recommendations(build: Build, settings: RecommendationOptions, mining: Mining, seed: int) -> int:
+    """Write the `recommendations` table a batch at a time, and return how many users it covers."""
     follows, communities = Follows.load(build.db), read_frame(build.db, "from user_communities where rank = 1")
     build.progress("learning to rank")
-    return Recommender(follows, communities, settings, mining, seed, build.compute.threads).table(build.progress)
+    recommender = Recommender(follows, communities, settings, mining, seed, build.compute.threads)
+    file, batches, users = build.scratch / "recommendations.parquet", len(m.batches(len(follows.users))), 0
+    with parquet.ParquetWriter(file, SCHEMA) as writer:
+        for done, table in enumerate(recommender.tables(), start=1):
+            writer.write_table(table)
+            users += len(table["user_id"].unique())
+            if done % 100 == 0:
+                build.progress(f"recommending, {done / batches:.0%} done")
+    build.store_files([file])
+    return users
 
 
 class Recommender:
@@ -51,46 +65,42 @@ class Recommender:
         self._names, self._communities = follows.communities(user_communities)
         if "segment" in set(user_communities["basis"].unique()):
             self._names = ["their segment"] * len(self._names)  # the name would be longer than the reason
-        self.levels = [
-            LevelModel(follows, level, self._communities, mining, self._count)
-            for level in range(len(follows.levels[: settings.category_level + 1]))
-        ]
-        self.neighbours, self.ranker = Neighbours(follows.matrix), None
-        if settings.ranker == "default":
-            with _workers(self._threads) as pool:
-                self.ranker = InterestRanker(follows, self.levels, self.neighbours, seed, pool)
+        with _workers(self._threads) as pool:
+            # Mining is mostly Python, and the ranker mostly is not, so they overlap well.
+            numbers = range(len(follows.levels[: settings.category_level + 1]))
+            levels = pool.submit(
+                lambda: [LevelModel(follows, n, self._communities, mining, self._count) for n in numbers]
+            )
+            self.ranker = InterestRanker(follows, seed, pool) if settings.ranker == "default" else None
+            self.levels = levels.result()
+        self.neighbours = self.ranker.neighbours if self.ranker else Neighbours(follows.matrix)
 
-    def table(self, progress: Callable[[str], None] = lambda text: None) -> pa.Table:
-        follows, parts = self._follows, []
-        reasons, typical = Reasons(follows, self._names, self._communities, self.levels), self._typical_members()
+    def tables(self) -> Iterator[pa.Table]:
+        """The rows of one batch of users after another."""
+        reasons, typical = Reasons(self._follows, self._names, self._communities, self.levels), self._typical_members()
 
         def recommend(users: Ints) -> pa.Table:
             neighbours = self.neighbours.nearest(users, NEIGHBOURS)
             kinds = self._interests(users, neighbours, reasons)
             return pa.concat_tables([*kinds, self._like_minded(users, neighbours[0], typical, reasons)])
 
-        batches = follows.batches(len(follows.users))
         with _workers(self._threads) as pool:
-            for part in pool.map(recommend, batches):
-                parts.append(part)
-                if len(parts) % 100 == 0:
-                    progress(f"recommending, {len(parts) / len(batches):.0%} done")
-        return pa.concat_tables(parts)
+            yield from pool.map(recommend, m.batches(len(self._follows.users)))
 
     def _interests(self, users: Ints, neighbours: tuple[Ints, Floats], reasons: Reasons) -> list[pa.Table]:
-        follows, ranker, top = self._follows, self.ranker, len(self.levels) - 1
-        probabilities = ranker.items(users, neighbours) if ranker else self.levels[0].by_rules(users)
+        ranker, top = self.ranker, len(self.levels) - 1
+        probabilities = ranker.items(users, neighbours, self.levels[0]) if ranker else self.levels[0].by_rules(users)
         items, scores = self.levels[0].best_new(users, probabilities, self._count)
         causes = ranker.causes(users, items) if ranker else None
         texts = reasons.for_interests(users, 0, items, causes, "Often followed along with ")
-        tables = [self._rows(users, "item", follows.items, items, scores, texts)]
+        tables = [self._rows(users, "item", self._follows.items, items, scores, texts)]
         if top:
-            model, level = self.levels[top], follows.levels[top]
-            rolled_up = ranker.categories(users, probabilities, top) if ranker else model.by_rules(users)
+            model = self.levels[top]
+            rolled_up = ranker.categories(users, probabilities, model) if ranker else model.by_rules(users)
             categories, scores = model.best_new(users, rolled_up, self._count)
-            causes = _likeliest_item(probabilities, level.of_item, categories) if ranker else None
+            causes = _likeliest_item(probabilities, model.level.of_item, categories) if ranker else None
             texts = reasons.for_interests(users, top, categories, causes, "Likely to follow ")
-            tables.append(self._rows(users, "category", level.names, categories, scores, texts))
+            tables.append(self._rows(users, "category", model.level.names, categories, scores, texts))
         return tables
 
     def _like_minded(self, users: Ints, nearest: Ints, typical: Sparse, reasons: Reasons) -> pa.Table:
@@ -98,14 +108,13 @@ class Recommender:
         follows, profiles, width = self._follows, self.neighbours.profiles, len(self._follows.users)
         themselves = m.incidence(np.arange(len(users)), users, (len(users), width))
         order = np.broadcast_to(np.arange(nearest.shape[1], 0.0, -1), nearest.shape)
-        offered = m.spread(nearest, order, width) + typical[self._communities[users]]
-        shortlist, _ = m.best(m.without(offered, themselves + follows.followed_users[users]), RESCORED * self._count)
-        common = m.shared(profiles[users], profiles, shortlist)
-        cosines = common.sum(axis=1).reshape(shortlist.shape) * (shortlist != NONE)
-        places = np.argsort(-cosines, axis=1, kind="stable")[:, : self._count]
-        cells = places + shortlist.shape[1] * np.arange(len(users))[:, None]
-        texts = reasons.for_users(users, common[cells.ravel()])
-        return self._rows(users, "user", follows.users, shortlist.flat[cells], cosines.flat[cells].clip(max=1), texts)
+        offered = Product.of(m.spread(nearest, order, width) + typical[self._communities[users]])
+        shortlist, _ = offered.best(RESCORED * self._count, without=themselves + follows.followed_users[users])
+        common = overlaps(profiles[users], profiles, shortlist)
+        places = np.argsort(-common.dots, axis=1, kind="stable")[:, : self._count]
+        others, cosines, counts, rarest = (np.take_along_axis(each, places, axis=1) for each in (shortlist, *common))
+        texts = reasons.for_users(users, counts, rarest)
+        return self._rows(users, "user", follows.users, others, cosines.clip(max=1), texts)
 
     def _typical_members(self) -> Sparse:
         """Communities x users: those nearest to the community's mean profile, scored below 1."""
@@ -118,19 +127,16 @@ class Recommender:
         return m.spread(users, scores, profiles.shape[0])
 
     def _rows(
-        self, users: Ints, kind: str, names: pd.Index, values: Ints, scores: Floats, reasons: np.ndarray
+        self, users: Ints, kind: str, names: pd.Index, values: Ints, scores: Floats, reasons: pa.Array
     ) -> pa.Table:
-        rows, places = np.nonzero(values != NONE)
-        return pa.table(
-            {
-                "user_id": pa.array(self._follows.users[users[rows]], pa.string()),
-                "kind": pa.repeat(kind, len(rows)),
-                "rank": (places + 1).astype(np.int16),
-                "value": pa.array(names[values[rows, places]], pa.string()),
-                "score": scores[rows, places].astype(np.float32),
-                "reason": pa.array(reasons[rows, places], pa.string()),
-            }
+        cells = np.flatnonzero(values != NONE)
+        rows, places = np.divmod(cells, values.shape[1])
+        ids, chosen = (
+            pa.array(self._follows.users.array.take(users)).take(rows),
+            pa.array(names.array.take(values.flat[cells])),
         )
+        columns = [ids, pa.repeat(kind, len(cells)), places + 1, chosen, scores.flat[cells], reasons.take(cells)]
+        return pa.table(columns, names=SCHEMA.names).cast(SCHEMA)
 
 
 @contextmanager
@@ -145,7 +151,7 @@ def _workers(threads: int) -> Iterator[ThreadPoolExecutor]:
 
 def _likeliest_item(probabilities: Sparse, of_item: Sparse, categories: Ints) -> Ints:
     """For each recommended category, the likeliest of the user's next items that is in it, or `NONE`."""
-    items, _ = m.best(probabilities, LIKELY_ITEMS)
+    items, _ = Product.of(probabilities).best(LIKELY_ITEMS)
     links = of_item[items.ravel()].tocoo()
     users, places = np.divmod(links.row, LIKELY_ITEMS)
     matches, columns = np.nonzero(categories[users] == links.col[:, None])

@@ -3,25 +3,25 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.follows import Follows
-from adtarget_dagster.interests.matrices import Floats, Ints, Scores, Sparse
+from adtarget_dagster.interests.matrices import Floats, Ints, Sparse
 from adtarget_dagster.interests.recommendations.item_weights import ItemWeights
-from adtarget_dagster.interests.recommendations.level_model import LevelModel
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
+from adtarget_dagster.interests.recommendations.products import Product, overlaps
 
 FEWEST_CANDIDATES, CANDIDATES = 32, 64  # between these, a third of the catalogue
+OFFERS = 2
 NEIGHBOURS = 80
-RULE_LEVELS = 2
+FAMOUS_ITEMS = 200
 CATEGORY_LEVELS = 2
 PRIOR_FOLLOWS = 200.0
 
 
 @dataclass(frozen=True)
 class Candidates:
-    """A row for each user. Features have the shape (users, candidates, features)."""
+    """A row for each user. Features have the shape (features, users, candidates)."""
 
     items: Ints
     blend: Floats  # the fixed mix of methods that chose them, best first
@@ -32,10 +32,11 @@ class Candidates:
 class FollowSignals:
     """The methods, all fitted to the same follows."""
 
-    def __init__(self, follows: Follows, levels: list[LevelModel], neighbours: Neighbours, seed: int) -> None:
-        self.follows, self.levels, self.neighbours = follows, levels[:RULE_LEVELS], neighbours
-        self.weights = ItemWeights.fit(follows, seed)
-        self._sizes, self._followers = m.row_sizes(follows.matrix), m.column_sizes(follows.matrix)
+    def __init__(self, follows: Follows, neighbours: Neighbours, weights: ItemWeights) -> None:
+        self.follows, self.neighbours, self.weights, self._owned = follows, neighbours, weights, follows.owned(0)
+        self._sizes, followers = m.row_sizes(follows.matrix), m.column_sizes(follows.matrix)
+        self._fame, self._dampings = np.log1p(followers, dtype=np.float32), [m.damping(followers, p) for p in (1, 0.5)]
+        self._famous = m.spread(*m.best(followers[None] / follows.matrix.nnz, FAMOUS_ITEMS), len(followers))
         self._lift_by_size = _lift_by_size(follows.matrix)
         self._categories = [m.tfidf(level.of_item) for level in follows.levels[1 : CATEGORY_LEVELS + 1]]
         self._unit_follows = m.unit_rows(follows.matrix)
@@ -45,59 +46,46 @@ class FollowSignals:
         follows, weights, own = self.follows, self.weights, self.follows.matrix[users]
         likeness = m.spread(neighbours[0], neighbours[1] ** 3, len(follows.users))
         sources = [
-            (own @ weights.ease_with_categories, 1.0),
-            (likeness @ follows.matrix, 0.5),
-            (self.levels[0].popular(users), 0.05),
+            (Product(own, weights.ease_with_categories), 1.0),
+            (Product(likeness, follows.matrix), 0.5),
+            (Product.of(self._famous, np.zeros_like(users)), 0.05),
         ]
         if follows.own_account.nnz:
-            sources.append((follows.followers[users] @ follows.own_account, 0.3))
-        items, blend = _shortlist(sources, self.levels[0].owned[users])
-        walks = [m.rescale(own, columns=m.damping(self._followers, power)) @ weights.together for power in (1, 0.5)]
+            sources.append((Product(follows.followers[users], follows.own_account), 0.3))
+        items, blend = _shortlist(sources, self._owned[users])
+        walks = [Product(m.rescale(own, columns=damping), weights.together).at(items) for damping in self._dampings]
+        taste = self.neighbours.profiles[users] @ weights.factors
         signals = [
             blend,
-            *(m.pick(scores, items) for scores, _ in sources),
-            m.pick(own @ weights.ease, items),
-            m.pick(walks[0], items),  # RP3beta: the ranker learns its popularity discount
-            m.pick(walks[1], items) * m.damping(self._followers[items], 0.5),  # item-kNN by cosine
+            *(scores.at(items) for scores, _ in sources),
+            Product(own, weights.ease).at(items),
+            walks[0],  # RP3beta: the ranker learns its popularity discount
+            walks[1] * self._dampings[1][items],  # item-kNN by cosine
+            (weights.factors[items] @ taste[:, :, None])[:, :, 0],
             *(self._lift_by_size[_size_class(self._sizes[users, None] + more), items] for more in (0, 1)),
-            *self._of_rules(users, items),
-            *(_match(m.unit_rows(own @ categories), categories, items) for categories in self._categories),
+            *(overlaps(m.unit_rows(own @ categories), categories, items).dots for categories in self._categories),
         ]
         if follows.own_account.nnz:
             circles = follows.followed_users[users], follows.followers[users]
-            signals += [m.pick(circle @ self._unit_follows, items) for circle in circles]
-            signals.append(m.pick(likeness @ follows.own_account, items))
-        if weights.factors is not None:
-            taste = self.neighbours.profiles[users] @ weights.factors
-            signals.append((weights.factors[items] @ taste[:, :, None])[:, :, 0])
-        return Candidates(items, blend, np.stack(signals, axis=-1, dtype=np.float32), self._context(users, items))
+            signals += [Product(circle, self._unit_follows).at(items) for circle in circles]
+            signals.append(Product(likeness, follows.own_account).at(items))
+        return Candidates(items, blend, np.stack(signals, dtype=np.float32), self._context(own, items))
 
-    def _of_rules(self, users: Ints, items: Ints) -> list[Floats]:
-        of_items, *of_categories = (level.concluded(users) for level in self.levels)
-        return [m.pick(of_items, items), *(_match(each, self._categories[0], items) for each in of_categories)]
-
-    def _context(self, users: Ints, items: Ints) -> Floats:
-        fame, sizes = np.log1p(self._followers), self._sizes[users, None]
-        usual_fame = (self.follows.matrix[users] @ fame)[:, None] / sizes.clip(1)
-        columns = np.broadcast_arrays(np.log1p(sizes), fame[items], usual_fame, np.log1p(np.arange(items.shape[1])))
-        return np.stack(columns, axis=-1, dtype=np.float32)
+    def _context(self, own: Sparse, items: Ints) -> Floats:
+        sizes = m.row_sizes(own)[:, None]
+        usual_fame, places = (own @ self._fame)[:, None] / sizes.clip(1), np.arange(items.shape[1])
+        columns = np.broadcast_arrays(np.log1p(sizes), self._fame[items], usual_fame, np.log1p(places))
+        return np.stack(columns, dtype=np.float32)
 
 
-def _shortlist(sources: list[tuple[Scores, float]], owned: Sparse) -> tuple[Ints, Floats]:
+def _shortlist(sources: list[tuple[Product, float]], owned: Sparse) -> tuple[Ints, Floats]:
     """The best new items by the sources' weighted sum, each source's best score counting as 1."""
-    count = min(CANDIDATES, max(FEWEST_CANDIDATES, owned.shape[1] // 3))
-    blend = sparse.csr_array(owned.shape, dtype=np.float32)
+    count, offers = min(CANDIDATES, max(FEWEST_CANDIDATES, owned.shape[1] // 3)), []
     for scores, weight in sources:
-        items, values = m.best(m.without(scores, owned), 2 * count)
-        blend += m.spread(items, weight * values / values[:, :1].clip(1e-30), owned.shape[1])
-    return m.best(blend, count)
-
-
-def _match(profiles: Sparse, categories: Sparse, items: Ints) -> Floats:
-    """The dot product of each user's profile with the categories of each of their items."""
-    links = categories[items.ravel()].tocoo()
-    weights = profiles.toarray()[links.row // items.shape[1], links.col] * links.data
-    return np.bincount(links.row, weights, items.size).astype(np.float32).reshape(items.shape)
+        items, values = scores.best(OFFERS * count, without=owned)
+        offers.append((items, weight * values / values[:, :1].clip(1e-30)))
+    items, values = map(np.hstack, zip(*offers, strict=True))
+    return Product.of(m.spread(items, values, owned.shape[1])).best(count)  # an item's repeats add up
 
 
 def _size_class(sizes: Ints) -> Ints:

@@ -51,9 +51,12 @@ def known_members(
 )
 def user_communities(build: Build, grouping: Grouping, seed: int) -> Outcome:
     """Each user's communities, or discovered segments. A user about whom there is no evidence has no row."""
-    from adtarget_dagster.interests.communities.assignment import place_users
+    if grouping.segments == 1:
+        build.store(query("interests/one_segment"))
+    else:
+        from adtarget_dagster.interests.communities.assignment import place_users
 
-    build.store(place_users(build.db, grouping, seed))
+        build.store(place_users(build.db, grouping, seed))
     users, placed, count, known, matched = build.fetch_one(query("interests/community_counts"))
     groups = "communities" if known else "discovered segments"
     summary = f"{placed:,} of {users:,} users are placed in {count:,} {groups}."

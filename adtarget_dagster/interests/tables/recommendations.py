@@ -43,10 +43,9 @@ def community_rules(build: Build, mining: Mining) -> Outcome:
 )
 def recommendations(build: Build, ranking: RecommendationOptions, mining: Mining, seed: int) -> Outcome:
     """New items, new categories and like-minded users for everyone."""
-    from adtarget_dagster.interests.recommendations.recommender import recommend_all
+    from adtarget_dagster.interests.recommendations.recommender import store_recommendations
 
-    count = build.store(recommend_all(build, ranking, mining, seed))
-    [users] = build.fetch_one("select count(distinct user_id) from stored")
+    users, count = store_recommendations(build, ranking, mining, seed), build.rows or 0
     return Outcome(f"{users:,} users have {count:,} recommendations.", {"recommendations": count})
 
 
