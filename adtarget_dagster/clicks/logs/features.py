@@ -1,95 +1,55 @@
-"""The paper's statistical features: for each pair of fields, how the same values fared in the days before."""
+"""The paper's statistical features: for each pair of fields, how the same values fared in the days before.
 
-from collections.abc import Iterable, Sequence
-from itertools import cycle
+They are counted in memory if the week fits, which is several times as fast, and else by joins.
+"""
 
-from adtarget_dagster.clicks.logs.layout import CLICK, LogField, LogLayout, Pair
-from adtarget_dagster.warehouse.engine import Engine
-from adtarget_dagster.warehouse.sql import Query, query
+import os
 
-TALLY_SCHEMA = {"pair_number": "SMALLINT", "pair_key": "BIGINT", "counts": "BIGINT"}
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-# Every join of a query holds its hash table at once, and copies the columns that the joins before it added.
-_JOINS_PER_QUERY = 30
+from adtarget_dagster.build import Build
+from adtarget_dagster.clicks.logs.columns import ParquetColumns, to_arrow, write_parts
+from adtarget_dagster.clicks.logs.counting import count_pairs
+from adtarget_dagster.clicks.logs.joining import pair_counts
+from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
-
-def pair_counts(
-    engine: Engine,
-    layout: LogLayout,
-    *,
-    rows: str,
-    history: str,
-    pairs: Sequence[Pair] | None = None,
-    tallies: str | None = None,
-) -> Query:
-    """The query for each of `rows`' impression_key, and a packed count of `history` for each pair (default: all).
-
-    Both are views in the stored schema; `rows` needs no label. `tallies` may name this engine's `daily_tallies` of
-    the history's days, which spares counting those again. Run the query before the next call: it reads staged tables.
-    """
-    pairs = layout.pairs if pairs is None else pairs
-    engine.stage("row_keys", _keys(layout, pairs, rows, labelled=False))
-    if of_user := [pair for pair in pairs if pair.first == layout.user]:
-        engine.stage("history_keys", _keys(layout, of_user, history, labelled=True, users_of=rows))
-        engine.stage(
-            "user_tallies", query("clicks/logs/pair_tallies", pairs=_numbered(layout, of_user), only_wanted=True)
-        )
-        engine.drop("history_keys")
-    if shared := [pair for pair in pairs if pair.first != layout.user]:
-        if tallies:
-            numbers = [number for number, _ in _numbered(layout, shared)]
-            engine.stage("shared_tallies", query("clicks/logs/window_tallies", tallies=tallies, numbers=numbers))
-        else:
-            engine.stage("shared_tallies", _tally(engine, layout, shared, history))
-            engine.drop("history_keys")
-    return _look_up(engine, layout, pairs)
+_MAX_THREADS = 8  # each holds a pair's working arrays
 
 
-def shared_pairs(layout: LogLayout) -> list[Pair]:
-    """The pairs without the user's id. Many rows share their values, so a day's counts are far smaller than the day."""
-    return [pair for pair in layout.pairs if pair.first != layout.user]
+def store_features(build: Build, layout: LogLayout) -> int:
+    """Store the packed counts of the last day of the input cleaned_logs, whose earlier days are its history."""
+    today = build.files_of("cleaned_logs", build.day)
+    history = [file for file in build.files_of("cleaned_logs") if file not in today]
+    build.engine.attach("today", today, layout.schema)
+    build.engine.attach("history", history, layout.schema)
+    if build.compute.spark_master or not _fits_in_memory(build, layout, rows="today", history="history"):
+        tallies = "pair_tallies" if build.has("pair_tallies") else None
+        joined = pair_counts(build.engine, layout, rows="today", history="history", tallies=tallies)
+        return build.store(Query(joined.name, f"select {quote_value(build.day)} as day, * from ({joined.text}) as c"))
+    rows = ParquetColumns(today)
+    counts = count_pairs(rows, ParquetColumns(history), layout.pairs, _threads(build))
+    columns = [rows["day"], rows["impression_key"], *map(to_arrow, counts.values())]
+    table = pa.Table.from_arrays(columns, list(layout.feature_schema))
+    return build.store_files(write_parts(table, build.scratch, _threads(build)))
 
 
-def daily_tallies(engine: Engine, layout: LogLayout, day: str) -> Query:
-    """The query that counts the shared pairs in the view `day`. Its keys mean nothing to another engine."""
-    return _tally(engine, layout, shared_pairs(layout), day)
+def count_sample(build: Build, layout: LogLayout, rows: pa.Table) -> dict[str, np.ndarray]:
+    """By each pair's column, the packed counts of some impressions, whose history is the input cleaned_logs."""
+    build.engine.register("sample", rows)
+    if _fits_in_memory(build, layout, rows="sample", history="cleaned_logs"):
+        return count_pairs(rows, ParquetColumns(build.files_of("cleaned_logs")), layout.pairs, _threads(build))
+    joined = build.engine.fetch(pair_counts(build.engine, layout, rows="sample", history="cleaned_logs"))
+    joined = joined.take(pc.index_in(rows["impression_key"], value_set=joined["impression_key"]))
+    return {pair.column: joined[pair.column].to_numpy() for pair in layout.pairs}
 
 
-def _tally(engine: Engine, layout: LogLayout, pairs: Sequence[Pair], source: str) -> Query:
-    engine.stage("history_keys", _keys(layout, pairs, source, labelled=True))
-    return query("clicks/logs/pair_tallies", pairs=_numbered(layout, pairs), only_wanted=False)
+def _fits_in_memory(build: Build, layout: LogLayout, *, rows: str, history: str) -> bool:
+    given = {"rows": rows, "history": history, "threads": _threads(build)}
+    return bool(build.fetch_one(query("clicks/logs/fits_in_memory", layout=layout, **given))[0])
 
 
-def _look_up(engine: Engine, layout: LogLayout, pairs: Sequence[Pair]) -> Query:
-    def step(source: str, start: int) -> Query:
-        end = start + _JOINS_PER_QUERY
-        return query(
-            "clicks/logs/pair_counts",
-            source=source,
-            carried=[pair.column for pair in pairs[:start]] + [field.column for field in _fields(pairs[end:])],
-            pairs=_numbered(layout, pairs[start:end]),
-            tallies_of=lambda pair: "user_tallies" if pair.first == layout.user else "shared_tallies",
-        )
-
-    source = "row_keys"
-    *earlier, last = range(0, len(pairs) or 1, _JOINS_PER_QUERY)
-    for start, staged in zip(earlier, cycle(["counts_a", "counts_b"])):
-        engine.stage(staged, step(source, start))
-        source = staged
-    return step(source, last)
-
-
-def _keys(
-    layout: LogLayout, pairs: Sequence[Pair], source: str, *, labelled: bool, users_of: str | None = None
-) -> Query:
-    given = {"source": source, "labelled": labelled, "users_of": users_of}
-    return query("clicks/logs/field_keys", fields=_fields(pairs), first=layout.first, click=CLICK, **given)
-
-
-def _fields(pairs: Iterable[Pair]) -> list[LogField]:
-    return list(dict.fromkeys(field for pair in pairs for field in (pair.first, pair.second)))
-
-
-def _numbered(layout: LogLayout, pairs: Iterable[Pair]) -> list[tuple[int, Pair]]:
-    numbers = {pair: number for number, pair in enumerate(layout.pairs)}
-    return [(numbers[pair], pair) for pair in pairs]
+def _threads(build: Build) -> int:
+    return min(build.compute.threads or os.cpu_count() or 1, _MAX_THREADS)

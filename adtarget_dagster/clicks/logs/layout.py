@@ -4,7 +4,7 @@ Fields are stored under positional names, so that no header can clash with a nam
 """
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import product
 from typing import Literal, Self
@@ -17,6 +17,9 @@ WINDOW_DAYS = 7
 
 DECIMAL_ID = r"-?\d+\.0+"
 """pandas writes the id 11 as 11.0 once its column has a blank. It is stored as 11."""
+
+VALUE_PADDING = " []\"'"
+"""What is trimmed from the values of a multi-valued cell, since JSON and Parquet lists arrive with it."""
 
 IMPRESSION_BITS = 34
 CLICK = 2**IMPRESSION_BITS
@@ -138,6 +141,10 @@ class LogLayout:
     def feature_schema(self) -> dict[str, str]:
         """The stored columns of an impression's statistical features."""
         return {"day": "DATE", "impression_key": "BIGINT"} | {pair.column: "BIGINT" for pair in self.pairs}
+
+
+def fields_in(pairs: Iterable[Pair]) -> list[LogField]:
+    return list(dict.fromkeys(field for pair in pairs for field in (pair.first, pair.second)))
 
 
 def stored_value(value: object) -> str:

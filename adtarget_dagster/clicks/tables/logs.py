@@ -4,12 +4,12 @@ from datetime import date
 from pathlib import Path
 
 from adtarget_dagster.build import Build, Column, Daily, Outcome, Window, table
-from adtarget_dagster.clicks.logs import abnormal, checks, features
+from adtarget_dagster.clicks.logs import abnormal, checks, joining
 from adtarget_dagster.clicks.logs.index import last_drop
 from adtarget_dagster.clicks.logs.layout import IMPRESSION_BITS, WINDOW_DAYS, LogLayout
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import FileSection, find_files, required
-from adtarget_dagster.warehouse.sql import Query, query, quote_value
+from adtarget_dagster.warehouse.sql import query
 
 _DAY = Column("day", "DATE", "The day, in the project's time zone.")
 _ID = Column("impression_id", "VARCHAR", "Derived from the day's content, so it changes when the day is corrected.")
@@ -46,8 +46,18 @@ def _feature_columns(settings: Settings) -> list[Column]:
     return [_DAY, _ID, *(Column(f"{pair.name}__{name}", *rest) for pair in pairs for name, *rest in statistics)]
 
 
-def _stored_impression_columns(settings: Settings) -> list[Column]:
-    return _stored(layout_of(settings).schema)
+def _table_of_impressions(*, inputs: list[str], distributed: bool = False) -> table[LogLayout]:
+    return table(
+        when=lambda s: s.clicks,
+        inputs=inputs,
+        daily=_EACH_DAY,
+        settings=lambda s: (layout_of(s),),
+        columns=_impression_columns,
+        stored_columns=lambda s: _stored(layout_of(s).schema),
+        view="clicks/logs/impressions_view",
+        view_parameters=lambda s: {"layout": layout_of(s)},
+        distributed=distributed,
+    )
 
 
 @table(
@@ -96,16 +106,7 @@ def log_files(
     return ingest(build, paths, click_paths, layout, options, archived_before)
 
 
-@table(
-    when=lambda s: s.clicks,
-    inputs=["log_files"],
-    daily=_EACH_DAY,
-    settings=lambda s: (layout_of(s),),
-    columns=_impression_columns,
-    stored_columns=_stored_impression_columns,
-    view="clicks/logs/impressions_view",
-    view_parameters=lambda s: {"layout": layout_of(s)},
-)
+@_table_of_impressions(inputs=["log_files"])
 def impressions(build: Build, layout: LogLayout) -> Outcome:
     """Every impression of the day, abnormal users' too."""
     from adtarget_dagster.clicks.logs.ingest import link_day
@@ -166,17 +167,7 @@ def traffic_quality(build: Build, threshold: int | None) -> Outcome:
     )
 
 
-@table(
-    when=lambda s: s.clicks,
-    inputs=["impressions", "abnormal_users"],
-    daily=_EACH_DAY,
-    settings=lambda s: (layout_of(s),),
-    columns=_impression_columns,
-    stored_columns=_stored_impression_columns,
-    view="clicks/logs/impressions_view",
-    view_parameters=lambda s: {"layout": layout_of(s)},
-    distributed=True,
-)
+@_table_of_impressions(inputs=["impressions", "abnormal_users"], distributed=True)
 def cleaned_logs(build: Build, layout: LogLayout) -> Outcome:
     """The day's impressions without those of its abnormal users."""
     [(removed,)] = build.engine.fetch_rows(query("clicks/logs/abnormal_impressions"))
@@ -188,17 +179,17 @@ def cleaned_logs(build: Build, layout: LogLayout) -> Outcome:
 
 
 @table(
-    when=lambda s: s.clicks and s.clicks.user_fields,
-    daily=Daily(days=lambda settings, log_days: log_days[:-1], side_by_side=True),  # the last is not history yet
+    when=lambda s: s.clicks and s.clicks.user_fields and s.compute.spark_master,
+    daily=Daily(days=lambda settings, log_days: log_days[:-1]),  # the last is not history yet
     inputs=["cleaned_logs"],
     settings=lambda s: (layout_of(s),),
-    columns=_stored(features.TALLY_SCHEMA),
+    columns=_stored(joining.TALLY_SCHEMA),
     internal=True,
     distributed=True,
 )
 def pair_tallies(build: Build, layout: LogLayout) -> Outcome:
-    """The day's clicks and impressions for each pair of values, so that a window adds up seven small tables."""
-    rows = build.store(features.daily_tallies(build.engine, layout, "cleaned_logs"))
+    """The day's clicks and impressions for each pair of values, so that Spark adds up seven small tables."""
+    rows = build.store(joining.daily_tallies(build.engine, layout, "cleaned_logs"))
     return Outcome(summary=f"{rows:,} pairs of values.")
 
 
@@ -215,12 +206,9 @@ def pair_tallies(build: Build, layout: LogLayout) -> Outcome:
 )
 def statistical_features(build: Build, layout: LogLayout) -> Outcome:
     """The label's mean, sum and deviation over the 7 days before, for each pair of a user's field and another."""
-    engine = build.engine
-    before = build.days_of("cleaned_logs")[:-1]
-    engine.attach("today", build.files_of("cleaned_logs", build.day), layout.schema)
-    engine.attach("history", [file for day in before for file in build.files_of("cleaned_logs", day)], layout.schema)
-    counts = features.pair_counts(engine, layout, rows="today", history="history", tallies="pair_tallies")
-    rows = build.store(Query(counts.name, f"select {quote_value(build.day)} as day, * from ({counts.text}) as counts"))
+    from adtarget_dagster.clicks.logs.features import store_features
+
+    rows, before = store_features(build, layout), build.days_of("cleaned_logs")[:-1]
     return Outcome(
         summary=f"{3 * len(layout.pairs):,} features for {rows:,} impressions, from {len(before)} earlier days.",
         figures={"history_days": len(before)},

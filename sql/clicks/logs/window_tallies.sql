@@ -4,7 +4,6 @@ select
     pair_key,
     cast(sum(counts) as bigint) as counts
 from {{ tallies | name }}
-where pair_number in ({{ numbers | value }})
 group by pair_number, pair_key
 -- Each pair is then looked up without scanning the others.
 order by pair_number

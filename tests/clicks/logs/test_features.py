@@ -1,11 +1,14 @@
+from collections import Counter
 from itertools import product
 from statistics import mean, stdev
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
-from adtarget_dagster.clicks.logs import features
+from adtarget_dagster.clicks.logs import columns, counting, features, joining
 from adtarget_dagster.clicks.logs.layout import CLICK, LogLayout
 from adtarget_dagster.clicks.logs.reading import read_labelled, read_unlabelled
 from adtarget_dagster.errors import UserError
@@ -35,21 +38,24 @@ def labels_by_brute_force(row, log, first, second, separators):
     ]
 
 
-def count(tmp_path, clicks, history, rows, pairs=None):
-    """The packed counts of unlabelled CSV text, given a history in CSV text."""
+def count(tmp_path, clicks, history, rows):
+    """The packed counts of unlabelled CSV text, given a history in CSV text, by joins."""
     (tmp_path / "history.csv").write_text(history)
     (tmp_path / "rows.csv").write_text(rows)
     db = connect()
+    read_labelled(db, tmp_path / "history.csv", LogLayout.of(clicks), ReadOptions(), into="as_read")
+    db.execute("create table history as from as_read")
     read_unlabelled(db, tmp_path / "rows.csv", LogLayout.of(clicks), ReadOptions(), into="next_day")
-    read_labelled(db, tmp_path / "history.csv", LogLayout.of(clicks), ReadOptions(), into="history")
-    counts = features.pair_counts(
-        DuckDBEngine(db), LogLayout.of(clicks), rows="next_day", history="history", pairs=pairs
-    )
+    counts = joining.pair_counts(DuckDBEngine(db), LogLayout.of(clicks), rows="next_day", history="history")
     return db.execute(counts.text).df().sort_values("impression_key")
 
 
-def test_every_feature_matches_brute_force(project, make_log, monkeypatch):
-    monkeypatch.setattr(features, "_JOINS_PER_QUERY", 5)
+@pytest.mark.parametrize("in_memory", [True, False])
+def test_every_feature_matches_brute_force(project, make_log, monkeypatch, in_memory):
+    monkeypatch.setattr(features, "_fits_in_memory", lambda *_, **__: in_memory)
+    monkeypatch.setattr(joining, "_JOINS_PER_QUERY", 5)
+    monkeypatch.setattr(counting, "_BLOCK", 16)
+    monkeypatch.setattr(columns, "_ROWS_PER_FILE", 20)
     log, random = make_log([1, 2, 8, 9], rows=30), np.random.default_rng(0)
     log["tags"] = random.choice(["a", "a|b", "b | c|b", "", "c|", "|"], len(log))
     log["words"] = random.choice(["x", "x,y", "y,z", "a"], len(log))
@@ -75,16 +81,50 @@ def test_every_feature_matches_brute_force(project, make_log, monkeypatch):
         assert found == pytest.approx(expected, nan_ok=True)
 
 
-def test_unlabelled_rows_get_the_chosen_pairs(tmp_path):
-    clicks = Clicks(logs="unused", user="device", user_fields=["age"], ad_fields=["ad"])
-    pairs = [pair for pair in LogLayout.of(clicks).pairs if pair.second.name == "ad"]
-    history = "timestamp,click,device,age,ad\n2026-03-01,1,d1,1,2\n2026-03-01,0,d2,1,2\n2026-03-01,1,d2,2,1\n"
-    rows = "timestamp,device,age,ad\n2026-03-02,d1,1,2\n2026-03-02,d9,2,2\n"
-    found = count(tmp_path, clicks, history, rows, pairs).set_index("impression_key")
-    assert found.to_dict("index") == {
-        2: {pairs[0].column: CLICK + 1, pairs[1].column: CLICK + 2},
-        3: {pairs[0].column: 0, pairs[1].column: 0},
-    }
+@pytest.mark.parametrize(("users", "ads"), [(3, 4), (400, 5), (3000, 3000)])
+def test_arrays_and_hash_tables_count_as_a_counter_does(tmp_path, users, ads):
+    random = np.random.default_rng(0)
+    log = pd.DataFrame({"user_id": random.zipf(1.2, 9000) % users, "field_1": random.zipf(1.2, 9000) % ads}).astype(str)
+    log = log.assign(user_id=log.user_id.mask(log.user_id == "1"), clicked=random.integers(0, 2, 9000, np.int8))
+    rows, past, files = log[:3000], log[3000:], [tmp_path / "empty.parquet", tmp_path / "past.parquet"]
+    past[:0].to_parquet(files[0])
+    past.to_parquet(files[1], row_group_size=1000)
+    pair = LogLayout.of(Clicks(logs="unused", user="device", ad_fields=["ad"])).pairs[0]
+    expected = Counter()
+    for user, ad, clicked in past.fillna("").itertuples(index=False):
+        expected[user, ad] += clicked * CLICK + 1
+    [found] = counting.count_pairs(pa.table(rows), columns.ParquetColumns(files), [pair], threads=2).values()
+    assert list(found) == [expected[user, ad] for user, ad, _ in rows.fillna("").itertuples(index=False)]
+
+
+@pytest.mark.parametrize(("tags", "limit", "joins"), [(1, "100MB", 0), (100, "100MB", 1), (100, "1GB", 0)])
+def test_a_week_beyond_the_memory_limit_is_joined(project, make_log, monkeypatch, tags, limit, joins):
+    monkeypatch.setattr(features, "pair_counts", spy := Mock(wraps=joining.pair_counts))
+    cell = "|".join(map(str, range(tags)))
+    project.write("log.csv", make_log([1], rows=60).assign(likes=cell, words=cell))
+    project.configure(f"""
+        [clicks]
+        logs = "log.csv"
+        user_fields = ["likes"]
+        ad_fields = ["words"]
+        multi_valued = {{ likes = "|", words = "|" }}
+        [compute]
+        memory_limit = "{limit}"
+        threads = 1
+    """)
+    project.build("statistical_features")
+    assert spy.call_count == joins
+
+
+def test_a_day_of_bots_alone_has_no_features(project, make_log):
+    people = make_log([1], rows=400).assign(click=0)
+    project.write("log.csv", pd.concat([people, make_log([2]).assign(device="bot", click=1), make_log([3])]))
+    project.configure('[clicks]\nlogs = "log.csv"\nuser = "device"\nuser_fields = ["age"]\nabnormal_clicks = 20')
+    project.build("statistical_features")
+    assert list(project.query("select count(*) as n from statistical_features group by day order by day").n) == [
+        400,
+        40,
+    ]
 
 
 def test_ids_that_a_plain_hash_confuses_stay_apart(tmp_path):
@@ -125,9 +165,9 @@ def test_fields_may_have_our_names_or_quotes(project):
     assert [last[f"user_id__{name}__mean"] for name in seconds] == [0.5, 0.5, 0.5, 0.5, 1]
 
 
-@pytest.mark.parametrize(("fields", "columns"), [("", 2), ('user = "device"', 8), ('user_fields = ["age"]', 8)])
-def test_any_set_of_fields_works(project, make_log, fields, columns):
+@pytest.mark.parametrize(("fields", "width"), [("", 2), ('user = "device"', 8), ('user_fields = ["age"]', 8)])
+def test_any_set_of_fields_works(project, make_log, fields, width):
     project.write("log.csv", make_log([1, 2]))
     project.configure(f'[clicks]\nlogs = "log.csv"\n{fields}')
     project.build("statistical_features")
-    assert project.query("from statistical_features").shape == (80, columns)
+    assert project.query("from statistical_features").shape == (80, width)
