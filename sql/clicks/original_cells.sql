@@ -3,6 +3,7 @@ select
     {% for cell in cells %}
         {{ cell }},
     {% endfor %}
-    cast({{ line or "null" }} as bigint) as number,
-    {{ span }} as span
+    cast({{ line or 0 }} as bigint) as line,
+    {{ span }} as span,
+    coalesce({% for cell in cells %}nullif({{ cell }}, ''), {% endfor %}null) is not null as is_filled
 from {{ rows }}

@@ -157,6 +157,14 @@ def test_parquet_keeps_its_types(built):
     assert list(out.ecpm) == pytest.approx(list(2000 * out.p_click))
 
 
+@pytest.mark.parametrize("out", ["scored.csv.gz", "scored.tsv"])
+def test_a_header_comes_back_untouched(built, out):
+    header = [*NEXT, "", "note", "note", 'it\'s "a,\tb"']
+    rows = NEXT.assign(a=1, b=2, c=3, d=4).set_axis(header, axis=1)
+    found = pd.read_csv(scored(built, rows, out=out), sep="\t" if "tsv" in out else ",", header=None, na_filter=False)
+    assert (list(found.iloc[0]), len(found)) == ([*header, "p_click"], 41)
+
+
 def test_what_if_rows_do_not_affect_each_other(built):
     together, alone = (
         api.score(rows, project=built.folder, what_if=True, cost_per_click=0.5) for rows in (NEXT, NEXT[-1:])

@@ -35,10 +35,9 @@ def read_labelled(
 def read_unlabelled(
     db: DuckDBPyConnection, path: Path, layout: LogLayout, options: ReadOptions, *, into: str
 ) -> ReadReport:
-    """Make the table `into`, in the stored schema without `clicked`. A row's impression_key is its line."""
+    """Make the view `into`, in the stored schema without `clicked`. A row's impression_key is its line."""
     report = _read(db, path, layout, options, "unlabelled_rows", labelled=False)
-    db.execute(f"create temp table {quote_name(into)} as select * rename line as impression_key from unlabelled_rows")
-    db.execute(f"drop view unlabelled_rows; drop table {_RAW}")
+    db.execute(f"create temp view {quote_name(into)} as select * rename line as impression_key from unlabelled_rows")
     return report
 
 
@@ -81,7 +80,7 @@ def is_erased(erased: ErasedUsers | None) -> str:
 
 
 def _has_decimals(column: str) -> str:
-    return f"(contains({column}, '.0') and regexp_full_match({column}, '{DECIMAL_ID}'))"
+    return f"case when contains({column}, '.') then regexp_full_match({column}, '{DECIMAL_ID}') end"  # AND runs both
 
 
 def _drop_decimals(db: DuckDBPyConnection, layout: LogLayout, options: ReadOptions) -> int:

@@ -3,8 +3,9 @@
 A row's features come from the days of the history, and from its own day's rows up to its own second.
 """
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Self
 
 import numpy as np
@@ -17,6 +18,7 @@ MAX_REMEMBERED = 5_000_000
 # A key's low bits make way for the second of the day, so that one sort orders rows by key and then by time.
 _SECOND_BITS = np.uint64(2**17 - 1)
 _COUNT, _FIRST, _LAST, _SUMS = range(4)
+_BLOCK_ROWS = 32_000  # the steps of so few stay in the processor's cache
 _EFFECT_UNIT = 256  # whole numbers add up alike in any order
 
 
@@ -78,10 +80,23 @@ class ExposureDay:
 
         An ad's counts are given as shares of all traffic, so that they do not depend on the size of a scored file.
         """
-        at = np.flatnonzero(self._order < count)
+        wanted = np.flatnonzero(self._order < count)
+        found: dict[str, np.ndarray] = defaultdict(lambda: np.empty(count, np.float32))
+        key = np.repeat(np.arange(len(self._keys), dtype=np.int32), np.diff(self._bounds))
+        moments = np.flatnonzero(np.r_[True, self._stamps[1:] != self._stamps[:-1], True]).astype(np.int32)
+        firsts, sizes = (each.repeat(np.diff(moments)) for each in (moments[:-1], np.diff(moments)))
+        for at in np.array_split(wanted, count // _BLOCK_ROWS + 1):
+            rows = self._order[at]
+            for name, values in self._features_at(at, key[at], firsts[at], sizes[at], as_shares).items():
+                found[name][rows] = values.astype(np.float32)
+        return dict(found)
+
+    def _features_at(
+        self, at: np.ndarray, key: np.ndarray, now: np.ndarray, at_once: np.ndarray, as_shares: bool
+    ) -> dict[str, np.ndarray]:
+        """Those of the rows at these sorted places. Each one's key and second has `at_once` rows, from `now` on."""
         stamps, seconds = self._stamps[at], self._seconds[at]
-        key = np.repeat(np.arange(len(self._keys)), np.diff(self._bounds))[at]
-        known, start, now = self._known[:, key], self._bounds[key], np.searchsorted(self._stamps, stamps)
+        known, start = self._known.take(key, axis=1), self._bounds[key]
         lookback = np.minimum(seconds, HOUR)
         today, in_hour = now - start, now - np.searchsorted(self._stamps, stamps - lookback.astype(np.uint64))
         seen, midnight = known[_COUNT] + today, self._history.days * DAY
@@ -90,7 +105,7 @@ class ExposureDay:
         for name, before, sums in zip(self._history.surroundings, known[_SUMS:], self._sums, strict=True):
             found[name] = (before + sums[now] - sums[start]) / (seen + 1) / _EFFECT_UNIT
         if as_shares:
-            traffic = np.r_[0, np.bincount(self._seconds, minlength=DAY).cumsum()]
+            traffic = self._traffic
             found["share_of_hour"] = _share(in_hour, traffic[seconds] - traffic[seconds - lookback])
             found["share_of_day"] = _share(today, traffic[seconds])
             found["share_before"] = _share(known[_COUNT], self._history.impressions)
@@ -99,11 +114,14 @@ class ExposureDay:
             last = np.where(today > 0, self._seconds[now - 1], known[_LAST] - midnight)
             found["gap"] = np.where(seen > 0, np.log1p(seconds - last), np.nan)
             found["in_hour"], found["today"] = np.log1p(in_hour), np.log1p(today)
-            found["at_once"] = np.log(np.searchsorted(self._stamps, stamps, side="right") - now)
+            found["at_once"] = np.log(at_once)
             found["rate"] = np.log1p(4 * seen / ((midnight + seconds) / DAY + 0.2))
-        unsorted = np.empty(count, np.int64)
-        unsorted[self._order[at]] = np.arange(count)
-        return {name: values.astype(np.float32)[unsorted] for name, values in found.items()}
+        return found
+
+    @cached_property
+    def _traffic(self) -> np.ndarray:
+        """How many rows come before each second of the day."""
+        return np.r_[0, np.bincount(self._seconds, minlength=DAY).cumsum()]
 
     def remembered(self) -> ExposureHistory:
         """The history once this day is over."""

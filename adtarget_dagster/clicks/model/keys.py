@@ -119,6 +119,9 @@ def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray | slice]:
             indices = indices.cast(pa.int64()).fill_null(len(column))
             column = pa.concat_arrays([column, pa.nulls(1, column.type)])
         codes = indices.to_numpy()
+        if len(column) > len(codes):  # a slice of a longer column
+            codes, used = pd.factorize(codes)
+            column = column.take(used)
     return column.cast(pa.large_string()).fill_null("") if column.null_count else column, codes
 
 

@@ -50,13 +50,12 @@ class Exposures:
     def _follow(
         self, rows: Rows, count: int, pool: Executor, *, remember: bool
     ) -> tuple[dict[str, np.ndarray], "Exposures"]:
-        cells = dict(zip(self.columns, pool.map(rows.cells, self.columns), strict=True))
-        effects = self.surroundings_model.contributions(rows, {}).effects
-        averages = dict(zip(effects, self.surroundings_model.averages, strict=True))
+        ids = list({column for history in self.histories.values() for column in history.columns})
+        cells = dict(zip(ids, pool.map(rows.cells, ids), strict=True))
+        effects = self._effects_of_surroundings(rows, pool)
 
         def follow(subject: str, history: ExposureHistory) -> tuple[dict[str, np.ndarray], ExposureHistory]:
-            groups = history.surroundings.values()
-            rated = [reduce(np.add, (effects[each] - averages[each] for each in group)) for group in groups]
+            rated = [effects[tuple(group)] for group in history.surroundings.values()]
             day = ExposureDay(history, [cells[column] for column in history.columns], rows.times, rated)
             found = day.features(count, as_shares=subject == "ad")
             if subject == "pair":
@@ -72,6 +71,18 @@ class Exposures:
             numbers |= {f"{subject}.{name}": values for name, values in found.items()}
             histories[subject] = history
         return numbers, replace(self, histories=histories)
+
+    def _effects_of_surroundings(self, rows: Rows, pool: Executor) -> dict[tuple[str, ...], np.ndarray]:
+        """For each group of fields, how far it moves each row's log odds from the average."""
+        groups = list({tuple(group) for history in self.histories.values() for group in history.surroundings.values()})
+
+        def rate(start: int) -> list[np.ndarray]:
+            effects = self.surroundings_model.contributions(rows.between(start, start + _BATCH_ROWS), {}).effects
+            averages = dict(zip(effects, self.surroundings_model.averages, strict=True))
+            return [reduce(np.add, (effects[each] - averages[each] for each in group)) for group in groups]
+
+        batches = pool.map(rate, range(0, len(rows), _BATCH_ROWS))
+        return dict(zip(groups, map(np.concatenate, zip(*batches, strict=True)), strict=True))
 
 
 @dataclass(frozen=True)
@@ -99,13 +110,16 @@ class CtrModel:
 
         Each day of the table is taken as the one after the model's last, and its rows count as exposures.
         """
-        rows = Rows(impressions.combine_chunks(), self.fields)
-        wanted = np.ones(len(rows), bool) if wanted is None else wanted
-        probabilities = np.empty(len(rows))
+        wanted = np.ones(impressions.num_rows, bool) if wanted is None else wanted
+        probabilities = np.empty(impressions.num_rows)
         with ThreadPoolExecutor(threads) as pool:
+            names = [each.column for each in self.fields]
+            coded = pool.map(lambda name: impressions[name].dictionary_encode().combine_chunks(), names)
+            rows = Rows(pa.table([impressions["shown_at"], *coded], ["shown_at", *names]), self.fields)
             for day in rows.by_day():
                 asked = day[wanted[day]]
-                probabilities[asked] = self._predict_day(rows.take(np.r_[asked, day[~wanted[day]]]), len(asked), pool)
+                ordered = rows if len(asked) == len(rows) else rows.take(np.r_[asked, day[~wanted[day]]])
+                probabilities[asked] = self._predict_day(ordered, len(asked), pool)
         return probabilities[wanted]
 
     def predict_what_if(self, candidates: pa.Table) -> np.ndarray:

@@ -16,7 +16,7 @@ from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving import choice
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respell
-from adtarget_dagster.clicks.serving.originals import output_format, scratch_database, stage_original, write_rows
+from adtarget_dagster.clicks.serving.originals import output_format, read_original, scratch_database, write_rows
 from adtarget_dagster.clicks.serving.scoring import MAX_ROWS, Unseen
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
@@ -49,7 +49,12 @@ class _Side:
 
     rows: pa.Table
     reading: ReadReport
-    header: list[str]
+    original: pa.Table
+    lines: np.ndarray
+
+    def cells(self, positions: np.ndarray) -> list[pa.ChunkedArray]:
+        """The untouched cells of some of `rows`."""
+        return self.original.take(self.lines.searchsorted(self.rows["line"].to_numpy())[positions]).columns
 
 
 def choose_for_file(
@@ -60,7 +65,7 @@ def choose_for_file(
     with scratch_database(serving.compute) as db:
         ads, values = _read_ads(db, serving, ads_file, value)
         options = replace(serving.options, erased=serving.erased)
-        users = _read(db, serving, users_file, choice.user_fields(serving.layout), options, into="users")
+        users = _read(db, serving, users_file, choice.user_fields(serving.layout), options)
         chooser = choice.Chooser(serving, ads.rows, values, users.rows.schema.names, top)
         if users.rows.num_rows * top > MAX_ROWS or users.rows.num_rows * ads.rows.num_rows > MAX_PAIRS:
             raise UserError(
@@ -72,10 +77,8 @@ def choose_for_file(
         ad, scores = ranking.ads.ravel(), {"p_click": ranking.p_click.ravel()}
         if values is not None:
             scores["expected_value"] = scores["p_click"] * values[ad]
-        lines = {"user_line": users.rows["line"].take(user), "ad_line": ads.rows["line"].take(ad)}
-        db.register("choices", pa.table(lines | {"rank": rank + 1} | scores))
-        rows = query("clicks/choices", user_cells=len(users.header), ad_cells=len(ads.header), scores=list(scores))
-        write_rows(db, rows.text, _header(users.header, ads.header, list(scores)), out)
+        header = _header(users.original.schema.names, ads.original.schema.names, list(scores))
+        write_rows(db, pa.table([*users.cells(user), rank + 1, *ads.cells(ad), *scores.values()], header), out)
     return ChoiceReport(
         users=users.reading,
         ads=ads.rows.num_rows,
@@ -99,7 +102,7 @@ def _read_ads(
     """Every ad must be readable, since one that was set aside might have been the best."""
     worth = Field(_VALUE, "number", required=False, aliases=choice.value_names(serving, value))
     options = replace(serving.options, max_set_aside=0)
-    ads = _read(db, serving, path, choice.ad_fields(serving.layout), options, into="ads", others=[worth])
+    ads = _read(db, serving, path, choice.ad_fields(serving.layout), options, others=[worth])
     if ads.rows.num_rows > MAX_ADS:
         raise UserError(f"{path} has {ads.rows.num_rows:,} ads, and the limit is {MAX_ADS:,}. Give fewer.")
     if _VALUE not in ads.reading.found:
@@ -119,8 +122,6 @@ def _read(
     path: Path,
     wanted: Sequence[LogField],
     options: ReadOptions,
-    *,
-    into: str,
     others: Sequence[Field] = (),
 ) -> _Side:
     fields = [
@@ -143,7 +144,7 @@ def _read(
     if "shown_at" in rows.schema.names and rows["shown_at"].null_count:
         line = rows["line"].filter(rows["shown_at"].is_null())[0]
         raise UserError(f"{path}, line {line}: the time is blank. Fill it in, or remove its column.")
-    return _Side(rows, reading, stage_original(db, path, fields, options, into=into))
+    return _Side(rows, reading, *read_original(db, path, fields, options))
 
 
 def _header(of_users: list[str], of_ads: list[str], scores: list[str]) -> list[str]:

@@ -1,20 +1,27 @@
 """A user's rows as they were written, to be handed back with new columns."""
 
+import csv
+import io
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
+import numpy as np
+import pyarrow as pa
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.files import format_of
 from adtarget_dagster.inputs.sources import parquet_sql, sources
 from adtarget_dagster.settings.compute import Compute
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
+from adtarget_dagster.warehouse.engine import connect, duckdb_config
 from adtarget_dagster.warehouse.files import replacing
 from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
+
+CHUNK_ROWS = 60_000
+"""Threads share out an Arrow table by its chunks."""
 
 _FORMATS = {
     ".csv": "format csv, header false",
@@ -32,30 +39,25 @@ def scratch_database(compute: Compute) -> Iterator[duckdb.DuckDBPyConnection]:
         yield db
 
 
-def stage_original(
-    db: duckdb.DuckDBPyConnection, path: Path, fields: Sequence[Field], options: ReadOptions, *, into: str
-) -> list[str]:
-    """Make the view `into`, with each row's `line` and its cells c0, c1... as they are, and return the header."""
-    staged = f"{into}_cells"
+def read_original(
+    db: duckdb.DuckDBPyConnection, path: Path, fields: Sequence[Field], options: ReadOptions
+) -> tuple[pa.Table, np.ndarray]:
+    """The rows that are not empty, with their cells as they are and under the file's header, and each one's line."""
     if format_of(path) == "parquet":
-        header = db.sql(f"from {parquet_sql(path)}").columns
-        renamed = ", ".join(f"{quote_name(name)} as c{number}" for number, name in enumerate(header))
-        db.execute(f"create temp table {staged} as select {renamed} from {parquet_sql(path)}")
-        db.execute(f"create temp view {into} as select *, row_number() over () as line from {staged}")
-        return header
+        db.execute("set arrow_lossless_conversion = true")
+        rows = db.sql(f"from {parquet_sql(path)}").to_arrow_table(CHUNK_ROWS)
+        return rows, np.arange(rows.num_rows) + 1
     with closing(sources(db, path, fields, options)) as ways:
         for source in ways:
-            header = source.layout.header
-            cells = [f"c{number}" for number in range(len(header))]
-            rows = query("clicks/original_cells", cells=cells, line=source.line, span=source.span, rows=source.rows)
+            cells = [f"c{number}" for number in range(len(source.layout.header))]
+            read = query("clicks/original_cells", cells=cells, line=source.line, span=source.span, rows=source.rows)
             with suppress(duckdb.InvalidInputException):  # the next way is more lenient
-                DuckDBEngine(db).stage(staged, rows)
-                if db.execute(f"select coalesce(sum(span), 0) from {staged}").fetchall() == [(source.expected,)]:
+                rows = db.sql(read.text).to_arrow_table(CHUNK_ROWS)
+                if rows["span"].to_numpy().sum() == source.expected:
                     break
-    line = f"coalesce(number, rowid - (select min(rowid) from {staged}) + {source.layout.first_line})"
-    is_filled = f"concat({', '.join(cells)}) <> ''"
-    db.execute(f"create temp view {into} as select *, {line} as line from {staged} where {is_filled}")
-    return list(header)
+    lines = rows["line"].to_numpy() if source.line else np.arange(rows.num_rows) + source.layout.first_line
+    filled, rows = rows["is_filled"].to_numpy(), rows.select(cells).rename_columns(list(source.layout.header))
+    return (rows, lines) if filled.all() else (rows.filter(filled), lines[filled])
 
 
 def output_format(out: Path) -> str:
@@ -66,15 +68,18 @@ def output_format(out: Path) -> str:
     raise UserError(f"{out} has no known ending. Give it one of {', '.join(_FORMATS)}.")
 
 
-def write_rows(db: duckdb.DuckDBPyConnection, rows: str, header: Sequence[str], out: Path) -> None:
-    """Write a query's rows, in its order, under these names."""
-    form, cells = output_format(out), [f"c{number}" for number in range(len(header))]
-    if form.startswith("format csv"):  # as a row of cells, a header may have blank and repeated names
-        first = f"select {quote_value([name or None for name in header])} union all "
-        columns = [f"cast({cell} as varchar)" for cell in cells]
-    else:
-        first = ""
-        columns = [f"{cell} as {quote_name(name or cell)}" for cell, name in zip(cells, header, strict=True)]
-    named = f"{first}select {', '.join(columns)} from ({rows}) as given ({', '.join(cells)})"
+def write_rows(db: duckdb.DuckDBPyConnection, rows: pa.Table, out: Path) -> None:
+    """A header may have blank and repeated names, which DuckDB would change."""
+    form, header = output_format(out), rows.schema.names
+    cells = [f"c{number}" for number in range(len(header))]
+    db.register(
+        "written",
+        pa.Table.from_batches((numbered := rows.rename_columns(cells)).to_batches(CHUNK_ROWS), numbered.schema),
+    )
+    columns = [f"{cell} as {quote_name(name or cell)}" for cell, name in zip(cells, header, strict=True)]
+    if form.startswith("format csv"):
+        csv.writer(line := io.StringIO(), delimiter="\t" if "\t" in form else ",", lineterminator="\n").writerow(header)
+        prefix = line.getvalue() if rows.num_rows else line.getvalue()[:-1]  # the suffix ends the last line
+        form += f", prefix {quote_value(prefix)}, suffix '\n'"
     with replacing(out) as draft:
-        db.execute(f"copy ({named}) to {quote_value(draft)} ({form})")
+        db.execute(f"copy (select {', '.join(columns)} from written) to {quote_value(draft)} ({form})")

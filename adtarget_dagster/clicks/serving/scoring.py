@@ -16,7 +16,13 @@ from adtarget_dagster.clicks.model.model import thread_count
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respell
-from adtarget_dagster.clicks.serving.originals import output_format, scratch_database, stage_original, write_rows
+from adtarget_dagster.clicks.serving.originals import (
+    CHUNK_ROWS,
+    output_format,
+    read_original,
+    scratch_database,
+    write_rows,
+)
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table
@@ -25,6 +31,9 @@ MAX_ROWS = 20_000_000
 
 Unseen = dict[str, float]
 """For each field, the share of the scored values that the model has never seen."""
+
+Prices = pd.Series | float | None
+"""The cost per click: by line, for all, or none."""
 
 _WORRYING_SHARE = 0.25  # new users are ordinary, but this many new values of another field suggest another spelling
 
@@ -52,9 +61,10 @@ class BatchScorer:
         with tempfile.TemporaryDirectory() as folder, scratch_database(self.serving.compute) as db:
             db.from_df(impressions.rename(columns=str)).write_parquet(str(path := Path(folder, "rows.parquet")))
             try:
-                scores, _, unseen = self._scores(db, path, replace(self.serving.options, max_set_aside=0))
+                stored, prices, _ = self._read(path, replace(self.serving.options, max_set_aside=0))
             except UserError as error:
                 raise UserError(str(error).replace(str(path), "The DataFrame"), private=error.private) from None
+        scores, unseen = self._scores(stored, prices)
         scores = scores.reindex(np.arange(len(impressions)) + 1)
         scored = impressions.assign(**{name: scores[name].to_numpy() for name in scores})
         scored.attrs["unseen"] = unseen
@@ -68,40 +78,43 @@ class BatchScorer:
         output_format(out)
         layout, options = self.serving.layout, self.serving.options
         fields = [Field(layout.time.header), *(Field(each.header, required=False) for each in layout.texts)]
-        with scratch_database(self.serving.compute) as db, db.cursor() as second, ThreadPoolExecutor(1) as beside:
-            staging = beside.submit(stage_original, db, path, fields, options, into="original")
-            scores, reading, unseen = self._scores(second, path, options)
-            header = staging.result()
-            self._refuse_scored(str(path), header)
-            lines = db.execute("select line from original").fetchnumpy()["line"]
-            db.register("scores", pa.Table.from_pandas(scores.reindex(lines), preserve_index=False))
-            columns = ", ".join([*(f"c{number}" for number in range(len(header))), *scores])
-            write_rows(db, f"select {columns} from original positional join scores", [*header, *scores], out)
+        stored, prices, reading = self._read(path, options)
+        with scratch_database(self.serving.compute) as db, ThreadPoolExecutor(1) as beside:
+            original = beside.submit(read_original, db, path, fields, options)  # the model leaves a core idle at times
+            scores, unseen = self._scores(stored, prices)
+            rows, lines = original.result()
+            self._refuse_scored(str(path), rows.schema.names)
+            for name, values in scores.reindex(lines).items():
+                rows = rows.append_column(name, pa.array(values))
+            write_rows(db, rows, out)
         return reading, unseen
 
     @property
     def _cost(self) -> float | str | None:
         return self.serving.cost_per_click if self.cost_per_click is None else self.cost_per_click
 
-    def _scores(
-        self, db: duckdb.DuckDBPyConnection, path: Path, options: ReadOptions
-    ) -> tuple[pd.DataFrame, ReadReport, Unseen]:
+    def _read(self, path: Path, options: ReadOptions) -> tuple[pa.Table, Prices, ReadReport]:
+        with scratch_database(self.serving.compute) as db:
+            reading = read_unlabelled(db, path, self.serving.layout, options, into="unlabelled")
+            if reading.kept > MAX_ROWS:
+                raise UserError(
+                    f"{path} has {reading.kept:,} rows, and the limit is {MAX_ROWS:,}. Score it day by day."
+                )
+            stored = db.sql("select * exclude (day, hour, minute) from unlabelled")
+            rows = respell(stored.to_arrow_table(CHUNK_ROWS), self.serving.model)
+            prices = self._prices(db, path, self._cost) if isinstance(self._cost, str) else self._cost
+        return rows, prices, reading
+
+    def _scores(self, rows: pa.Table, prices: Prices) -> tuple[pd.DataFrame, Unseen]:
         """The new columns, by line."""
-        reading = read_unlabelled(db, path, self.serving.layout, options, into="unlabelled")
-        if reading.kept > MAX_ROWS:
-            raise UserError(f"{path} has {reading.kept:,} rows, and the limit is {MAX_ROWS:,}. Score it day by day.")
-        rows = respell(db.sql("from unlabelled").to_arrow_table(), self.serving.model).combine_chunks()
-        db.execute("drop table unlabelled")
         model, threads = self.serving.model, thread_count(self.serving.compute)
         probabilities = model.predict_what_if(rows) if self.what_if else model.predict(rows, threads=threads)
         scores = pd.DataFrame({"p_click": probabilities}, rows["impression_key"].to_numpy())
-        if self._cost is not None:
-            scores["ecpm"] = 1000 * scores.p_click * self._prices(db, path, self._cost)
-        return scores, reading, model.unseen_shares(rows)
+        if prices is not None:
+            scores["ecpm"] = 1000 * scores.p_click * prices
+        return scores, model.unseen_shares(rows)
 
-    def _prices(self, db: duckdb.DuckDBPyConnection, path: Path, cost: float | str) -> float | pd.Series:
-        if not isinstance(cost, str):
-            return cost
+    def _prices(self, db: duckdb.DuckDBPyConnection, path: Path, cost: str) -> pd.Series:
         fields = [Field(cost, "number", blank_ok=True), Field(self.serving.layout.time.header)]
         read_table(db, path, fields, into="prices", options=replace(self.serving.options, max_set_aside=0))
         return db.execute("from prices").df().set_index(line_column(fields))[cost]
