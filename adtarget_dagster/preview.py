@@ -1,26 +1,28 @@
 """Trying a campaign: the code of a run, on tables that are thrown away. No list, arm or removal changes."""
 
-import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from copy import copy
-from dataclasses import dataclass, replace
-from pathlib import Path
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.build.refresh import Refresher, Watcher
+from adtarget_dagster.build.refresh import Refresher
+from adtarget_dagster.drafts import DRAFTS, Draft
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings, validate_settings
 from adtarget_dagster.settings.campaigns import SOURCES, Campaign, choosing_order, chosen_before
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
-from adtarget_dagster.warehouse.manifest import Manifest, Partition
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
+from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query, quote_value
-from adtarget_dagster.warehouse.store import Warehouse
 
 if TYPE_CHECKING:
     import pandas as pd
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
+
+# Writing ads is slow, and decides nothing unless the audience is that of an ad.
+_AD_TABLES = ("customer_segments", "survey_segments", "survey_answers", "ad_variants")
 
 
 @dataclass(frozen=True)
@@ -37,35 +39,72 @@ class Preview:
     """How many of the members are in each audience that the last run stored."""
 
 
-def try_campaign(plan: Plan, name: str, changes: Mapping[str, Any], watcher: Watcher | None = None) -> Preview:
-    """Try a campaign with some keys changed, or a new one. A value of None removes a key."""
-    settings = _with_campaign(plan, name, changes)
-    with _scratch_project(plan.project) as project, connect() as db:
-        trial = Plan(project, settings, plan.declared.values())
-        if "campaign_plans" not in trial.tables:
-            raise UserError(f"'{name}' has nobody to choose from. Add an [orders] or a [social] section.")
-        Refresher(trial, watcher).refresh("campaign_plans")  # never entered, so nothing is published
+class Trial:
+    """One campaign's tables, as a run would build them."""
 
-        def attach(source: Project, table: str, view: str) -> bool:
-            manifest = source.warehouse.manifest(Partition(table))
-            if manifest:
-                DuckDBEngine(db).attach(view, source.warehouse.parquet(Partition(table), manifest), manifest.schema)
-            return bool(manifest)
+    def __init__(self, plan: Plan, name: str, project: Project, db: "DuckDBPyConnection") -> None:
+        self.plan, self.db, self._project = plan, db, project
+        self.campaign = next(each for each in plan.settings.campaigns if each.name == name)
+        self._refresher = Refresher(plan)  # never entered, so nothing is published
+        self._attached: set[str] = set()
+        self._refresher.refresh("campaign_plans")
 
-        def rows(table: str) -> Any:
-            attach(project, table, table)
-            return db.table(table).filter(f"campaign = {quote_value(name)}")
+    def has(self, table: str) -> bool:
+        """Is the table configured? If so, it is now up to date, and a view in `db`."""
+        if table in self.plan.tables and table not in self._attached:
+            self._refresher.refresh(table)
+            self._attach(self.plan.project, table, table)
+        return table in self._attached
 
-        items = rows("campaign_items").select("item").fetchall() if "campaign_items" in trial.tables else []
-        members, overlap = rows("audiences").df(), []
-        if attach(plan.project, "audiences", "stored_audiences"):
-            overlap = db.execute(query("audiences/preview_overlap", campaign=name).text).fetchall()
-        [row] = rows("campaign_plans").to_arrow_table().to_pylist()
+    def rows(self, table: str) -> "DuckDBPyRelation":
+        """The campaign's."""
+        self.has(table)
+        return self.db.table(table).filter(f"campaign = {quote_value(self.campaign.name)}")
+
+    def preview(self) -> Preview:
+        members, overlap = self.rows("audiences").df(), []
+        items = self.rows("campaign_items").select("item").fetchall() if self.has("campaign_items") else []
+        if self._attach(self._project, "audiences", "stored_audiences"):
+            overlap = self.db.execute(query("audiences/preview_overlap", campaign=self.campaign.name).text).fetchall()
+        [row] = self.rows("campaign_plans").to_arrow_table().to_pylist()
         return Preview(row, members, [item for (item,) in items], dict(overlap))
 
+    def _attach(self, source: Project, table: str, view: str) -> bool:
+        if manifest := source.warehouse.manifest(Partition(table)):
+            DuckDBEngine(self.db).attach(view, source.warehouse.parquet(Partition(table), manifest), manifest.schema)
+            self._attached.add(view)
+        return bool(manifest)
 
-def _with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Settings:
-    """The settings with only this campaign, and those that must choose before it."""
+
+class Previewer:
+    """Tries one campaign after another in the same draft, so that each builds only what differs from the last."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._draft, self._turn = project, Draft(project), Lock()
+
+    @contextmanager
+    def trial(self, plan: Plan, name: str, changes: Mapping[str, Any]) -> Iterator[Trial]:
+        """Try a campaign with some keys changed, or a new one. A value of None removes a key."""
+        settings = _only_with(with_campaign(plan, name, changes), name)
+        needs_ads = any(each.variant for each in settings.campaigns)
+        tables = [table for table in plan.declared.values() if needs_ads or table.name not in _AD_TABLES]
+        with self._turn, self._project.warehouse.lock(DRAFTS), connect(duckdb_config(settings.compute)) as db:
+            trial = Plan(self._draft.open(), settings, tables)
+            if "campaign_plans" not in trial.tables:
+                raise UserError(f"'{name}' has nobody to choose from. Add an [orders] or a [social] section.")
+            yield Trial(trial, name, self._project, db)
+
+    def close(self) -> None:
+        with self._turn, self._project.warehouse.lock(DRAFTS):
+            self._draft.discard()
+
+
+def try_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Preview:
+    with closing(Previewer(plan.project)) as previewer, previewer.trial(plan, name, changes) as trial:
+        return trial.preview()
+
+
+def with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Settings:
     campaigns: dict[str, Campaign | dict[str, Any]] = {each.name: each for each in plan.settings.campaigns}
     current = next((each for each in plan.settings.campaigns if each.name == name), None)
     if not current and not changes:
@@ -76,43 +115,14 @@ def _with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Setting
         keys = {key: value for key, value in keys.items() if key not in SOURCES}
     campaigns[name] = {key: value for key, value in {**keys, **changes, "name": name}.items() if value is not None}
     given = {Settings.model_fields[key].alias or key: value for key, value in plan.settings}
-    settings = validate_settings(given | {"campaigns": list(campaigns.values())}, plan.project.folder)
+    return validate_settings(given | {"campaigns": list(campaigns.values())}, plan.project.folder)
+
+
+def _only_with(settings: Settings, name: str) -> Settings:
+    """The settings with only this campaign, and those that must choose before it."""
     needed = {name}
     for each in reversed(choosing_order(settings.campaigns)):
         if each.name in needed:
             needed.update(chosen_before(each, settings.campaigns))
     kept = [each for each in settings.campaigns if each.name in needed]
     return settings.model_copy(update={"campaigns": kept, "copy_endpoint": None})  # a trial asks no language model
-
-
-class _Overlay(Warehouse):
-    """Reads another warehouse's tables until it has built its own."""
-
-    def __init__(self, folder: Path, base: Warehouse) -> None:
-        super().__init__(folder)
-        self._base = base
-
-    def manifest(self, partition: Partition) -> Manifest | None:
-        base = self._base.manifest(partition)  # its files in the project must outlive a rebuild here
-        return super().manifest(partition) or (replace(base, files=[]) if base else None)
-
-    def folder(self, partition: Partition, manifest: Manifest) -> Path:
-        own = super().folder(partition, manifest)
-        return own if own.exists() else self._base.folder(partition, manifest)
-
-    def _retire(self, partition: Partition, manifest: Manifest | None) -> None:
-        """What it replaces is still the other's current version."""
-
-
-@contextmanager
-def _scratch_project(project: Project) -> Iterator[Project]:
-    """Its tables lie in a draft folder, which a run or an erasure clears away if this process is killed."""
-    drafts = Partition("preview")
-    with project.warehouse.lock(drafts):
-        folder, scratch = project.warehouse.new_folder(drafts), copy(project)
-        scratch.warehouse = _Overlay(folder, project.warehouse)
-        scratch.ad_sheets = folder / "exports"
-        try:
-            yield scratch
-        finally:
-            shutil.rmtree(folder)

@@ -14,25 +14,28 @@ from adtarget_dagster.warehouse.files import make_private, write_atomically
 from adtarget_dagster.warehouse.store import Warehouse
 
 FORMAT_VERSION = 2
-STATE_FOLDER = ".adtarget"
+STATE_FOLDER, RECEIPTS_FOLDER = ".adtarget", ".adtarget-receipts"
 
 
 class Project:
     """It opens whatever state adtarget.toml is in, and knows nothing of it."""
 
-    def __init__(self, folder: Path | str = ".") -> None:
+    def __init__(self, folder: Path | str = ".", *, draft: Path | None = None) -> None:
+        """With a `draft` folder, all state and output lie in there. Only the user's files and the caches are shared."""
         self.folder = Path(folder).resolve()
-        self.state = self.folder / STATE_FOLDER
-        self._receipts = self.folder / ".adtarget-receipts"  # outside the state, to notice the loss of all of it
-        self.database = self.folder / "warehouse.duckdb"
+        self.outputs = draft or self.folder
+        self.state = self.outputs / STATE_FOLDER
+        self._receipts = self.outputs / RECEIPTS_FOLDER  # outside the state, to notice the loss of all of it
+        self.database = self.outputs / "warehouse.duckdb"
+        self.ad_sheets = self.outputs / "exports"
         self.warehouse = Warehouse(self.state)
         self.erased = ErasedUsers(self.state / "erased.json", self._receipts)
         # Tables are safe without it, but an erasure must not race a run, nor two runs create Dagster's database.
         self.run_lock = FileLock(self.state / "run.lock")
         self.unfinished_erasure = self.state / "erasing.json"  # there from the start of a `forget` to its end
-        self.ad_sheets = self.folder / "exports"
-        self.text_vectors = self.state / "vectors"  # a cache, which an erasure deletes
-        self.digest = FileDigests(self.state / "digests.json")
+        self.caches = self.folder / STATE_FOLDER  # for what only saves time
+        self.text_vectors = self.caches / "vectors"  # an erasure deletes it
+        self.digest = FileDigests(self.caches / "digests.json")
         self.state.mkdir(mode=0o700, parents=True, exist_ok=True)
         make_private(self.state)
         self._upgrade()

@@ -1,10 +1,11 @@
 """Filling each campaign's k places with eligible people."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
+import numpy as np
 import pyarrow as pa
 
 from adtarget_dagster.audiences.holdout import assign_arms
@@ -18,7 +19,7 @@ from adtarget_dagster.targeting import Goal
 from adtarget_dagster.warehouse.sql import query
 
 if TYPE_CHECKING:
-    from adtarget_dagster.customers.ranking import Ranker, Ranking
+    from adtarget_dagster.customers.ranking import Ranker
     from adtarget_dagster.targeting.chooser import Chooser
 
 # A setting that draws an audience without a brief, and the query for the names that it may hold.
@@ -31,13 +32,6 @@ _SCHEMA = pa.schema(
     {"campaign": pa.string(), "rank": pa.int32(), "user_id": pa.string(), "holdout": pa.bool_()}
     | {"score": pa.float64(), "reason": pa.string(), "variant": pa.string()}
 )
-
-
-class ChosenMember(NamedTuple):
-    user_id: str
-    score: float
-    reason: str
-    variant: str | None = None  # where the campaign is drawn from one
 
 
 def fillable(build: Build, campaigns: Sequence[Campaign], has_contacts: bool) -> list[Campaign]:
@@ -77,9 +71,7 @@ class Selection:
         for campaign in (each for each in choosing_order(self._campaigns) if each in wanted):
             others = [chosen[name]["user_id"] for name in chosen_before(campaign, self._campaigns) if name in chosen]
             if campaign.uses_orders(self._build.has("profiles")):
-                ranking = self._ranker.rank(campaign)
-                pool.narrow(campaign, others, known=self._ranker.known(ranking))
-                members = self._from_orders(ranking)
+                members = self._from_orders(campaign, pool, others)
             else:
                 pool.narrow(campaign, others)
                 members = self._from_brief(campaign) if campaign.has_brief else self._from_group(campaign)
@@ -100,37 +92,37 @@ class Selection:
 
         return Ranker(self._build, self._horizon)
 
-    def _fill(self, k: int, best: Callable[[int], pa.Table], detail: str) -> list[tuple]:
-        """The id, score and one more column of the k best in the pool. Two records of a person take one place."""
-        asked = k
+    def _from_orders(self, campaign: Campaign, pool: Pool, others: Sequence[pa.Array]) -> pa.Table:
+        ranking = self._ranker.rank(campaign)
+        pool.narrow(campaign, others, known=np.isinf(ranking.scores) if ranking else None)
+        if not ranking:
+            return _SCHEMA.empty_table()
+        keys, people = pool.best_customers(ranking.scores, campaign.k)
+        scores = ranking.scores[keys].astype(float).round(6)
+        return pa.table({"user_id": people, "score": scores, "reason": self._ranker.explain(ranking, keys)})
+
+    def _from_brief(self, campaign: Campaign) -> pa.Table:
+        """Two records of a person take one place, so more may have to be asked for."""
+        goal, k = Goal.of(campaign), campaign.k
         while True:
-            self._db.register("ranked", ranked := best(asked))
-            rows = self._db.execute(query("audiences/best_ranked", detail=detail, k=k).text).fetchall()
-            if len(rows) == k or ranked.num_rows < asked:
-                return rows
-            asked = min(2 * asked * k // max(len(rows), 1), 20 * asked)
+            self._db.register("ranked", ranked := self._chooser.choose(goal, eligible="pool"))
+            members = self._build.engine.fetch(query("audiences/best_ranked", k=k))
+            if members.num_rows == k or ranked.num_rows < goal.k:
+                return members if campaign.allow_sensitive else self._discreet(members)
+            goal = goal._replace(k=min(2 * goal.k * k // max(members.num_rows, 1), 20 * goal.k))
 
-    def _from_orders(self, ranking: "Ranking") -> list[ChosenMember]:
-        rows = self._fill(ranking.campaign.k, lambda count: self._ranker.best(ranking, count), "user_key")
-        reasons = self._ranker.explain(ranking, [key for _, _, key in rows])
-        return [ChosenMember(user, score, reason) for (user, score, _), reason in zip(rows, reasons, strict=True)]
-
-    def _from_brief(self, campaign: Campaign) -> list[ChosenMember]:
-        goal = Goal.of(campaign)
-        rows = self._fill(goal.k, lambda count: self._chooser.choose(goal._replace(k=count), eligible="pool"), "reason")
-        members = [ChosenMember(*row) for row in rows]
-        return members if campaign.allow_sensitive else self._discreet(members)
-
-    def _discreet(self, members: list[ChosenMember]) -> list[ChosenMember]:
+    def _discreet(self, members: pa.Table) -> pa.Table:
         """A reason may quote a sensitive word of a profile."""
         from adtarget_dagster.targeting.chooser import quoted_words
 
-        quoted = {member.reason: set(quoted_words(member.reason)) for member in members}
+        reasons = members["reason"].to_pylist()
+        quoted = {reason: set(quoted_words(reason)) for reason in reasons}
         topics = self._screen.topics_of(set().union(*quoted.values()))
         telling = {each for each, words in quoted.items() if words & topics.keys() or self._screen.words.topic_of(each)}
-        return [each._replace(reason="Close to the brief") if each.reason in telling else each for each in members]
+        reasons = ["Close to the brief" if each in telling else each for each in reasons]
+        return members.drop_columns("reason").append_column("reason", pa.array(reasons, pa.string()))
 
-    def _from_group(self, campaign: Campaign) -> list[ChosenMember]:
+    def _from_group(self, campaign: Campaign) -> pa.Table:
         kind = next(kind for kind in _NAMES if getattr(campaign, kind))
         wanted = self._known_name(campaign, kind)
         from_purchases = kind == "interest" and "weight" in self._db.table("follows").columns
@@ -142,10 +134,8 @@ class Selection:
             has=self._build.has,
         )
         self._db.execute(f"create or replace temp view candidates as {drawn.text}")
-        best = self._db.execute(query("audiences/best_candidates", k=campaign.k).text).fetchall()
-        return [
-            ChosenMember(user, score, reason, wanted if kind == "variant" else None) for user, score, reason in best
-        ]
+        best = self._build.engine.fetch(query("audiences/best_candidates", k=campaign.k))
+        return best.append_column("variant", pa.repeat(wanted, best.num_rows)) if kind == "variant" else best
 
     def _known_name(self, campaign: Campaign, kind: str) -> str:
         wanted = getattr(campaign, kind)
@@ -163,8 +153,12 @@ class Selection:
             )
         return wanted if wanted in alike else alike[0]
 
-    def _as_table(self, campaign: Campaign, members: Sequence[ChosenMember]) -> pa.Table:
-        users, scores, reasons, variants = map(list, zip(*members, strict=True)) if members else ([], [], [], [])
-        arms = assign_arms(self._build, campaign, users, self._salt)
-        ranks = list(range(1, len(users) + 1))
-        return pa.table([[campaign.name] * len(users), ranks, users, arms, scores, reasons, variants], schema=_SCHEMA)
+    def _as_table(self, campaign: Campaign, members: pa.Table) -> pa.Table:
+        """`members` has user_id, score, reason and perhaps variant, the best first."""
+        count = members.num_rows
+        columns = {"variant": pa.nulls(count)} | dict(zip(members.column_names, members.columns, strict=True))
+        columns |= {"campaign": pa.repeat(campaign.name, count), "rank": np.arange(1, count + 1)}
+        columns["holdout"] = np.zeros(count, bool)
+        if campaign.holdout:
+            columns["holdout"] = assign_arms(self._build, campaign, members["user_id"].to_pylist(), self._salt)
+        return pa.table(columns).select(_SCHEMA.names).cast(_SCHEMA)

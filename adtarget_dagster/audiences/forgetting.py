@@ -82,7 +82,7 @@ def _delete_stored(project: Project, ids: list[str]) -> None:
         draft.unlink()
     with project.warehouse.lock(Partition("log_files")):
         erase_from_shards(project)
-    PageCache(project.state / "pages").forget(set(ids))
+    PageCache(project.caches / "pages").forget(set(ids))
     if project.text_vectors.exists():  # a vector gives away its text, and nothing records whose that was
         shutil.rmtree(project.text_vectors)
     project.unfinished_erasure.unlink()

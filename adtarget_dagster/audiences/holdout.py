@@ -29,7 +29,7 @@ def assign_arms(build: Build, campaign: Campaign, user_ids: Sequence[str], salt:
     The table needs no `state` for this, since an export only records the arms that this function gave.
     """
     known: dict[str, bool] = {}
-    if campaign.holdout and has_exported(build.project):
+    if has_exported(build.project):
         import pyarrow as pa
 
         build.db.register("chosen", pa.table({"user_id": pa.array(user_ids, pa.string())}))

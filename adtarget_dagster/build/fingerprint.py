@@ -16,7 +16,7 @@ from adtarget_dagster.warehouse.files import digest_of
 
 def code_version(project: Project, table: Table) -> str:
     """Of the module that declares the table, and of all that it imports."""
-    return code_versions(project.state)(table.build.__module__)
+    return code_versions(project.caches)(table.build.__module__)
 
 
 def recipe_digest(project: Project, settings: Settings, table: Table) -> str:

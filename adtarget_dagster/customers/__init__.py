@@ -3,5 +3,5 @@
 HALF_LIVES = {"short": 0.5, "medium": 2.0, "long": 8.0}
 """How fast old purchases fade. They are in horizons, so that one design serves weekly and yearly buyers."""
 
-RANKER_INPUTS = ("customers", "customer_windows", "items", "purchases", "item_model", "campaign_items", "order_lines")
+RANKER_INPUTS = ("customers", "baskets", "items", "purchases", "item_model", "campaign_items", "order_lines")
 """The tables that `ranking.Ranker` reads."""

@@ -1,23 +1,24 @@
-"""Who had bought what at a cutoff, and the features of each customer for a set of items."""
+"""Who had bought what at a cutoff, as plain arrays that can be stored and mapped into memory."""
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
 from duckdb import DuckDBPyConnection
-from scipy.special import logit
 
 from adtarget_dagster.customers import HALF_LIVES
-from adtarget_dagster.customers.history import History
-from adtarget_dagster.customers.ridge import fit_ridge, fitting_rows
 
-_PRIOR_VISITS = 1  # the shop's rate counts as this many visits of a customer's own
+if TYPE_CHECKING:
+    from adtarget_dagster.customers.history import History
+
+HABIT_BANDS = 5
 
 
 class Purchases(NamedTuple):
-    """The table `purchases`: by customer, then by item, the earliest first."""
+    """Rows of the table `purchases`: by customer, then by item, the earliest first."""
 
     user: np.ndarray
     item: np.ndarray
@@ -25,18 +26,43 @@ class Purchases(NamedTuple):
     amount: np.ndarray
 
     @classmethod
-    def read(cls, db: DuckDBPyConnection) -> Self:
+    def read(cls, db: DuckDBPyConnection, table: str = "purchases") -> Self:
         columns = "user_key, item_key, days_ago, cast(coalesce(amount, 0) as float)"
-        return cls(*db.sql(f"select {columns} from purchases").fetchnumpy().values())
+        return cls(*db.sql(f"select {columns} from {table}").fetchnumpy().values())
 
-    def of_users(self, keys: np.ndarray) -> "Purchases":
-        """Those of some customers, who are numbered anew. Their keys ascend."""
-        place = np.full(max(self.user.max(initial=0), keys.max(initial=0)) + 1, -1, np.int32)
-        place[keys] = np.arange(len(keys))
-        return self._replace(user=place[self.user]).where(place[self.user] >= 0)
+    def before(self, days_back: int) -> "Purchases":
+        """Those before an earlier cutoff, with their days counted from it."""
+        earlier = self.where(self.days_ago > days_back)
+        return earlier._replace(days_ago=earlier.days_ago - days_back)
 
     def where(self, mask: np.ndarray) -> "Purchases":
         return Purchases(*(column[mask] for column in self))
+
+
+class Pairs:
+    """Purchases grouped by customer and item, for matrices of customers by items."""
+
+    def __init__(self, purchases: Purchases, shape: tuple[int, int], horizon: int) -> None:
+        user, item, self._days, _ = purchases
+        self._shape, self._horizon = shape, horizon
+        self._starts = np.flatnonzero(np.diff(user, prepend=np.int32(-1)) | np.diff(item, prepend=np.int32(-1)))
+        self.counts = np.diff(self._starts, append=len(user))
+        self.first, self.last = self._days[self._starts], self._days[self._starts + self.counts - 1]
+        self.user, self.item = user[self._starts], item[self._starts]
+        self.row_starts = np.r_[0, np.bincount(self.user, minlength=shape[0]).cumsum()].astype(np.int32)
+
+    def matrix(self, values: np.ndarray) -> sp.csr_array:
+        return sp.csr_array((np.asarray(values, np.float32), self.item, self.row_starts), shape=self._shape)
+
+    def total(self, of_purchases: np.ndarray) -> sp.csr_array:
+        return self.matrix(np.add.reduceat(of_purchases, self._starts))
+
+    def fading(self, days: np.ndarray, half_life: float) -> np.ndarray:
+        return np.exp2(np.arange(days.max(initial=0) + 1, dtype=np.float32) / -(half_life * self._horizon))[days]
+
+    def faded(self) -> dict[str, sp.csr_array]:
+        """The purchases, of which old ones count for less, at each half-life."""
+        return {name: self.total(self.fading(self._days, each)) for name, each in HALF_LIVES.items()}
 
 
 @dataclass(frozen=True)
@@ -68,136 +94,86 @@ class Catalogue:
         return sp.csr_array((np.ones(starts[-1], np.float32), np.concatenate(rows), starts))
 
 
-class Signals(NamedTuple):
-    """Arrays with a row for each customer and a column for each set of items, or that broadcast to that."""
+class Baskets(NamedTuple):
+    """All that a ranking needs and that is the same for any campaign. Customers are along the last axis."""
 
-    features: list[np.ndarray]
-    has_bought: np.ndarray
-    log_odds: np.ndarray  # by a plain rule, which the model corrects
-    rules: dict[str, np.ndarray]  # what a shop would sort by instead
-    related: np.ndarray  # a row for each item: how much buying it speaks for each set
+    row_starts: np.ndarray  # these two lay out a sparse matrix of customers by items
+    items: np.ndarray
+    medium: np.ndarray  # and these fill it: the purchases, faded at two half-lives
+    long: np.ndarray
+    long_total: np.ndarray
+    features: np.ndarray
+    visits: np.ndarray  # faded at each half-life
+    habits: np.ndarray  # their band by recency, age, visits and spend a visit
+    idle: np.ndarray
+    p_purchase: np.ndarray
+    visits_of_buyers: np.ndarray
+    value: np.ndarray  # the spend to expect of them
+    item_sales: np.ndarray  # by item, lately
+    is_sold: np.ndarray  # by item
 
-    def at(self, users: np.ndarray, sets: np.ndarray) -> np.ndarray:
-        rows = np.empty((len(users), len(self.features)), np.float32, order="F")
-        for column, each in zip(rows.T, self.features, strict=True):
-            whole = np.broadcast_to(each, self.has_bought.shape)
-            column[:] = whole[:, 0][users] if whole.shape[1] == 1 else whole[users, sets]
-        return rows
-
-
-class Baskets:
-    """Matrices of customers by items, from the purchases before a history's cutoff and no others."""
-
-    def __init__(self, history: History, purchases: Purchases, catalogue: Catalogue) -> None:
-        self.history, self.catalogue, self._purchases = history, catalogue, purchases
-        self._shape = (len(history), len(catalogue.names))
-        before = purchases.where(purchases.days_ago > history.days_back) if history.days_back else purchases
-        user, item, days_ago, amount = before
-        days = days_ago - history.days_back
-        oldest = days.max(initial=0)
-        starts = np.flatnonzero(np.diff(user, prepend=np.int32(-1)) | np.diff(item, prepend=np.int32(-1)))
-        counts = np.diff(starts, append=len(user))
-        first, last, buyer = days[starts], days[starts + counts - 1], user[starts]
-        layout = (item[starts], np.cumsum([0, *np.bincount(buyer, minlength=len(history))], dtype=np.int32))
-
-        def matrix(values: np.ndarray) -> sp.csr_array:
-            return sp.csr_array((np.asarray(values, np.float32), *layout), shape=self._shape)
-
-        def faded(ago: np.ndarray, half_life: float) -> np.ndarray:
-            return np.exp2(np.arange(oldest + 1, dtype=np.float32) / -(half_life * history.horizon))[ago]
-
-        self.counts, self.ever = matrix(counts), matrix(np.ones(len(starts)))
-        self.faded = {name: matrix(np.add.reduceat(faded(days, each), starts)) for name, each in HALF_LIVES.items()}
-        self.lately = matrix(np.sqrt(self.faded["medium"].data))
-        self._spend = matrix(np.add.reduceat(amount, starts))
-        self._last_visit = matrix(last == history["idle"][buyer])
-        self._freshness = [matrix(faded(last, half_life)) for half_life in (0.15, 1)]
-        self._overdue = matrix((counts > 1) * np.log1p(last * (counts - 1) / (first - last).clip(1)))
-        self._novelty = matrix(faded(first, 2) * (first < history["age"][buyer])).sum(axis=1)
-
-    def bought_next(self, sets: np.ndarray) -> np.ndarray:
-        """Who bought from each set in the horizon after the cutoff."""
-        after = self.history.days_back - self._purchases.days_ago
-        user, item, *_ = self._purchases.where((after >= 0) & (after < self.history.horizon))
-        return sp.csr_array((np.ones(len(user), np.float32), (user, item)), shape=self._shape) @ sets > 0
-
-    def signals(self, sets: np.ndarray, *, allow_sensitive: bool = False) -> Signals:
-        """`sets` has a row for each item and a column for each set, with 1 where the item is in the set."""
-        history, others = self.history, (1 - sets) * (allow_sensitive | ~self.catalogue.sensitive)[:, None]
-        times, own = self.counts @ sets, {name: matrix @ sets for name, matrix in self.faded.items()}
-        visits = {name: history[f"{name}_visits"][:, None] for name in HALF_LIVES}
-        rates = {name: (own[name].sum(axis=0) + 0.1) / (visits[name].sum() + 1) for name in HALF_LIVES}
-        has_bought, spend = times > 0, self._spend @ sets
-        usual_spend = spend.sum(axis=0) / times.sum(axis=0).clip(1) + 1e-6
-        related, by_baskets = self._predict_from_others(self.ever, has_bought.astype(np.float32), others, penalty=500)
-        _, by_recent_baskets = self._predict_from_others(self.lately, np.sqrt(own["medium"]), others, penalty=300)
-        alike = self._name_similarity(sets) * others
-        share = (own["medium"] + _PRIOR_VISITS * rates["medium"]) / (visits["medium"] + _PRIOR_VISITS)
-        chance = history.p_purchase[:, None] * -np.expm1(-history.visits_of_buyers[:, None] * share)
+    @classmethod
+    def of(cls, history: "History", purchases: Purchases, items: int) -> Self:
+        """From the purchases before the history's cutoff."""
+        pairs, visits = Pairs(purchases, (len(history), items), history.horizon), history["visits"]
+        faded, distinct = pairs.faded(), np.diff(pairs.row_starts)
+        totals = {name: matrix.sum(axis=1) for name, matrix in faded.items()}
+        lines, is_new = np.bincount(purchases.user, minlength=len(history)), pairs.first < history["age"][pairs.user]
+        faded_visits = np.array([history[f"{name}_visits"] for name in HALF_LIVES])
         features = [
-            *(column[:, None] for column in self._customer_features),
-            np.log1p(times),
-            *(np.log(own[name] + 0.02) for name in HALF_LIVES),
-            np.log(share),
-            np.log((spend / usual_spend + 1) / (times + 1)),  # whether they buy much of it at a time
-            np.log((own["long"] + 0.02) / (visits["long"] + 0.5)),
-            *((matrix @ sets).clip(0, 1) for matrix in (self._last_visit, *self._freshness)),
-            self._overdue @ sets / (self.ever @ sets).clip(1),
-            np.log(rates["medium"]),
-            np.log(rates["short"] / rates["long"]),  # the trend
-            np.log((times.sum(axis=0) + 1) / (has_bought.sum(axis=0) + 1)),  # whether it is bought again
-            np.log(has_bought.mean(axis=0) + 1e-4),
-            by_baskets,
-            by_recent_baskets,
-            np.log(self.faded["medium"] @ alike + 0.01),
-            np.log((self.faded["long"] @ alike + 0.01) / (self._totals["long"][:, None] + 5)),
-        ]
-        best_customers = (history.p_purchase * history.spend_of_buyers)[:, None]
-        rules = {
-            "its recent buyers": own["medium"] + 1e-4 * best_customers / best_customers.max(),
-            "best customers": np.broadcast_to(best_customers, times.shape),
-            "buyers of related items": by_baskets,
-        }
-        log_odds = logit(chance.clip(1e-7, 0.99)) + 0.5 * by_baskets * ~has_bought
-        return Signals(features, has_bought, log_odds, rules, related)
-
-    @cached_property
-    def _totals(self) -> dict[str, np.ndarray]:
-        return {name: matrix.sum(axis=1) for name, matrix in self.faded.items()}
-
-    @cached_property
-    def _customer_features(self) -> list[np.ndarray]:
-        history, lines, distinct = self.history, self.counts.sum(axis=1), np.diff(self.ever.indptr)
-        return [
-            logit(history.p_purchase),
+            np.log(history.p_purchase / (1 - history.p_purchase)),
             np.log(history.visits_of_buyers),
             np.log1p(4 * history["idle"] / history.horizon),
             np.exp(-history["age"] / history.horizon / 2),
-            np.log(history["visits"]),
-            np.log((lines + 1) / history["visits"]),
+            np.log(visits),
+            np.log((lines + 1) / visits),
             np.log1p(distinct),
             (distinct + 1) / (lines + 2),
-            np.log1p(self._novelty),
+            np.log1p(pairs.matrix(pairs.fading(pairs.first, 2) * is_new).sum(axis=1)),  # how much they try new things
             np.log1p(history.spend("medium_spend")),
-            *(np.log(self._totals[name] + 0.1) for name in HALF_LIVES),
-            *(np.log(history[f"{name}_visits"] + 0.05) for name in HALF_LIVES),
+            *(np.log(total + 0.1) for total in totals.values()),
+            *np.log(faded_visits + 0.05),
         ]
+        habits = [history["idle"], history["age"], visits, history["spend"] / visits]
+        edges = np.arange(1, HABIT_BANDS) / HABIT_BANDS
+        return cls(
+            row_starts=pairs.row_starts,
+            items=pairs.item,
+            medium=faded["medium"].data,
+            long=faded["long"].data,
+            long_total=totals["long"],
+            features=np.array(features, np.float32),
+            visits=faded_visits,
+            habits=np.array([np.searchsorted(np.quantile(each, edges), each) for each in habits], np.int8),
+            idle=history["idle"],
+            p_purchase=history.p_purchase.astype(np.float32),
+            visits_of_buyers=history.visits_of_buyers.astype(np.float32),
+            value=(history.p_purchase * history.spend_of_buyers).astype(np.float32),
+            item_sales=faded["short"].sum(axis=0),
+            is_sold=np.bincount(pairs.item, minlength=items) > 0,
+        )
 
-    def _predict_from_others(
-        self, matrix: sp.csr_array, y: np.ndarray, others: np.ndarray, penalty: float
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """EASE (Steck, 2019) for a set of items: each item's weight, and each customer's score against the mean."""
-        rows = fitting_rows(len(y))
-        weights = fit_ridge(matrix[rows], y[rows], others, penalty * max(1, len(y[rows]) / 15_000))
-        return weights, np.arcsinh(matrix @ weights / (y.mean(axis=0) + 1e-6))
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        """Nothing is read until it is used, and no process holds a copy that could outlive an erasure."""
+        return cls(*(np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r")) for name in cls._fields))
 
-    def _name_similarity(self, sets: np.ndarray) -> np.ndarray:
-        """Cubed, so that only close names count."""
-        centres = self._name_vectors.T @ sets
-        return (self._name_vectors @ (centres / (np.linalg.norm(centres, axis=0) + 1e-9))) ** 3
+    def save(self, folder: Path) -> None:
+        for name, array in self._asdict().items():
+            np.save(folder / f"{name}.npy", array)
 
-    @cached_property
-    def _name_vectors(self) -> sp.csr_array:
-        words, is_sold = self.catalogue.words, self.ever.sum(axis=0) > 0
-        weighted = words * np.log((is_sold.sum() + 1) / (words.T @ is_sold + 1)).astype(np.float32)
-        return sp.csr_array(weighted / (np.sqrt(weighted.power(2).sum(axis=1))[:, None] + 1e-9))
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.idle), len(self.is_sold)
+
+    def matrix(self, values: np.ndarray) -> sp.csr_array:
+        return sp.csr_array((values, self.items, self.row_starts), shape=self.shape)
+
+    def weightiest_items(self, users: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """Of the items that each of these customers bought, the one of the highest weight above 0, or else -1."""
+        order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights > 0)]
+        places = np.full(len(weights), len(order))
+        places[order] = np.arange(len(order))
+        theirs = self.matrix(self.long)[users]
+        best = np.minimum.reduceat(np.r_[places[theirs.indices], len(order)], theirs.indptr[:-1])
+        return np.where(np.diff(theirs.indptr) > 0, np.r_[order, -1][best], -1)

@@ -8,14 +8,15 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+import scipy.sparse as sp
 from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.build import Build, Outcome
-from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases, Signals
+from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases
 from adtarget_dagster.customers.history import History
 from adtarget_dagster.customers.metrics import MODEL, best_first, clearly_more
 from adtarget_dagster.customers.regression import LOGISTIC, Correction, Examples
+from adtarget_dagster.customers.signals import Shop, Signals
 from adtarget_dagster.customers.windows import read_cutoffs, read_windows
 from adtarget_dagster.warehouse.sql import query
 
@@ -55,24 +56,26 @@ class ItemModel:
 
     def predict(self, signals: Signals) -> np.ndarray:
         """Each customer's chance of buying from each set within the horizon."""
+        (of_prospects, of_buyers), cells = self.corrections, np.nonzero(signals.has_bought)
         log_odds = signals.log_odds.astype(float)
-        for has_bought, correction in enumerate(self.corrections):
-            if correction:
-                cells = np.nonzero(signals.has_bought == has_bought)
-                log_odds[cells] += correction(signals.at(*cells)) + correction.period_effects[0]
-        return expit(log_odds)
+        if of_prospects:
+            log_odds += of_prospects.linear(signals.of_prospects) + of_prospects.period_effects[0]
+        log_odds[cells] = signals.log_odds[cells]
+        if of_buyers:
+            log_odds[cells] += of_buyers(signals.at(*cells)) + of_buyers.period_effects[0]
+        return 1 / (1 + np.exp(-log_odds))
 
 
 def store_item_model(build: Build, horizon: int, seed: int) -> Outcome:
-    catalogue, purchases = Catalogue.read(build.db), Purchases.read(build.db)
+    catalogue = Catalogue.read(build.db)
     cutoffs = read_cutoffs(build.db) if catalogue.names else []
     cutoffs = cutoffs[:: max(1, len(cutoffs) // 8)][:_CUTOFFS]
     examples, latest = {}, None
     for days_back in cutoffs:
-        baskets = baskets_at(build, days_back, horizon, purchases, catalogue)
+        shop, afterwards = shop_at(build, days_back, horizon, catalogue)
         random = np.random.default_rng([seed, days_back])
-        sets = _draw_sets(baskets, random)
-        signals, bought = baskets.signals(sets), baskets.bought_next(sets)
+        sets = _draw_sets(shop, random)
+        signals, bought = shop.signals(sets), afterwards @ sets > 0
         weight = 0.5 ** ((days_back / horizon - 1) / _WEIGHT_HALF_LIFE)
         examples[days_back] = [_examples(signals, bought, kind, weight, random) for kind in (False, True)]
         latest = latest or (signals, bought)
@@ -84,16 +87,28 @@ def store_item_model(build: Build, horizon: int, seed: int) -> Outcome:
     return Outcome(summary=_describe(rows) if catalogue.names else "The orders name no items.")
 
 
-def baskets_at(build: Build, days_back: int, horizon: int, purchases: Purchases, catalogue: Catalogue) -> Baskets:
-    keys = build.engine.fetch(query("customers/user_keys", days_back=days_back))["user_key"].to_numpy()
-    return Baskets(History(read_windows(build.db, days_back), days_back, horizon), purchases.of_users(keys), catalogue)
+def store_baskets(build: Build, horizon: int) -> Outcome:
+    [items], history = build.fetch_one("select count(*) from items"), History(read_windows(build.db, 0), 0, horizon)
+    Baskets.of(history, Purchases.read(build.db), items).save(build.folder)
+    build.store_rows([(len(history), items)])
+    return Outcome(summary=f"{len(history):,} customers by {items:,} items.")
 
 
-def _draw_sets(baskets: Baskets, random: np.random.Generator) -> np.ndarray:
+def shop_at(build: Build, days_back: int, horizon: int, catalogue: Catalogue) -> tuple[Shop, sp.csr_array]:
+    """The sampled customers at an earlier cutoff, and what they bought in the horizon after it."""
+    history = History(read_windows(build.db, days_back), days_back, horizon)
+    theirs = Purchases.read(build.db, f"({query('customers/sampled_purchases', days_back=days_back).text})")
+    baskets = Baskets.of(history, earlier := theirs.before(days_back), len(catalogue.names))
+    user, item, *_ = theirs.where((theirs.days_ago <= days_back) & (theirs.days_ago > days_back - horizon))
+    afterwards = sp.csr_array((np.ones(len(user), np.float32), (user, item)), shape=baskets.shape)
+    return Shop(baskets, catalogue, earlier, horizon), afterwards
+
+
+def _draw_sets(shop: Shop, random: np.random.Generator) -> np.ndarray:
     """Items that sold lately, the best sellers above all, and the whole categories of a few."""
-    sales, categories = baskets.faded["short"].sum(axis=0).astype(float) ** 1.5, baskets.catalogue.categories
+    sales, categories = shop.baskets.item_sales.astype(float) ** 1.5, shop.catalogue.categories
     sold = np.flatnonzero(sales)
-    count = min(len(sold), _MAX_SETS, _MAX_CELLS // len(baskets.history))
+    count = min(len(sold), _MAX_SETS, _MAX_CELLS // shop.baskets.shape[0])
     drawn = random.choice(sold, count, replace=False, p=sales[sold] / sales.sum()) if count else sold
     sets = np.zeros((len(sales), count), np.float32)
     sets[drawn, np.arange(count)] = 1

@@ -7,17 +7,19 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers import customers
-from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases
-from adtarget_dagster.customers.item_model import TESTED, ItemModel, baskets_at
+from adtarget_dagster.customers.baskets import Catalogue
+from adtarget_dagster.customers.item_model import TESTED, ItemModel, shop_at
 from adtarget_dagster.customers.lists import people_in
 from adtarget_dagster.customers.look_alikes import resemblance
 from adtarget_dagster.customers.metrics import BG_NBD, MODEL, best_first, log_losses
 from adtarget_dagster.customers.plots import plot_gains
 from adtarget_dagster.customers.ranking import as_set, item_method, items_of
-from adtarget_dagster.customers.windows import read_as_of
+from adtarget_dagster.customers.signals import Shop
+from adtarget_dagster.customers.windows import read_as_of, read_windows
 from adtarget_dagster.settings.campaigns import Campaign
 
 _FEW = 30  # with fewer buyers than this, the differences between methods are mostly chance
@@ -85,34 +87,31 @@ class _Backtest:
         return Comparison(campaign, measure, value, rankings, customers.value_ranking_of(self._tested))
 
     @cached_property
-    def _baskets(self) -> Baskets:
-        db = self._build.db
-        return baskets_at(self._build, self._horizon, self._horizon, Purchases.read(db), Catalogue.read(db))
+    def _past(self) -> tuple[Shop, sp.csr_array]:
+        return shop_at(self._build, self._horizon, self._horizon, Catalogue.read(self._build.db))
 
     def _of_items(self, campaign: Campaign) -> Comparison | None:
         if not (items := items_of(self._build, campaign)):
             return None
-        wanted = as_set(items, self._baskets.catalogue)
-        signals = self._baskets.signals(wanted, allow_sensitive=campaign.allow_sensitive)
+        shop, afterwards = self._past
+        wanted = as_set(items, shop.catalogue)
+        signals = shop.signals(wanted, allow_sensitive=campaign.allow_sensitive)
         chances = ItemModel.load(self._build.folder_of("item_model") / TESTED).predict(signals)
         is_open = ~(signals.has_bought[:, 0] & campaign.prospects)
         rankings = {name: scores[is_open, 0] for name, scores in ({MODEL: chances} | signals.rules).items()}
         if campaign.prospects:
             del rankings["its recent buyers"]
-        measure, bought = (
-            "new buyers" if campaign.prospects else "buyers",
-            self._baskets.bought_next(wanted)[is_open, 0],
-        )
+        measure, bought = "new buyers" if campaign.prospects else "buyers", (afterwards @ wanted)[is_open, 0] > 0
         serving = item_method(self._build, campaign)
         return Comparison(campaign.name, measure, bought, rankings, serving, chances={MODEL: rankings[MODEL]})
 
     def _of_look_alikes(self, campaign: Campaign) -> Comparison:
         """Every other seed is hidden, for the rest to find."""
-        history, (seeds, _) = self._baskets.history, people_in(self._build, campaign.seed_users or [])
-        is_seed = history.rows.user_id.isin(seeds).to_numpy()
+        (shop, _), (seeds, _) = self._past, people_in(self._build, campaign.seed_users or [])
+        is_seed = read_windows(self._build.db, self._horizon).user_id.isin(seeds).to_numpy()
         is_shown = is_seed & (np.cumsum(is_seed) % 2 == 1)
-        scores, _ = resemblance(self._baskets, is_shown, allow_sensitive=campaign.allow_sensitive)
-        rankings = {MODEL: scores, "best customers": history.p_purchase * history.spend_of_buyers}
+        scores, _ = resemblance(shop.baskets, is_shown, campaign.allow_sensitive | ~shop.catalogue.sensitive)
+        rankings = {MODEL: scores, "best customers": shop.baskets.value}
         others = {name: each[~is_shown] for name, each in rankings.items()}
         return Comparison(campaign.name, "hidden seed users", is_seed[~is_shown], others, MODEL)
 

@@ -6,29 +6,29 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from adtarget_dagster.build import Build
 from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases
 from adtarget_dagster.customers.customers import read_backtest, value_ranking_of, value_rankings
-from adtarget_dagster.customers.history import History
 from adtarget_dagster.customers.item_model import SERVING, ItemModel
 from adtarget_dagster.customers.lists import people_in
 from adtarget_dagster.customers.look_alikes import resemblance
-from adtarget_dagster.customers.metrics import MODEL, best_first
+from adtarget_dagster.customers.metrics import MODEL
 from adtarget_dagster.customers.money import money
-from adtarget_dagster.customers.windows import read_windows
+from adtarget_dagster.customers.signals import Shop
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.warehouse.files import digest_of
-from adtarget_dagster.warehouse.sql import query
+from adtarget_dagster.warehouse.sql import query, quote_value
 
-_SCORE_INPUTS = ("customer_windows", "items", "purchases", "item_model")
+_SCORE_INPUTS = ("baskets", "items", "purchases", "item_model")
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """A campaign's score for each customer, by user_key. Those whom it may not choose have minus infinity."""
+    """A campaign's score for each customer, by user_key. Those whom it knows already have minus infinity."""
 
     campaign: Campaign
     scores: np.ndarray
@@ -52,84 +52,72 @@ def item_method(build: Build, campaign: Campaign) -> str:
 
 
 class Ranker:
-    """Reads the tables in `RANKER_INPUTS`. What it loads is kept, so further campaigns cost less than the first."""
+    """Reads the tables in `RANKER_INPUTS`. Explain a ranking before asking for the next."""
 
     def __init__(self, build: Build, horizon: int) -> None:
         self._build, self._db, self._horizon, self._money = build, build.db, horizon, money(build.db)
+        self._baskets = Baskets.load(build.folder_of("baskets"))
 
-    def rank(self, campaign: Campaign) -> Ranking:
-        if campaign.seed_users is not None:
-            return self._by_resemblance(campaign)
-        return self._by_items(campaign) if campaign.is_about_items else self._by_value(campaign)
+    def rank(self, campaign: Campaign) -> Ranking | None:
+        """None if it is about items, and has none."""
+        items = items_of(self._build, campaign) if campaign.is_about_items else []
+        wanted = f"item_key in ({quote_value(items)})" if items else "false"
+        self._db.execute(f"create or replace temp table wanted_purchases as from purchases where {wanted}")
+        if campaign.is_about_items:
+            return self._by_items(campaign, items) if items else None
+        return self._by_value(campaign) if campaign.seed_users is None else self._by_resemblance(campaign)
 
-    def known(self, ranking: Ranking) -> pa.Array | None:
-        """The ids of a campaign's seed users or, if it is for prospects, of its items' buyers."""
-        is_known = np.isinf(ranking.scores)
-        return self._user_ids.filter(is_known) if ranking.related is not None and is_known.any() else None
-
-    def best(self, ranking: Ranking, count: int) -> pa.Table:
-        """The rank, user_id and score of the best, with their user_key for `explain`."""
-        keys = best_first(ranking.scores, count)
-        keys = keys[np.isfinite(ranking.scores[keys])]
-        columns = {"user_key": keys, "user_id": self._user_ids.take(keys), "score": ranking.scores[keys].round(6)}
-        return pa.table(columns | {"rank": np.arange(len(keys))})
-
-    def explain(self, ranking: Ranking, keys: Sequence[int]) -> list[str]:
-        user_keys = np.array(keys, np.int64)
-        chosen = {"place": np.arange(len(keys)), "user_key": user_keys, "user_id": self._user_ids.take(user_keys)}
-        self._db.register("chosen_customers", pa.table(chosen))
-        self._db.register("wanted_items", pa.table({"item_key": pa.array(ranking.items, pa.int32())}))
-        weights = np.zeros(0) if ranking.related is None else ranking.related
-        self._db.register("item_weights", pa.table({"item_key": np.arange(len(weights)), "weight": weights}))
+    def explain(self, ranking: Ranking, keys: np.ndarray) -> list[str]:
+        weights = np.zeros(self._baskets.shape[1]) if ranking.related is None else ranking.related
+        chosen = {
+            "place": np.arange(len(keys)),
+            "user_key": keys,
+            "related_item": self._baskets.weightiest_items(keys, weights),
+        }
+        history = self._db.sql("select orders, spend, days_since_order from customers").to_arrow_table().take(keys)
+        self._db.register(
+            "chosen_customers", pa.table(chosen | dict(zip(history.column_names, history.columns, strict=True)))
+        )
         return [self._reason(ranking, row) for row in self._db.execute(query("customers/reason_facts").text).fetchall()]
-
-    @cached_property
-    def _user_ids(self) -> pa.Array:
-        return self._db.sql("select user_id from customers").to_arrow_table()["user_id"].combine_chunks()
 
     @cached_property
     def _catalogue(self) -> Catalogue:
         return Catalogue.read(self._db)
 
-    @cached_property
-    def _baskets(self) -> Baskets:
-        history = History(read_windows(self._db, 0), 0, self._horizon)
-        return Baskets(history, Purchases.read(self._db), self._catalogue)
-
     def _by_value(self, campaign: Campaign) -> Ranking:
         columns = "expected_spend, expected_orders, spend, orders, days_since_order as idle"
         rankings = value_rankings(self._db.sql(f"select {columns} from customers").df())
-        method = value_ranking_of(read_backtest(self._build.folder_of("customers")))
-        return Ranking(campaign, _in_order_of(rankings.get(method), rankings["forecast"]))
+        forecast, method = rankings.pop("forecast"), value_ranking_of(read_backtest(self._build.folder_of("customers")))
+        return Ranking(campaign, _in_order_of(rankings.get(method), forecast))
 
-    def _by_items(self, campaign: Campaign) -> Ranking:
-        if not (items := items_of(self._build, campaign)):
-            return Ranking(campaign, np.full(len(self._user_ids), -np.inf))
+    def _by_items(self, campaign: Campaign, items: Sequence[int]) -> Ranking:
         # Ranking is the slow step, and an opt-out, a rule or another campaign changes nothing in it.
         inputs = [each.digest for part, each in self._build.input_manifests().items() if part.table in _SCORE_INPUTS]
         key = digest_of([self._build.code_version, inputs, items, campaign.prospects, campaign.allow_sensitive])
         file = self._build.folder / f"scores-{key}.npy"
         if not (file.exists() or self._build.reuse(file.name)):
-            np.save(file, np.concatenate(self._score_items(campaign, items)))
-        scores, related = np.split(np.load(file), [len(self._user_ids)])
+            np.save(file, np.concatenate(self._score_items(campaign, items), dtype=np.float32))
+        scores, related = np.split(np.load(file), [self._baskets.shape[0]])
         return Ranking(campaign, scores, items, related)
 
     def _score_items(self, campaign: Campaign, items: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Each customer's chance of buying the items, and each item's weight in that."""
-        wanted = as_set(items, self._catalogue)
-        signals = self._baskets.signals(wanted, allow_sensitive=campaign.allow_sensitive)
-        chances = ItemModel.load(self._build.folder_of("item_model") / SERVING).predict(signals)[:, 0]
-        is_open, scores = ~(signals.has_bought[:, 0] & campaign.prospects), np.full(len(chances), -np.inf)
-        rule = signals.rules.get(item_method(self._build, campaign))
-        scores[is_open] = _in_order_of(None if rule is None else rule[is_open, 0], chances[is_open])
+        shop = Shop(self._baskets, self._catalogue, Purchases.read(self._db, "wanted_purchases"), self._horizon)
+        signals = shop.signals(as_set(items, self._catalogue), allow_sensitive=campaign.allow_sensitive)
+        scores = ItemModel.load(self._build.folder_of("item_model") / SERVING).predict(signals)[:, 0]
+        is_known = signals.has_bought[:, 0] & campaign.prospects
+        if (rule := signals.rules.get(item_method(self._build, campaign))) is not None:
+            scores[~is_known] = _in_order_of(rule[~is_known, 0], scores[~is_known])
+        scores[is_known] = -np.inf
         return scores, signals.related[:, 0]
 
     def _by_resemblance(self, campaign: Campaign) -> Ranking:
         seeds, entries = people_in(self._build, campaign.seed_users or [])
-        is_seed = self._baskets.history.rows.user_id.isin(seeds).to_numpy()
+        user_ids = self._db.sql("select user_id from customers").to_arrow_table()["user_id"]
+        is_seed = pc.is_in(user_ids, pa.array(seeds, user_ids.type)).to_numpy()
         if not is_seed.any():
             raise UserError(f"None of the {counted(entries, 'seed user')} of '{campaign.name}' is in the orders.")
-        scores, related = resemblance(self._baskets, is_seed, allow_sensitive=campaign.allow_sensitive)
+        scores, related = resemblance(self._baskets, is_seed, campaign.allow_sensitive | ~self._catalogue.sensitive)
         return Ranking(campaign, np.where(is_seed, -np.inf, scores), related=related)
 
     def _reason(self, ranking: Ranking, facts: tuple) -> str:
@@ -142,7 +130,7 @@ class Ranker:
         record = self._record(orders, spend, idle)
         if ranking.related is None:
             return f"Ordered {record}"
-        related = None if related_item is None else self._catalogue.names[related_item]
+        related = None if related_item < 0 else self._catalogue.names[related_item]
         if ranking.items:
             return f"Has not bought it{f', but bought {related}' if related else ''}. Ordered {record}"
         return (

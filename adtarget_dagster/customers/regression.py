@@ -1,11 +1,13 @@
 """Models that correct a simple rule's predictions, and so fall back on the rule where data is thin."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
+
+from adtarget_dagster.clicks.model.forest import Forest
 
 _NEWTON_STEPS = 25
 _TREE_COUNT = 35
@@ -91,12 +93,14 @@ class Correction:
         rows = lightgbm.Dataset(examples.features, examples.y, weight=examples.weights, init_score=start)
         return replace(self, trees=lightgbm.train(_TREES | {"seed": seed}, rows, _TREE_COUNT).model_to_string())
 
-    def __call__(self, features: np.ndarray) -> np.ndarray:
-        """Without any period's effect. Features are held within the range that was seen."""
-        low, high, slopes = (np.array(each, features.dtype) for each in (self.low, self.high, self.slopes))
-        linear = np.einsum("ij,j->i", np.clip(features, low, high), slopes).astype(float) + self.intercept
-        if not (self.trees and len(features)):
-            return linear
-        import lightgbm  # slow to load, and a ranking of prospects needs none
+    def linear(self, columns: Sequence[np.ndarray]) -> np.ndarray:
+        """The regression alone, of features that broadcast together. Each is held within the range that was seen."""
+        total = np.zeros(np.broadcast_shapes(*map(np.shape, columns)), columns[0].dtype)
+        for column, low, high, slope in zip(columns, self.low, self.high, self.slopes, strict=True):
+            total += column.clip(low, high) * slope
+        return total.astype(float) + self.intercept
 
-        return linear + lightgbm.Booster(model_str=self.trees).predict(features, raw_score=True)
+    def __call__(self, features: np.ndarray) -> np.ndarray:
+        """Without any period's effect."""
+        linear = self.linear(list(features.T))
+        return linear + Forest(self.trees).predict(list(features.T))

@@ -125,7 +125,7 @@ def _seed_ids(build: Build, brief: Brief, columns: dict[str, str]) -> set[str]:
 def _scraper(build: Build, web: Web) -> "Scraper":
     from adtarget_dagster.inputs.web.scraper import Scraper  # slow to load, and most projects fetch nothing
 
-    return Scraper(web, PageCache(build.project.state / "pages"), build.progress)
+    return Scraper(web, PageCache(build.project.caches / "pages"), build.progress)
 
 
 def _select_text(rows: Iterable[tuple[str | None, ...]], *columns: str) -> str:

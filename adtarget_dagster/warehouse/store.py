@@ -35,7 +35,7 @@ class Warehouse:
 
     def manifest(self, partition: Partition) -> Manifest | None:
         """None if the partition is not stored, or is damaged: either way the next run builds it."""
-        current = self._home(partition) / _CURRENT
+        current = self._current(partition)
         try:
             manifest = Manifest.from_json(current.read_text(encoding="utf-8"))
             return manifest if _is_whole(self.folder(partition, manifest), manifest, current) else None
@@ -48,7 +48,7 @@ class Warehouse:
 
     def committed(self) -> set[Partition]:
         """The partitions that have a manifest, found without reading any."""
-        return {partition for partition in self._partitions() if (self._home(partition) / _CURRENT).exists()}
+        return {partition for partition in self._partitions() if self._current(partition).exists()}
 
     def folder(self, partition: Partition, manifest: Manifest) -> Path:
         return self._home(partition) / manifest.version
@@ -80,20 +80,20 @@ class Warehouse:
         flush_folder(folder)
         manifest = replace(manifest, checksums={path.relative_to(folder).as_posix(): _checksum(path) for path in files})
         previous = self.manifest(partition)
-        write_atomically(self._home(partition) / _CURRENT, manifest.to_json())
+        write_atomically(self._current(partition), manifest.to_json())
         self._retire(partition, previous)
 
     def drop(self, partition: Partition) -> None:
         with self.lock(partition):
             previous = self.manifest(partition)
-            (self._home(partition) / _CURRENT).unlink(missing_ok=True)
+            self._current(partition).unlink(missing_ok=True)
             self._retire(partition, previous)
 
     def remove_old_versions(self) -> None:
         """Delete dead runs' drafts, and all old versions but each partition's last, during its grace period."""
         for partition in self._partitions():
             # Usually only the current version is left, which needs neither the lock nor the manifest.
-            expected = 1 if (self._home(partition) / _CURRENT).exists() else 0
+            expected = 1 if self._current(partition).exists() else 0
             if len(self._past_grace(partition, GRACE_SECONDS)) > expected:
                 with suppress(Timeout), self.lock(partition).acquire(blocking=False):
                     self._remove_old_versions(partition, GRACE_SECONDS)
@@ -121,6 +121,9 @@ class Warehouse:
     def _retire(self, partition: Partition, manifest: Manifest | None) -> None:
         if manifest and self.folder(partition, manifest).exists():
             (self.folder(partition, manifest) / _RETIRED).touch()
+
+    def _current(self, partition: Partition) -> Path:
+        return self._home(partition) / _CURRENT
 
     def _home(self, partition: Partition) -> Path:
         return self._tables / f"{partition.table}/{partition.day or _WHOLE}"

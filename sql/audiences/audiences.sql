@@ -25,6 +25,8 @@ select
     {% endif %}
     {% if has("ad_variants") %}
         coalesce(members.variant, member_variants.variant) as variant,
+    {% else %}
+        members.variant,
     {% endif %}
     {% if has("member_clicks") %}
         member_clicks.predicted_ctr,

@@ -11,7 +11,7 @@ with people as (
 )
 
 select
-    person,
+    person as user_id,
     score,
     reason
 from people

@@ -38,7 +38,7 @@ select
         communities.names[1] as top_community,
         interests.names[1:3] as top_interests,
     {% endif %}
-    {% if "variant" in columns %}
+    {% if has("ad_variants") %}
         variants.names[1] as variant,
         ad_variants.headline,
     {% endif %}
@@ -51,7 +51,7 @@ from totals
         {% call commonest("unnest(interests)") %} and name not in (select user_id from follows) {% endcall %}
     ) as interests on totals.campaign = interests.campaign
 {% endif %}
-{% if "variant" in columns %}
+{% if has("ad_variants") %}
     left join ({{ commonest("variant") }}) as variants on totals.campaign = variants.campaign
     left join ad_variants on totals.campaign = ad_variants.campaign and variants.names[1] = ad_variants.variant
 {% endif %}

@@ -125,7 +125,7 @@ def test_a_preview_equals_the_run_and_changes_nothing(shop):
     assert files() == before
     assert tried.items == ["Espresso beans - 250 g", "Filter coffee"] and tried.overlap["other"] > 0
     keys = "items = ['Coffee']\nk = 25\nholdout = 0.2\nwhere = \"last_order > date '2026-02-01'\""
-    assert tried.members.equals(audience(shop, keys, OTHER))
+    assert tried.members.drop(columns="variant").equals(audience(shop, keys, OTHER).drop(columns="variant"))
 
 
 def test_the_preview_command_tries_a_new_campaign(shop):

@@ -1,7 +1,7 @@
 """Each campaign's members, and what the four groups know of them."""
 
 from adtarget_dagster.audiences import RULES
-from adtarget_dagster.audiences.tables.eligibility import RECENT_LOGS, audience_of, wants_audiences
+from adtarget_dagster.audiences.tables.eligibility import RECENT_LOGS, audience_of, has_gate, wants_audiences
 from adtarget_dagster.audiences.tables.people import INTERESTS
 from adtarget_dagster.build import Build, Check, Column, Outcome, required, table
 from adtarget_dagster.customers import RANKER_INPUTS
@@ -36,9 +36,26 @@ def _predicts_clicks(settings: Settings) -> bool:
 
 
 @table(
+    when=has_gate,
+    inputs=["eligibility", "persons", "identities", "customers"],
+    columns=[
+        Column("id_key", "INTEGER", "The row's number."),
+        Column("user_id", "VARCHAR", "A person's own id, or an alias."),
+        Column("person", "VARCHAR", "Their own id."),
+        Column("place", "INTEGER", "The first id_key of the records that are one person."),
+        Column("user_key", "INTEGER", "Its row in `customers`, or -1."),
+    ],
+    internal=True,
+)
+def eligible_ids(build: Build) -> Outcome:
+    """Every id of everyone who may be advertised to, numbered, so that each campaign can choose among them quickly."""
+    return Outcome(summary=f"{build.store(query('audiences/eligible_ids', has=build.has)):,} ids may be chosen.")
+
+
+@table(
     when=wants_audiences,
     inputs=[
-        *("eligibility", "sensitive_topics", "identities", "contacts", "persons"),
+        *("eligible_ids", "eligibility", "sensitive_topics", "identities", "contacts", "persons"),
         *("follows", "item_interests", "user_communities", "ad_variants"),
         "rule_removals",
         *CHOOSER_INPUTS,

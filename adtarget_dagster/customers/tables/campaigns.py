@@ -41,7 +41,7 @@ def campaign_items(build: Build, wishes: list[tuple[str, list[str] | str | Path]
 
 @table(
     when=lambda s: s.orders,
-    inputs=[*RANKER_INPUTS, "contacts", "identities"],
+    inputs=[*RANKER_INPUTS, "customer_windows", "contacts", "identities"],
     settings=lambda s: (
         [Campaign.model_construct(**each.model_dump(include=_RANKING_KEYS)) for each in drawn_from_orders(s)],
         required(s.orders).horizon_days,

@@ -48,6 +48,20 @@ def purchases(build: Build) -> Outcome:
 @table(
     when=lambda s: s.orders,
     inputs=["customer_windows", "items", "purchases"],
+    settings=lambda s: (required(s.orders).horizon_days,),
+    columns=[Column("customers", "BIGINT"), Column("items", "BIGINT")],
+    internal=True,
+)
+def baskets(build: Build, horizon: int) -> Outcome:
+    """Each customer's purchases and habits as arrays, so that ranking them for a campaign loads nothing."""
+    from adtarget_dagster.customers.item_model import store_baskets
+
+    return store_baskets(build, horizon)
+
+
+@table(
+    when=lambda s: s.orders,
+    inputs=["customer_windows", "items", "purchases"],
     settings=lambda s: (required(s.orders).horizon_days, s.seed),
     columns=[
         Column("prospects", "BOOLEAN", "Whether only those who had never bought the item were ranked."),
