@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
 
@@ -79,13 +80,14 @@ class Trial:
 class Previewer:
     """Tries one campaign after another in the same draft, so that each builds only what differs from the last."""
 
-    def __init__(self, project: Project) -> None:
-        self._project, self._draft, self._turn = project, Draft(project), Lock()
+    def __init__(self, folder: Path) -> None:
+        self._project = Project(folder)
+        self._draft, self._turn = Draft(self._project), Lock()
 
     @contextmanager
     def trial(self, plan: Plan, name: str, changes: Mapping[str, Any]) -> Iterator[Trial]:
         """Try a campaign with some keys changed, or a new one. A value of None removes a key."""
-        settings = _only_with(with_campaign(plan, name, changes), name)
+        settings = _only_with(_with_campaign(plan, name, changes), name)
         needs_ads = any(each.variant for each in settings.campaigns)
         tables = [table for table in plan.declared.values() if needs_ads or table.name not in _AD_TABLES]
         with self._turn, self._project.warehouse.lock(DRAFTS), connect(duckdb_config(settings.compute)) as db:
@@ -100,11 +102,11 @@ class Previewer:
 
 
 def try_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Preview:
-    with closing(Previewer(plan.project)) as previewer, previewer.trial(plan, name, changes) as trial:
+    with closing(Previewer(plan.project.folder)) as previewer, previewer.trial(plan, name, changes) as trial:
         return trial.preview()
 
 
-def with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Settings:
+def _with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Settings:
     campaigns: dict[str, Campaign | dict[str, Any]] = {each.name: each for each in plan.settings.campaigns}
     current = next((each for each in plan.settings.campaigns if each.name == name), None)
     if not current and not changes:

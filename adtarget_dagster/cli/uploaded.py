@@ -34,11 +34,9 @@ def uploaded(
     """Confirm that you have uploaded a version of the lists and their removal lists."""
     from adtarget_dagster.audiences.ledger import has_exported
     from adtarget_dagster.audiences.list_files import ListFiles
-    from adtarget_dagster.audiences.uploads import among, confirm_uploads
-    from adtarget_dagster.build.publish import is_stale
-    from adtarget_dagster.build.refresh import Refresher
+    from adtarget_dagster.audiences.uploads import among
     from adtarget_dagster.catalog import open_plan
-    from adtarget_dagster.warehouse.manifest import Partition
+    from adtarget_dagster.delivery import record_upload
 
     plan = open_plan(project)
     if not has_exported(plan.project):
@@ -49,14 +47,10 @@ def uploaded(
     sure = version is not None or not yes  # a scheduled `run` may have come between the upload and this command
     if version is None:
         version = _version_taken(files, yes)
-    was_current = "exports" in plan.tables and not is_stale(plan, Partition("exports"))
     platforms = [each for each in PLATFORMS if each.name in names]
-    settled = confirm_uploads(plan.project, version, campaigns, platforms, sure=sure)
+    settled = record_upload(plan, version, campaigns, platforms, sure=sure)
     for name, removed in settled.items():
         typer.echo(f"{name}: version {version} is confirmed, and {removed:,} rows are struck off the removal lists.")
-    if was_current:  # it shows what is confirmed, and its lists would be withdrawn if it were left stale
-        with Refresher(plan.renewed()) as refresher:
-            refresher.refresh("exports")
     if files.version and files.version > version:
         typer.echo(f"exports/ now holds version {files.version}, which is still to be uploaded.")
     elif not sure and any(files.removal_file(name, each).exists() for name in settled for each in platforms):

@@ -1,9 +1,10 @@
 """Lists of people that a campaign names: its seed customers, and those to leave out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.build import Build
 from adtarget_dagster.customers.fields import LIST_FIELDS
@@ -23,9 +24,14 @@ def people_in(build: Build, given: Sequence[str] | Path) -> tuple[set[str], int]
         cells = {cell for row in rows for cell in row if cell}
     else:
         cells, entries = {cell.strip() for cell in given}, len(given)
+    return people_named(build.db, build.has, cells), entries
+
+
+def people_named(db: DuckDBPyConnection, has: Callable[[str], bool], cells: set[str]) -> set[str]:
+    """The ids that these ids and addresses stand for. `has` says which tables `db` has."""
     keys = {email.key for cell in cells for email in read_emails(cell)}
-    build.db.register("listed_ids", pa.table({"user_id": pa.array([*cells, *map(guest_id, keys)], pa.string())}))
-    build.db.register("listed_keys", pa.table({"email_key": pa.array(keys, pa.int64())}))
-    tables = [name for name in ("contacts", "order_lines") if keys and build.has(name)]
-    found = build.db.execute(query("customers/listed_people", tables=tables, has=build.has).text).fetchall()
-    return {user_id for (user_id,) in found}, entries
+    db.register("listed_ids", pa.table({"user_id": pa.array([*cells, *map(guest_id, keys)], pa.string())}))
+    db.register("listed_keys", pa.table({"email_key": pa.array(keys, pa.int64())}))
+    tables = [name for name in ("contacts", "order_lines") if keys and has(name)]
+    found = db.execute(query("customers/listed_people", tables=tables, has=has).text).fetchall()
+    return {user_id for (user_id,) in found}

@@ -1,0 +1,109 @@
+"""What the app tells of an audience that is being tried."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from adtarget_dagster import charts
+from adtarget_dagster.app.choices import Attribute, read_attributes, read_traits
+from adtarget_dagster.audiences.barring import REASONS
+from adtarget_dagster.preview import Preview, Trial
+from adtarget_dagster.warehouse.manifest import Partition
+from adtarget_dagster.warehouse.sql import query
+
+_SAMPLES, _TRAITS, _TRAITS_A_COLUMN, _POINTS = 6, 6, 2, 40
+_LEAST_EFFECT, _LEAST_Z = 0.2, 3  # a smaller difference is dull, or may be chance
+_FORECASTS = ("p_purchase", "expected_orders", "expected_spend")  # the members are chosen by these
+
+
+class Trait(NamedTuple):
+    label: str
+    members: float
+    everyone: float
+    is_share: bool
+    effect: float  # Cohen's h or d
+
+
+@dataclass(frozen=True)
+class Insights:
+    preview: Preview
+    barred: Mapping[str, int]  # how many may not be advertised to, by the reason in words
+    traits: Sequence[Trait]
+    curves: Mapping[str, str]  # SVG, by title
+    warnings: Sequence[str]
+
+    @property
+    def plan(self) -> dict[str, Any]:
+        return self.preview.plan
+
+    @property
+    def samples(self) -> list[dict[str, Any]]:
+        """From the first to the last. They have no id, since an id may be an address or a number."""
+        members = self.preview.members
+        places = np.linspace(0, len(members) - 1, min(len(members), _SAMPLES)).round().astype(int)
+        return members.iloc[places][["rank", "reason"]].to_dict("records")
+
+    def shared_with(self, other: "Insights") -> int:
+        return len(set(self.preview.members.user_id).intersection(other.preview.members.user_id))
+
+
+def insights_of(trial: Trial) -> Insights:
+    preview, name = trial.preview(), trial.campaign.name
+    manifests = trial.plan.manifests(map(Partition, {"eligibility", "member_clicks"} & trial.plan.tables.keys()))
+    figures = manifests[Partition("eligibility")].figures
+    barred = {words: figures[reason] for reason, words in REASONS.items() if figures.get(reason)}
+    clicks = manifests.get(Partition("member_clicks"))
+    warnings = [check.detail for check in (clicks.checks if clicks else ()) if not check.passed]
+    if preview.members.empty:
+        return Insights(preview, barred, [], {}, warnings)
+    trial.has("people")
+    members = "select user_id from audiences where campaign = $name"
+    trial.db.execute(f"create temp table members_known as from people where user_id in ({members})", {"name": name})
+    attributes = read_attributes(trial.plan)
+    traits = sorted(_traits(trial, attributes, len(preview.members)), key=lambda trait: -trait.effect)
+    return Insights(preview, barred, traits[:_TRAITS], dict(_curves(trial, preview)), warnings)
+
+
+def _traits(trial: Trial, attributes: Mapping[str, Attribute], members: int) -> Iterator[Trait]:
+    kinds = {column: each.kind for column, each in attributes.items() if column not in _FORECASTS}
+    found: dict[str, list[Trait]] = {column: [] for column in kinds}
+    for column, value, mean, _ in read_traits(trial.db, "members_known", kinds):
+        attribute = attributes[column]
+        if value in attribute.shares:
+            usual = attribute.shares[value]
+            effect = 2 * (math.asin(math.sqrt(mean)) - math.asin(math.sqrt(usual)))
+            found[column].append(Trait(f"{attribute.label}: {value}", mean, usual, True, effect))
+        elif attribute.spread and attribute.mean is not None:
+            effect = abs(mean - attribute.mean) / attribute.spread
+            found[column].append(Trait(f"{attribute.label}, on average", mean, attribute.mean, False, effect))
+    least = max(_LEAST_EFFECT, _LEAST_Z / math.sqrt(members))
+    for traits in found.values():
+        yield from sorted((each for each in traits if each.effect >= least), key=lambda each: -each.effect)[
+            :_TRAITS_A_COLUMN
+        ]
+
+
+def _curves(trial: Trial, preview: Preview) -> Iterator[tuple[str, str]]:
+    members, campaign, settings = preview.members, trial.campaign, trial.plan.settings
+    if settings.orders and preview.plan["expected_buyers"] is not None:
+        days = f"in {settings.orders.horizon_days} days, without ads"
+        if campaign.is_about_items and campaign.uses_orders(bool(settings.social)):
+            yield "Expected buyers", _curve(members.score.to_numpy(), f"Buyers of these items {days}")
+        else:
+            chances = trial.db.sql(query("app/buying_chances", campaign=campaign.name).text).fetchnumpy()["chance"]
+            yield "Expected buyers", _curve(chances, f"Buyers of anything {days}")
+    if (usual := preview.plan["predicted_ctr"]) is not None:  # it stands in for those whom the logs do not know
+        yield (
+            "Expected clicks",
+            _curve(members.predicted_ctr.fillna(usual).to_numpy(), "Clicks, if each sees the ad once"),
+        )
+
+
+def _curve(chances: np.ndarray, title: str) -> str:
+    sizes = np.unique(np.linspace(0, len(chances), _POINTS).round().astype(int))
+    totals = np.r_[0, chances.cumsum()][sizes]
+    series = charts.Series("", list(zip(sizes.tolist(), totals.tolist(), strict=True)))
+    return charts.curves([series], charts.Axis("People in the audience, the best first", unit=1), charts.Axis(title))

@@ -1,0 +1,143 @@
+"""Getting the lists to the platforms: downloads, recording an upload, and approving a sync."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from adtarget_dagster.app.pages import freshness, plan_of, render, see
+from adtarget_dagster.audiences.ledger import ListSize, has_exported, open_ledger
+from adtarget_dagster.audiences.list_files import ListFiles
+from adtarget_dagster.audiences.platforms import PLATFORMS
+from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.delivery import deliver, plan_to_sync, record_upload
+from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.copies import require_fetched
+from adtarget_dagster.safeguard import safeguard
+from adtarget_dagster.sync.schedule import can_sync
+from adtarget_dagster.sync.syncing import Approval
+from adtarget_dagster.warehouse.engine import connect
+from adtarget_dagster.warehouse.manifest import Partition
+
+SHEETS = {"ad_variants.csv": "All ads, to read", "ads_meta.csv": "For Meta", "ads_google.csv": "For Google"}
+
+_CHANGED = "That file is out of date, or no longer needed. Open Lists again for the current files."
+
+
+class Shelf(NamedTuple):
+    """The files that may be handed out now."""
+
+    plan: Plan
+    mistake: str | None  # in adtarget.toml. Removal lists go out even so
+    version: int | None
+    removals: list[ListSize]
+    lists: list[ListSize]
+    sheets: list[str]
+    confirmed: dict[str, dict[str, tuple[int, str]]]  # campaign: platform: version, time
+
+
+def _shelf(folder: Path) -> Shelf:
+    safeguard(folder)  # as every command does: a new opt-out withdraws the lists, and goes on the removal lists
+    plan, mistake = plan_to_sync(folder)
+    files, sizes, confirmed, version = ListFiles(folder), [], {}, None
+    if has_exported(plan.project):
+        with connect() as db, open_ledger(plan.project, db) as ledger:
+            sizes, confirmed, version = ledger.sizes(), ledger.head.confirmed, files.version
+    # No removal would reach a copy that was uploaded by hand to a platform that is synced.
+    sizes = [size for size in sizes if size.platform.name not in plan.settings.destinations.given]
+    lists = [size for size in sizes if files.list_file(size.campaign, size.platform).exists()]
+    sheets = [name for name in SHEETS if (plan.project.ad_sheets / name).exists()]
+    return Shelf(
+        plan,
+        mistake,
+        version,
+        [size for size in sizes if size.to_remove],
+        lists if not mistake and _is_current(plan, "exports") else [],
+        sheets if not mistake and _is_current(plan, "ad_variants") else [],
+        confirmed,
+    )
+
+
+def _is_current(plan: Plan, table: str) -> bool:
+    with suppress(UserError):
+        require_fetched(plan.project.folder)
+        return table in plan.tables and not is_stale(plan, Partition(table))
+    return False
+
+
+def lists(request: Request, problem: str = "") -> Response:
+    shelf = _shelf(request.app.state.folder)
+    values = {"shelf": shelf, "problem": problem, "is_recorded": "recorded" in request.query_params, "SHEETS": SHEETS}
+    values |= {"freshness": freshness(shelf.plan), "can_sync": can_sync(shelf.plan)}
+    return render(request, "lists.html", 422 if problem else 200, **values)
+
+
+def download(request: Request) -> Response:
+    """A list's name has its version, which is asked for when the upload is recorded."""
+    shelf, asked = _shelf(request.app.state.folder), request.query_params
+    if (sheet := asked.get("sheet", "")) in shelf.sheets:
+        return _attachment(sheet, (shelf.plan.project.ad_sheets / sheet).read_bytes())
+    files, is_removal = ListFiles(shelf.plan.project.folder), "remove" in asked
+    for campaign, platform, *_ in shelf.removals if is_removal else shelf.lists:
+        if (campaign, platform.name) == (asked.get("campaign"), asked.get("platform")):
+            with suppress(FileNotFoundError):
+                content = (files.removal_file if is_removal else files.list_file)(campaign, platform).read_bytes()
+                if str(shelf.version) == asked.get("version") == str(files.version):  # also after reading it
+                    version = f"-v{shelf.version}" if shelf.version else ""
+                    return _attachment(f"{'REMOVE-' * is_removal}{campaign}-{platform.name}{version}.csv", content)
+    raise HTTPException(409, _CHANGED)
+
+
+def _attachment(name: str, content: bytes) -> Response:
+    return Response(content, 200, {"Content-Disposition": f"attachment; filename*=utf-8''{quote(name)}"}, "text/csv")
+
+
+async def uploaded(request: Request) -> Response:
+    data = await request.form(max_files=0)
+    campaigns, version = list(map(str, data.getlist("campaign"))), str(data.get("version", "")).strip().lstrip("vV")
+    platforms = [each for each in PLATFORMS if each.name == data.get("platform")]
+
+    def record() -> Response:
+        try:
+            if not (campaigns and platforms and version.isdecimal() and len(version) < 10):
+                raise UserError(
+                    "Tick the campaigns that you uploaded, and give the number after “-v” in the files' names."
+                )
+            record_upload(plan_of(request), int(version), campaigns, platforms)
+        except UserError as error:
+            return lists(request, f"Nothing was recorded. {error}")
+        return see("/lists?recorded")
+
+    return await run_in_threadpool(record)
+
+
+def planned_sync(request: Request) -> Response:
+    folder = request.app.state.folder
+    return render(
+        request, "sync.html", sync=deliver(folder, dry_run=True), freshness=freshness(plan_to_sync(folder)[0])
+    )
+
+
+async def start_sync(request: Request) -> Response:
+    """The approval holds only for the version of the lists that was shown."""
+    data = await request.form(max_files=0)
+    if not (version := str(data.get("version"))[:9]).isdecimal():
+        raise HTTPException(400, "Open the sync again.")
+    request.app.state.jobs.start(Approval(list(map(str, data.getlist("approve"))), int(version)))
+    return see("/progress")
+
+
+ROUTES = [
+    Route("/lists", lists),
+    Route("/download", download),
+    Route("/uploaded", uploaded, methods=["POST"]),
+    Route("/sync", planned_sync),
+    Route("/sync", start_sync, methods=["POST"]),
+]
