@@ -45,8 +45,6 @@ def to_condition(rules: Sequence[Rule], sql: str, attributes: Mapping[str, Attri
 
 def from_condition(condition: str, attributes: Mapping[str, Attribute]) -> tuple[list[Rule], str]:
     """The rules that it starts with and the SQL that is left, if together they are the very same condition."""
-    import duckdb
-
     rules, rest = [], condition.strip()
     while match := _COMPARISON.match(rest):
         test = "!=" if match["negated"] else match["test"] if match["test"] in TESTS else "="
@@ -54,19 +52,23 @@ def from_condition(condition: str, attributes: Mapping[str, Attribute]) -> tuple
         for value in re.findall(_VALUE, match["values"], re.IGNORECASE):
             rules.append(Rule(column, test, value.partition("'")[2][:-1].replace("''", "'") or value))
     rest = rest[1:-1] if rest.startswith("(") and rest.endswith(")") else rest
-    with suppress(UserError, duckdb.Error):
-        if rules and str(duckdb.SQLExpression(to_condition(rules, rest, attributes))) == str(
-            duckdb.SQLExpression(condition)
-        ):
+    with suppress(UserError):
+        if rules and _is_same(to_condition(rules, rest, attributes), condition):
             return rules, rest
     return [], condition
 
 
-def _comparison(attribute: Attribute, test: str, values: Sequence[str]) -> str:
+def _is_same(sql: str, other: str) -> bool:
     import duckdb
 
+    with suppress(duckdb.Error):
+        return str(duckdb.SQLExpression(sql)) == str(duckdb.SQLExpression(other))
+    return False
+
+
+def _comparison(attribute: Attribute, test: str, values: Sequence[str]) -> str:
     column = attribute.column  # quoted only if it has to be, since people read adtarget.toml
-    column = column if str(duckdb.ColumnExpression(column)) == column and column.isidentifier() else quote_name(column)
+    column = column if _is_same(column, quote_name(column)) else quote_name(column)
     if attribute.kind == "list":
         return f"{'not ' * (test == '!=')}list_contains({column}, {values[0]})"
     return f"{column} in ({', '.join(values)})" if values[1:] else f"{column} {test} {values[0]}"
