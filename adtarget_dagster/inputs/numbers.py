@@ -76,7 +76,9 @@ def number_sql(cell: str, mark: Mark, *, whole: bool) -> str:
     if whole:  # a bare cast would round 0.45 to 0
         number = f"case when try_cast({number} as double) % 1 = 0 then {plain} end"
     kind = "bigint" if whole else "double"
-    return f"try_cast(case when regexp_full_match({cell}, '[0-9]+') then {cell} else {number} end as {kind})"
+    usual = "-?[0-9]+" if whole else f"-?[0-9]+([{mark}][0-9]+)?"
+    pointed = cell if mark == "." else f"replace({cell}, ',', '.')"
+    return f"try_cast(case when regexp_full_match({cell}, '{usual}') then {pointed} else {number} end as {kind})"
 
 
 def _bare(text: str) -> str:

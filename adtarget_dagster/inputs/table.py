@@ -9,7 +9,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.casts import plan_casts
+from adtarget_dagster.inputs.casts import Cast, plan_casts
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.flagged import FlaggedRow, is_closing_total, looks_unlike_data, triage
 from adtarget_dagster.inputs.sources import Source, sources
@@ -71,20 +71,27 @@ def _in_file_order(db: DuckDBPyConnection) -> Iterator[None]:
 
 
 def _stage(db: DuckDBPyConnection, path: Path, source: Source, fields: Sequence[Field], options: ReadOptions) -> int:
-    """Cast every row in one scan, keeping the cells of those that need a second look. Returns the lines covered."""
+    """Cast every row, keeping the cells of those that need a second look. Returns the lines covered."""
     layout, line = source.layout, line_column(fields)
-    rows = query(
-        "inputs/typed_rows",
-        source=source,
-        width=len(layout.header),
-        used=layout.used(options),
-        kept_unused=layout.unused if options.keep_unused else (),
-        fields=fields,
-        casts=plan_casts(db, path, source, fields, options),
-        line=line,
-        looks_unlike_data=looks_unlike_data(source, options),
-    )
-    db.execute(f"create or replace temp table {_STAGED} as {rows.text}")
+
+    def scan(casts: Sequence[Cast]) -> None:
+        rows = query(
+            "inputs/typed_rows",
+            source=source,
+            width=len(layout.header),
+            used=layout.used(options),
+            kept_unused=layout.unused if options.keep_unused else (),
+            fields=fields,
+            casts=casts,
+            line=line,
+            looks_unlike_data=looks_unlike_data(source, options),
+        )
+        db.execute(f"drop table if exists {_STAGED}; create temp table {_STAGED} as {rows.text}")
+
+    scan(likely := plan_casts(db, path, source, fields, options, sure=False))
+    has_problems = _number(db, f"select count(_adtarget_problem) from {_STAGED}")
+    if has_problems and (sure := plan_casts(db, path, source, fields, options, sure=True)) != likely:
+        scan(sure)
     if source.line is None:
         # Numbering the rows afterwards leaves the scan parallel, which row_number() would not.
         db.execute(f"create or replace temp sequence {_STAGED}_lines start {layout.first_line}")

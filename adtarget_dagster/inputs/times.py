@@ -58,7 +58,8 @@ def has_year_last(cells: Iterable[str]) -> bool:
 
 def year_last_dates_sql(cell: str, rows: str) -> str:
     """A query for the distinct dates such as 01/02/2024 in a column."""
-    return f"select distinct regexp_extract({cell}, '{_YEAR_LAST}') from {rows} order by 1"
+    starts = f"(select distinct left({cell}, 11) as start from {rows})"
+    return f"select distinct regexp_extract(start, '{_YEAR_LAST}') from {starts} order by 1"
 
 
 def date_order(dates: Iterable[str], where: str) -> str:

@@ -2,7 +2,10 @@
 -- Reads `cells`, whose one column is `cell`.
 select min(cell) as example
 from {{ cells }}
-where regexp_matches(cell, '[0-9][.,]|[.,][0-9]') and strlen(cell) < 40
-group by regexp_replace(cell, '[0-9]', '9', 'g'), regexp_matches(cell, '^[^0-9]*0')
+where {{ has_mark }}
+group by
+    -- The commonest shapes all prove a decimal point, and are quick to tell.
+    if(regexp_full_match(cell, '[0-9]+\.[0-9][0-9]?'), '9.9', regexp_replace(cell, '[0-9]', '9', 'g')),
+    regexp_matches(cell, '^[^0-9]*0')
 order by count(*) desc, example asc
 limit 1000

@@ -1,4 +1,6 @@
+import random
 from datetime import datetime
+from itertools import permutations
 
 import pytest
 
@@ -65,6 +67,19 @@ def test_the_day_that_daylight_saving_ends_has_25_hours(column):
 )
 def test_configured_formats(column, time_format, cell):
     assert column("time", [cell], time_format=time_format) == [datetime(2014, 10, 21, 9)]
+
+
+@pytest.mark.parametrize("kind", ["number", "integer"])
+def test_a_decimal_mark_counts_the_same_after_the_first_rows_as_among_them(column, kind):
+    def read(cells):
+        try:
+            return sorted(column(kind, cells), key=str)
+        except UserError as error:
+            return str(error)
+
+    cells = ["7", "1.5", "2,5", "1.234", "1,234", "1.234,00", "3.0", "n/a", "$4.10"]
+    for usual, odd in random.Random(0).sample(list(permutations(cells, 2)), 20):
+        assert read([usual] * 510 + [odd]) == read([odd] + [usual] * 510), (usual, odd)
 
 
 def test_no_format_makes_a_time_of_infinity(column):
