@@ -5,6 +5,7 @@ A panel is as wide as a phone, and a page sets panels side by side where there i
 
 import json
 import math
+import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,7 @@ _INK, _SOFT, _GRID = "#1b2430", "#566270", "#e3e7eb"
 WIDTH = 360
 _FONT_SIZE, _LINE_HEIGHT = 12, 15
 _CURVES_HEIGHT = 170
+_CONTROLS = re.compile(r"[\x00-\x1f]")  # XML allows none
 
 
 class Plot(NamedTuple):
@@ -205,7 +207,7 @@ class _Scale:
         places = [self._place(value) for value in values] or [0]
         low, high = min(places), max(places)
         unit = 1 if axis.is_log else axis.unit
-        span = (high - low or unit or abs(high) or 1) / (unit or 1)
+        span = max((high - low) / unit, 1) if unit else max(high - low, abs(high) / 100, 1e-6)
         power = 10 ** math.floor(math.log10(span / 4))
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / 4.5)
         step = max(step, 1) * unit if unit else step
@@ -224,7 +226,7 @@ def shorten(text: str, length: int = 200) -> str:
 
 
 def _wrap(text: str, room: float) -> list[str]:
-    text = shorten(" ".join(text.split()), 400)
+    text = shorten(" ".join(_CONTROLS.sub(" ", text).split()), 400)
     for letters in range(int(room / 5), 1, -2):
         lines = textwrap.wrap(text, letters)
         if all(_width(line) <= room for line in lines):

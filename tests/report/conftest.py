@@ -1,0 +1,3 @@
+from tests.sync.conftest import platforms, waits
+
+__all__ = ["platforms", "waits"]
