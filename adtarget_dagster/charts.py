@@ -116,9 +116,13 @@ class Panel:
 
     def x_axis(self, scale: "_Scale", top: float) -> None:
         """Its grid lines run from `top` to here."""
+        free = -math.inf
         for tick in scale.ticks:
             self.line([(scale(tick), top), (scale(tick), self.y + 3)], _GRID)
-            self.add("text", scale.axis.show(tick), x=scale(tick), y=self.y + 15, text_anchor="middle", fill=_SOFT)
+            half = _width(label := scale.axis.show(tick)) / 2
+            if (x := min(max(scale(tick), half), WIDTH - half)) - half > free:  # long labels take turns
+                self.add("text", label, x=x, y=self.y + 15, text_anchor="middle", fill=_SOFT)
+                free = x + half + 2
         self.y += 20
         self.write(scale.axis.title, scale.start, fill=_SOFT)
 

@@ -69,6 +69,8 @@ def _run_in_turn(project: Project, names: Sequence[str], watcher: Watcher, force
                 return plan
             watcher.planned(plan.outdated(names))
             withdraw_outdated(plan.project.folder, plan)  # now, since the run may be killed
+            if "exports" not in plan.tables:  # its lists are emptied first, so that the report names the removals
+                safeguard(project.folder, plan)
             _launch(plan, partitions, watcher)
             launched |= {partition.table for partition in partitions}
     finally:

@@ -57,7 +57,10 @@ def test_the_ads_table_keeps_the_winner_and_keeps_kinds_of_result_apart(project)
     project.configure('[ad_results]\nreport = "ads.csv"')
     page = read(project)
     purchases, clicks = page.get_element_by_id("ads").iter("table")
-    assert [text(each.find("caption")) for each in (purchases, clicks)] == ["Judged on purchases", "Judged on link clicks"]
+    assert [text(each.find("caption")) for each in (purchases, clicks)] == [
+        "Judged on purchases",
+        "Judged on link clicks",
+    ]
     winner, loser = rows(purchases)
     assert winner[0].startswith("Gardening_Video_15s_A") and winner[-1].startswith("Spend more")
     assert loser[1:4] == ["40,000", "900 EUR", "1 0.0025% of impressions"] and loser[-1].startswith("Stop")
