@@ -117,7 +117,7 @@ def _syncs(data: ReportData) -> Iterator[Action]:
 def _uploads(data: ReportData) -> Iterator[Action]:
     files: dict[str, list[str]] = {}
     for row in data.where("exports", is_due=True, large_enough=True):
-        if row["platform"] not in data.setup.accounts:
+        if row["platform"] not in data.setup.accounts and (data.folder / row["file"]).exists():  # else withdrawn
             files.setdefault(row["campaign"], []).append(row["file"])
     yield Action(
         "upload",
@@ -146,14 +146,21 @@ def _shortfalls(data: ReportData) -> Iterator[Action]:
 
 def _verdicts(data: ReportData) -> Iterator[Action]:
     """What loses money comes before what could make more."""
-    for kind, verb, advice in (("stop", "Stop", "pause"), ("scale", "Spend more on", "scale")):
-        items = [_arm(data, row) for row in data.where("experiment_results", advice=kind)]
-        title = "Stop what did not pay" if kind == "stop" else "Keep or repeat what worked"
-        yield Action(kind, title, "Measured against people who did not get it.", items, "results")
-        ads = sorted((row for row in data.ads if row["action"] == advice), key=lambda row: -(row["spend"] or 0))
-        levels = {row["level"].replace("_", " ") for row in ads}
-        noun = levels.pop() if len(levels) == 1 else "ad"
-        yield Action(kind, f"{verb} {counted(len(ads), noun)}", "", [_ad(data, row) for row in ads], "ads")
+    measured = "Measured against people who did not get it."
+    lost, won = (
+        [_arm(data, row) for row in data.where("experiment_results", advice=each)] for each in ("stop", "scale")
+    )
+    yield Action("stop", "Stop what did not pay", measured, lost, "results")
+    yield _ads_to(data, "pause", "stop", "Stop {}")
+    yield Action("scale", "Keep or repeat what worked", measured, won, "results")
+    yield _ads_to(data, "scale", "scale", "Spend more on {}")
+    yield _ads_to(data, "run again", "scale", "Run {} again")
+
+
+def _ads_to(data: ReportData, advice: str, kind: str, title: str) -> Action:
+    ads = sorted((row for row in data.ads if row["action"] == advice), key=lambda row: -(row["spend"] or 0))
+    noun = ads[0]["level"].replace("_", " ") if ads else ""
+    return Action(kind, title.format(counted(len(ads), noun)), "", [_ad(data, row) for row in ads], "ads")
 
 
 def _arm(data: ReportData, row: Row) -> Item:

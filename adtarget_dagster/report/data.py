@@ -43,6 +43,7 @@ class ReportData:
         self._partitions = {partition.table: partition for partition in manifests}
         self.manifests, self.problems = latest_manifests(manifests), problems(manifests)
         self.removals, self.synced = deliveries(project)
+        self.folder = project.folder
         self.version = ListFiles(project.folder).version
         self.made_at = datetime.now(ZoneInfo(setup.timezone))
         self.rows = cache(self._rows)

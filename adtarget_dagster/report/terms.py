@@ -21,6 +21,7 @@ _TERMS = {
     "Log loss": "A model's error. Lower is better.",
     "Look-alike": "Someone who resembles the people on a list that you gave.",
     "Match rate": "The share of a list that the platform recognised as its users.",
+    "Per-user AUC": "The same as AUC, among one person's own impressions. It shows how well ads are chosen for each.",
     "Relevance": "adtarget's estimate of someone's interest in a brief, from their profile and their friends'.",
     "Removal list": "People who are on a platform's copy of a list and must come off it.",
     "Seed user": "Someone on the list that look-alikes are found for.",

@@ -9,6 +9,7 @@ from adtarget_dagster.experiments.budget.options import Option, from_ads, from_p
 from adtarget_dagster.experiments.budget.plan import plan_budget
 from adtarget_dagster.settings.experiments import Budget
 from tests.experiments.generated import ad_tests
+from tests.report.reading import read, text
 
 ADS = """Campaign name,Ad set name,Ad name,Age,Results,Result indicator,Impressions,Amount spent (USD)
 Shoes,Runners,Fast,25-34,200,purchase,90000,1000
@@ -142,8 +143,7 @@ def test_another_currency_and_reports_without_spend_get_nothing(project):
 def test_the_report_gives_each_figure_with_its_range(project):
     project.write("test.csv", "arm,revenue\n" + "mail,10\nmail,0\ncontrol,0\ncontrol,0\n" * 100)
     planned(project, '[budget]\ntotal = 900\n[[experiments]]\nname = "spring"\npeople = "test.csv"\ncost = 500')
-    project.build("report")
-    page = (project.folder / "report.html").read_text(encoding="utf-8")
-    assert "+100" in page and "+86 to +114" in page
-    assert "2.00" in page and "1.72 to 2.28" in page
+    page = text(read(project))
+    assert "+100 +86 to +114" in page
+    assert "2.00 1.72 to 2.28" in page
     assert "Where the next budget should go" in page

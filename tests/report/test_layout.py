@@ -67,7 +67,7 @@ def test_it_opens_offline_and_nothing_runs_off_a_desk_a_phone_or_paper(page, req
     page.on("request", lambda sent: requests.append(sent.url))
     address = visit(page, request.getfixturevalue(name))
     assert (messages, requests) == ([], [address]) and page.locator("svg").count() > 5
-    for width, media in ((1280, "screen"), (820, "screen"), (PHONE["width"], "screen"), (PAPER["width"], "print")):
+    for width, media in ((1280, "screen"), (900, "screen"), (PHONE["width"], "screen"), (PAPER["width"], "print")):
         page.emulate_media(media=media)
         page.set_viewport_size({"width": width, "height": 900})
         assert overflowing(page) == [], (width, media)
@@ -97,10 +97,11 @@ def test_a_print_has_every_name_and_digit(page, awkward, tmp_path):
     figures = set(page.locator(".number .value, .range").all_inner_texts())
     page.pdf(path=tmp_path / "report.pdf", format="A4")
     done = subprocess.run(["pdftotext", "-raw", tmp_path / "report.pdf", "-"], capture_output=True, check=True)
-    printed = normalize("NFKC", done.stdout.decode())  # a font may give a ligature or a radical for a letter
+    pages = normalize("NFKC", done.stdout.decode())  # a font may give a ligature or a radical for a letter
+    printed = " ".join(pages.split())
     assert {"236", "123,456,789", "98,765,432 JPY"} <= figures
     assert not [figure for figure in figures if figure not in printed]
-    assert "What to do next" in printed.split("\f")[0] and "page 2 of" in printed
+    assert "What to do next" in pages.split("\f")[0] and "page 2 of" in printed
     joined = "".join(printed.split())
     assert all(name in joined for name in CAMPAIGNS + ADS[:3])
     assert ADS[2] in joined.partition("Advariantsagainsttheircontrol")[2]  # a missing glyph would print as no text

@@ -68,7 +68,7 @@ def compare(found: dict[str, Any], where: str) -> str:
         return f"{where}, the models cannot be ranked: that takes both clicks and other impressions."
     saved = 1 - ours["log_loss"] / mean["log_loss"]
     return (
-        f"{where}, the click model's AUC is {ours['auc']:.3f} (the paper's hybrid: {paper['auc']:.3f}), "
+        f"{where}, the click model's AUC is {ours['auc']:.3f} (the hybrid's: {paper['auc']:.3f}), "
         f"and its log loss is {abs(saved):.1%} {'below' if saved >= 0 else 'above'} that of the mean click rate."
     )
 

@@ -2,6 +2,7 @@
 select
     model,
     auc,
+    per_user_auc,
     log_loss,
     calibration
 from ctr_summary
