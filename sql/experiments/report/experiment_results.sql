@@ -1,11 +1,13 @@
 -- One row for each arm of each experiment, with both metrics side by side and what to do about it.
 -- Reads experiment_results.
 with sales as (
-    select * from experiment_results where metric = 'conversion'
+    select * from experiment_results
+    where metric = 'conversion'
 ),
 
 takings as (
-    select * from experiment_results where metric = 'revenue'
+    select * from experiment_results
+    where metric = 'revenue'
 ),
 
 judged as (
