@@ -107,7 +107,7 @@ async def load_test(bench: Bench, port: int, server: psutil.Process, seconds: fl
 
 
 def serve(bench: Bench, seconds: float) -> None:
-    command = [Path(sys.executable).with_name("adtarget"), "serve", "--port", "0"]
+    command = [str(Path(sys.executable).with_name("adtarget")), "serve", "--port", "0"]
     with subprocess.Popen(command, cwd=bench.folder, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
@@ -122,9 +122,9 @@ def split_next() -> None:
     import duckdb
 
     of_users = ", ".join(["device", "timestamp", *FIELDS["user_fields"], *FIELDS["context_fields"]])
-    duckdb.sql(f"select {of_users} from 'next.csv'").write_csv("users.csv")
+    duckdb.execute(f"copy (select {of_users} from 'next.csv') to 'users.csv'")
     ads = f"select distinct {', '.join(FIELDS['ad_fields'])}, 1 + adid % 7 / 20 as bid from 'next.csv' order by adid"
-    duckdb.sql(ads).limit(ADS).write_csv("ads.csv")
+    duckdb.execute(f"copy ({ads} limit {ADS}) to 'ads.csv'")
 
 
 def main() -> None:

@@ -1,11 +1,7 @@
 -- One row per row of `typed`, a file of users or ads: the fields that it has under their stored names, and its line.
 select
     {% for field in fields %}
-        {% if field.column == "shown_at" %}
-            {{ field.header | name }} as shown_at,
-        {% else %}
-            {{ plain_id(field.header | name) }} as {{ field.column }},
-        {% endif %}
+        {{ (field.header | name) if field == time else plain_id(field.header | name) }} as {{ field.column }},
     {% endfor %}
     {% for other in others %}
         {{ other | name }},

@@ -8,7 +8,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 from adtarget_dagster import api
 from adtarget_dagster.cli.score import score
 from adtarget_dagster.clicks.model.candidates import predict_for_users
-from adtarget_dagster.clicks.serving.finding import serving_partition
+from adtarget_dagster.clicks.serving.finding import load_serving_model, serving_partition
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.engine import connect
 from adtarget_dagster.warehouse.sql import query
@@ -97,6 +97,11 @@ def test_field_ctr_counts_each_value_of_a_cell_and_lists_no_user(built):
         (video.sum() + 20 * LOG.click.mean()) / (len(video) + 20)
     )
     assert "device" not in rates.index
+
+
+def test_no_doubt_is_raised_once_personal_choice_is_shown_to_win(built):
+    assert built.outcome("ctr_summary").figures["personal_choice_wins"] is True
+    assert load_serving_model(built.plan()).doubt is None
 
 
 def test_the_pinned_model_serves(built):

@@ -137,7 +137,7 @@ def _read(
         )
     given = {"others": [field.name for field in others], "line": line_column(fields), "plain_id": plain_id}
     erased = is_erased(options.erased if serving.layout.user in found else None)
-    stored = query("clicks/given_fields", fields=found, **given).text
+    stored = query("clicks/given_fields", fields=found, time=serving.layout.time, **given).text
     rows = respell(db.sql(f"from ({stored}) where not {erased}").to_arrow_table(), serving.model)
     reading = replace(reading, kept=rows.num_rows, erased=reading.erased + reading.kept - rows.num_rows)
     db.execute("drop table typed")

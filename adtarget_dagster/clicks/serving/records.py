@@ -33,7 +33,7 @@ MAX_KEYS, MAX_KEY_LENGTH, MAX_DEPTH = 1000, 200, 10
 
 _STRANGER = "\0"  # no stored id, since cells are trimmed of it
 _DECIMAL_ID = re.compile(DECIMAL_ID, re.ASCII)
-_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[-+]\d\d:\d\d)?", re.ASCII)
+_ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?(Z|[-+]\d\d:?\d\d)?)?)?", re.ASCII)
 _EPOCH = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?", re.ASCII)
 
 
@@ -156,7 +156,7 @@ def _text(value: Any) -> str:
     if value is None or value is pd.NA or value is pd.NaT:
         return ""
     if isinstance(value, float | np.floating):
-        if abs(value) > 2**53:
+        if abs(float(value)) > 2**53:
             raise ValueError("is too large a number to be exact. Send it as text")
         return "" if math.isnan(value) else str(value).removesuffix(".0")
     if isinstance(value, bool | np.bool_):

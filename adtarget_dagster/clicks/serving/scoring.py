@@ -5,6 +5,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeAlias
 
 import duckdb
 import numpy as np
@@ -32,7 +33,7 @@ MAX_ROWS = 20_000_000
 Unseen = dict[str, float]
 """For each field, the share of the scored values that the model has never seen."""
 
-Prices = pd.Series | float | None
+Prices: TypeAlias = pd.Series | float | None
 """The cost per click: by line, for all, or none."""
 
 _WORRYING_SHARE = 0.25  # new users are ordinary, but this many new values of another field suggest another spelling

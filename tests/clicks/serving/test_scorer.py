@@ -61,7 +61,8 @@ def test_keys_are_found_as_headers_are_and_blanks_are_alike(scorer):
 @settings(derandomize=True, max_examples=5, deadline=None)
 @given(st.lists(st.datetimes(datetime(2002, 1, 1), datetime(2033, 1, 1)), min_size=15, max_size=15))
 def test_the_usual_times_are_read_as_a_files_are(trained, scorer, moments):
-    times = [moment.isoformat() + offset for moment in moments for offset in ("", "Z", "-09:30")]
+    times = [moment.isoformat() + offset for moment in moments for offset in ("", "Z", "-09:30", "+0100")]
+    times += [moment.isoformat(" ")[:length] for moment in moments for length in (10, 16)]
     times += [str(round(moment.timestamp() * unit)) for moment in moments for unit in (1, 10**3, 10**9)]
     rows = [ROW | {"timestamp": time} for time in times]
     assert scorer.score(rows).p_click == pytest.approx(from_file(trained, rows), abs=1e-12)
