@@ -1,6 +1,6 @@
 """Choosing among a file of ads for a file of users."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,13 @@ from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving import choice
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respell
-from adtarget_dagster.clicks.serving.originals import output_format, read_original, scratch_database, write_rows
+from adtarget_dagster.clicks.serving.originals import (
+    CHUNK_ROWS,
+    output_format,
+    read_original,
+    scratch_database,
+    write_rows,
+)
 from adtarget_dagster.clicks.serving.scoring import MAX_ROWS, Unseen
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
@@ -50,11 +56,7 @@ class _Side:
     rows: pa.Table
     reading: ReadReport
     original: pa.Table
-    lines: np.ndarray
-
-    def cells(self, positions: np.ndarray) -> list[pa.ChunkedArray]:
-        """The untouched cells of some of `rows`."""
-        return self.original.take(self.lines.searchsorted(self.rows["line"].to_numpy())[positions]).columns
+    """The same rows with their cells untouched."""
 
 
 def choose_for_file(
@@ -73,12 +75,8 @@ def choose_for_file(
                 f"from {MAX_PAIRS:,} pairs of a user and an ad. Split the file."
             )
         ranking = _rank(chooser, users.rows, thread_count(serving.compute))
-        user, rank = np.indices(ranking.ads.shape, np.int32).reshape(2, -1)
-        ad, scores = ranking.ads.ravel(), {"p_click": ranking.p_click.ravel()}
-        if values is not None:
-            scores["expected_value"] = scores["p_click"] * values[ad]
-        header = _header(users.original.schema.names, ads.original.schema.names, list(scores))
-        write_rows(db, pa.table([*users.cells(user), rank + 1, *ads.cells(ad), *scores.values()], header), out)
+        written = _choices(users.original, ads.original, ranking, values)
+        write_rows(db, next(written), out, written)
     return ChoiceReport(
         users=users.reading,
         ads=ads.rows.num_rows,
@@ -94,6 +92,19 @@ def _rank(chooser: choice.Chooser, users: pa.Table, threads: int) -> choice.Rank
     with ThreadPoolExecutor(threads) as pool:
         ranked = pool.map(lambda start: chooser.rank(users.slice(start, size)), range(0, users.num_rows or 1, size))
         return choice.Ranking(*map(np.concatenate, zip(*ranked, strict=True)))
+
+
+def _choices(users: pa.Table, ads: pa.Table, ranking: choice.Ranking, values: np.ndarray | None) -> Iterator[pa.Table]:
+    """The output, a part at a time, since it repeats each user's and ad's cells."""
+    step = CHUNK_ROWS // ranking.ads.shape[1]
+    for start in range(0, users.num_rows or 1, step):
+        best, p_click = (each[start : start + step] for each in ranking)
+        user, rank = np.indices(best.shape, np.int32).reshape(2, -1)
+        ad, scores = best.ravel(), {"p_click": p_click.ravel()}
+        if values is not None:
+            scores["expected_value"] = scores["p_click"] * values[ad]
+        columns = [*users.slice(start, step).take(user).columns, rank + 1, *ads.take(ad).columns, *scores.values()]
+        yield pa.table(columns, _header(users.schema.names, ads.schema.names, list(scores)))
 
 
 def _read_ads(
@@ -144,7 +155,9 @@ def _read(
     if "shown_at" in rows.schema.names and rows["shown_at"].null_count:
         line = rows["line"].filter(rows["shown_at"].is_null())[0]
         raise UserError(f"{path}, line {line}: the time is blank. Fill it in, or remove its column.")
-    return _Side(rows, reading, *read_original(db, path, fields, options))
+    with db.cursor() as second:
+        original, lines = read_original(second, path, fields, options)
+    return _Side(rows, reading, original.take(lines.searchsorted(rows["line"].to_numpy())))
 
 
 def _header(of_users: list[str], of_ads: list[str], scores: list[str]) -> list[str]:

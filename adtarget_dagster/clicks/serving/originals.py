@@ -3,8 +3,9 @@
 import csv
 import io
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 import duckdb
@@ -43,8 +44,8 @@ def read_original(
     db: duckdb.DuckDBPyConnection, path: Path, fields: Sequence[Field], options: ReadOptions
 ) -> tuple[pa.Table, np.ndarray]:
     """The rows that are not empty, with their cells as they are and under the file's header, and each one's line."""
+    db.execute("set arrow_lossless_conversion = true; set arrow_large_buffer_size = true")
     if format_of(path) == "parquet":
-        db.execute("set arrow_lossless_conversion = true")
         rows = db.sql(f"from {parquet_sql(path)}").to_arrow_table(CHUNK_ROWS)
         return rows, np.arange(rows.num_rows) + 1
     with closing(sources(db, path, fields, options)) as ways:
@@ -56,7 +57,10 @@ def read_original(
                 if rows["span"].to_numpy().sum() == source.expected:
                     break
     lines = rows["line"].to_numpy() if source.line else np.arange(rows.num_rows) + source.layout.first_line
-    filled, rows = rows["is_filled"].to_numpy(), rows.select(cells).rename_columns(list(source.layout.header))
+    filled, rows = (
+        rows["is_filled"].to_numpy().astype(bool),
+        rows.select(cells).rename_columns(list(source.layout.header)),
+    )
     return (rows, lines) if filled.all() else (rows.filter(filled), lines[filled])
 
 
@@ -68,14 +72,12 @@ def output_format(out: Path) -> str:
     raise UserError(f"{out} has no known ending. Give it one of {', '.join(_FORMATS)}.")
 
 
-def write_rows(db: duckdb.DuckDBPyConnection, rows: pa.Table, out: Path) -> None:
-    """A header may have blank and repeated names, which DuckDB would change."""
+def write_rows(db: duckdb.DuckDBPyConnection, rows: pa.Table, out: Path, more: Iterable[pa.Table] = ()) -> None:
+    """Write `rows`, then `more` as they come. The header keeps blank and repeated names, which DuckDB would change."""
     form, header = output_format(out), rows.schema.names
     cells = [f"c{number}" for number in range(len(header))]
-    db.register(
-        "written",
-        pa.Table.from_batches((numbered := rows.rename_columns(cells)).to_batches(CHUNK_ROWS), numbered.schema),
-    )
+    batches = (batch for table in chain([rows], more) for batch in table.rename_columns(cells).to_batches(CHUNK_ROWS))
+    db.register("written", pa.RecordBatchReader.from_batches(rows.rename_columns(cells).schema, batches))
     columns = [f"{cell} as {quote_name(name or cell)}" for cell, name in zip(cells, header, strict=True)]
     if form.startswith("format csv"):
         csv.writer(line := io.StringIO(), delimiter="\t" if "\t" in form else ",", lineterminator="\n").writerow(header)
