@@ -189,9 +189,7 @@ def _places(column: pa.ChunkedArray, cells: pa.Array) -> np.ndarray:
     if not pa.types.is_dictionary(column.type):
         return places
     of_chunks = np.split(places, np.cumsum([len(chunk.dictionary) for chunk in column.chunks[:-1]], dtype=int))
-    return np.concatenate(
-        [own.take(to_numpy(chunk.indices)) for own, chunk in zip(of_chunks, column.chunks, strict=True)]
-    )
+    return np.concatenate(list(map(np.take, of_chunks, (to_numpy(chunk.indices) for chunk in column.chunks))))
 
 
 def _split(cells: pa.Array, separator: str) -> tuple[int, np.ndarray, np.ndarray]:
