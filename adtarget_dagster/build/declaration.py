@@ -45,7 +45,7 @@ class Daily:
     """Marks a table that is stored day by day. `days` picks its days from those of the logs."""
 
     days: Callable[[Settings, list[date]], Iterable[date]] = lambda settings, log_days: log_days
-    side_by_side: bool = False  # its build is mostly SQL and safe in threads, so small days may be built together
+    side_by_side: bool = False  # small days may be built together: it is safe in threads, and its SQL objects temporary
 
 
 @dataclass(frozen=True)

@@ -1,24 +1,18 @@
 """Bringing partitions up to date, safely beside any number of other runs."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from datetime import date
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from adtarget_dagster.build.commit import build_version
 from adtarget_dagster.build.declaration import CALENDAR
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import prune_and_publish, remove_files
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.warehouse.engine import connect, duckdb_config
+from adtarget_dagster.warehouse.engine import Connect, connect, duckdb_config, reusing
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
 
 # A small day cannot keep every core busy, so several are built at once, up to this many input rows in all.
 MAX_ROWS_AT_ONCE = 20_000_000
@@ -72,43 +66,47 @@ class Refresher:
         partitions = [partition for partition in self.plan.partitions(name) if asked is None or partition.day in asked]
         for partition in partitions:
             self._ensure_inputs(partition)
-        if (threads := self._days_at_once(name, partitions)) > 1:
-            with ThreadPoolExecutor(threads) as pool:
-                list(pool.map(self._ensure, partitions))
-        else:
-            for partition in partitions:
-                self._ensure(partition)
+        self._build_side_by_side(name, [partition for partition in partitions if partition not in self._seen])
+        for partition in partitions:
+            self._ensure(partition)
         return self.plan.manifests(partitions)
 
-    def _days_at_once(self, name: str, partitions: list[Partition]) -> int:
+    def _build_side_by_side(self, name: str, partitions: list[Partition]) -> None:
+        """Build the stale ones at once if they are small, each with its share of the cores."""
         daily, compute = self.plan.tables[name].daily, self.plan.settings.compute
         if not (daily and daily.side_by_side) or compute.memory_limit or compute.spark_master:
-            return 1
-        inputs = (self.plan.manifests(self.plan.sources(partition)).values() for partition in partitions)
+            return
+        stale, cores = list(filter(self._is_stale, partitions)), compute.threads or os.cpu_count() or 1
+        inputs = (self.plan.manifests(self.plan.sources(partition)).values() for partition in stale)
         rows = max((sum(manifest.rows for manifest in of_day) for of_day in inputs), default=0)
-        return min(compute.threads or os.cpu_count() or 1, len(partitions), MAX_ROWS_AT_ONCE // (rows + 1))
+        if (at_once := min(cores, len(stale), MAX_ROWS_AT_ONCE // (rows + 1))) > 1:
+            with reusing(self._connect, threads=cores // at_once) as cursor, ThreadPoolExecutor(at_once) as pool:
+                list(pool.map(lambda partition: self._ensure(partition, cursor), stale))
+
+    def _is_stale(self, partition: Partition) -> bool:
+        return partition.table in self.plan.forced or not self.plan.is_current(partition)
 
     def _ensure_inputs(self, partition: Partition) -> None:
         for source in self.plan.sources(partition):
             self._ensure(source)
 
-    def _ensure(self, partition: Partition) -> None:
+    def _ensure(self, partition: Partition, connection: Connect | None = None) -> None:
         if partition in self._seen:
             return
         self._ensure_inputs(partition)
         # One lock at a time, so that runs cannot deadlock.
         with self.plan.project.warehouse.lock(partition):
             self.plan.reload(partition)
-            if stale := partition.table in self.plan.forced or not self.plan.is_current(partition):
-                self._build(partition)
+            if stale := self._is_stale(partition):
+                self._build(partition, connection or self._connect)
         self._seen.add(partition)
         self.watcher.done(partition, built=stale)
 
-    def _build(self, partition: Partition) -> None:
+    def _build(self, partition: Partition, connection: Connect) -> None:
         previous = self.plan.manifest(partition)
         self.watcher.working(partition, "")
         try:
-            manifest = self._build_version(partition)
+            manifest = self._build_version(partition, connection)
         except Exception as error:
             self.watcher.errors.append(error)
             raise
@@ -117,11 +115,11 @@ class Refresher:
         self.plan.reload(partition)
         self.built.append(partition)
 
-    def _build_version(self, partition: Partition) -> Manifest:
+    def _build_version(self, partition: Partition, connection: Connect) -> Manifest:
         from duckdb import OutOfMemoryException
 
         try:
-            with self._connect() as db:
+            with connection() as db:
                 return build_version(self.plan, partition, db, lambda doing: self.watcher.working(partition, doing))
         except OutOfMemoryException:
             raise UserError(

@@ -2,7 +2,8 @@
 
 import glob
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 Schema = Mapping[str, str]
 """Column names and their DuckDB types, in order."""
+
+Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
 
 
 class Engine(Protocol):
@@ -115,3 +118,30 @@ def connect(config: dict[str, Any] | None = None) -> "DuckDBPyConnection":
     import duckdb
 
     return duckdb.connect(":memory:", config=config or duckdb_config(Compute()))
+
+
+@contextmanager
+def reusing(connection: Connect, *, threads: int) -> Iterator[Connect]:
+    """Cursors, each with a database to itself while it is open. Starting one can take longer than a small day's work.
+
+    Temporary tables and views end with their cursor; anything else would be left to the next.
+    """
+    from duckdb import NotImplementedException
+
+    idle: list[DuckDBPyConnection] = []
+
+    @contextmanager
+    def cursor() -> Iterator["DuckDBPyConnection"]:
+        try:
+            db = idle.pop()
+        except IndexError:
+            db = opened.enter_context(connection())
+            db.execute(f"set threads = {threads}")
+        with db.cursor() as own:
+            yield own
+        with suppress(NotImplementedException):  # one that has spilled is tied to that folder
+            db.execute("reset temp_directory")
+            idle.append(db)
+
+    with ExitStack() as opened:
+        yield cursor

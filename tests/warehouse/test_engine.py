@@ -1,7 +1,9 @@
+from unittest.mock import Mock
+
 import pandas as pd
 import pytest
 
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, reusing
 
 
 @pytest.mark.parametrize(("usual", "rare"), [(1, 0.5), ([], ["x"]), (None, "x"), (None, True)])
@@ -9,3 +11,13 @@ def test_a_columns_type_is_not_guessed_from_a_sample(usual, rare):
     engine = DuckDBEngine(connect())
     engine.register("frame", pd.DataFrame({"cell": pd.Series([usual] * 5001 + [rare] + [usual] * 7, dtype=object)}))
     assert engine.db.execute("from frame offset 5001").fetchone() == (rare,)
+
+
+def test_a_reused_database_keeps_no_temporary_table_and_no_spill_folder(tmp_path):
+    opened = Mock(side_effect=lambda: connect({"memory_limit": "20MB"}))
+    with reusing(opened, threads=1) as cursor:
+        for number, rows in enumerate([1, 5_000_000, 1]):
+            with cursor() as db:
+                db.execute(f"set temp_directory = '{tmp_path / str(number)}'")
+                db.execute(f"create temp table keys as select hash(range) from range({rows})")
+    assert opened.call_count == 2

@@ -3,8 +3,6 @@
 They are counted in memory if the week fits, which is several times as fast, and else by joins.
 """
 
-import os
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -52,4 +50,5 @@ def _fits_in_memory(build: Build, layout: LogLayout, *, rows: str, history: str)
 
 
 def _threads(build: Build) -> int:
-    return min(build.compute.threads or os.cpu_count() or 1, _MAX_THREADS)
+    """As many as DuckDB has, which is fewer where days are built side by side."""
+    return int(build.fetch_one(f"select least(current_setting('threads'), {_MAX_THREADS})")[0])
