@@ -8,9 +8,11 @@ from adtarget_dagster.settings import validate_settings
 from adtarget_dagster.settings.surveys import Survey
 from adtarget_dagster.surveys.ads import Advertiser, advertisers
 from adtarget_dagster.surveys.ads.audience import Demographic
+from adtarget_dagster.surveys.ads.checks import find_fault
 from adtarget_dagster.surveys.ads.pitch import Pitch
 from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics, is_english
 from adtarget_dagster.surveys.ads.variants import write_ads
+from adtarget_dagster.surveys.ads.wording import CUSTOMER_OPENERS
 from adtarget_dagster.surveys.responses import Item
 from adtarget_dagster.surveys.segments import SurveySegments
 
@@ -238,3 +240,8 @@ def test_a_higher_minimum_age_holds_for_ads_too():
         None,
         Demographic(None, 21, 29),
     ]
+
+
+@pytest.mark.parametrize("opener", CUSTOMER_OPENERS.values())
+def test_each_opener_for_customers_passes_the_checks(opener):
+    assert find_fault(opener.format(topic="x" * 30), 90, [], []) is None

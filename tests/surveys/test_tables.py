@@ -86,11 +86,11 @@ def test_customers_segments_get_ads_where_there_is_no_survey(project):
         '[[campaigns]]\nname = "kits"\nitems = ["STARTER KIT"]'
     )
     project.build("audiences")
-    regulars, newcomers = "A favorite of our regulars: House Blend.", "A favorite with newcomers: Starter Kit."
+    regulars, newcomers = "See why our regulars choose House Blend.", "See why newcomers go for Starter Kit."
     assert project.query("select campaign, segment, headline, body from ad_variants").to_numpy().tolist() == [
-        ["all", "Loyal customers", "Shop House Blend", f"{regulars} Ships in a day. Discover Kiln."],
-        ["all", "New customers", "Discover Starter Kit", f"{newcomers} Ships in a day. Take a look at Kiln."],
-        ["kits", "New customers", "Shop Starter Kit", f"{newcomers} See for yourself."],
+        ["all", "Loyal customers", "Shop House Blend", f"{regulars} Ships in a day. Shop Kiln."],
+        ["all", "New customers", "Discover Starter Kit", f"{newcomers} Ships in a day. Shop Kiln."],
+        ["kits", "New customers", "Shop Starter Kit", newcomers],
     ]
     [apart] = project.query("from customer_segments where campaign = 'kits'").sets_apart[0]
     assert apart == "100% bought “STARTER KIT” last time, against 0% of the other customers"

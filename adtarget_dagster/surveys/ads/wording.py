@@ -28,12 +28,12 @@ PLAIN_BODIES: dict[Kind, list[str]] = {
 }
 # True by the orders: the topic is among what that segment buys most.
 CUSTOMER_OPENERS = {
-    "new": "A favorite with newcomers: {topic}.",
-    "one-time": "Planning your next order? Have a look at {topic}.",
-    "occasional": "A customer favorite: {topic}.",
-    "loyal": "A favorite of our regulars: {topic}.",
-    "slipping away": "Time for another look? Start with {topic}.",
-    "lapsed": "Come back for {topic}.",
+    "new": "See why newcomers go for {topic}.",
+    "one-time": "Wondering what to order next? Have a look at {topic}.",
+    "occasional": "Find out why our customers pick {topic}.",
+    "loyal": "See why our regulars choose {topic}.",
+    "slipping away": "Time to browse again? Start with {topic}.",
+    "lapsed": "We'd love to see you again. How about {topic}?",
 }
 INVITATIONS = ["Discover {product}.", "Take a look at {product}.", "See for yourself.", "Take a look."]
 # These have no words of their own, so they suit any language and any phrase.
@@ -159,6 +159,8 @@ class Copywriter:
         claims = [each for each in [*on_topic, *general] if each in self._pitch.claims]
         product = self._pitch.product or ""
         invitations = self._filled(INVITATIONS[:2] if product else INVITATIONS, values) if self._english else [product]
+        if stage and self._english:
+            invitations = self._filled(["Shop {product}."], values)  # its opener has invited already
         leads = [each for each in [*leads, *described] if essence(each) != essence(headline)]
         for lead in leads or [each for each in claims if essence(each) != essence(headline)]:
             body = _as_sentence(lead)
