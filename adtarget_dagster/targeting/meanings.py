@@ -6,9 +6,10 @@ import numpy as np
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.warehouse.sql import query
 
-MAX_WORDS_READ = 250_000  # some 20 seconds of one core
-WORDS_READ_OF_A_TEXT = 100
+MAX_WORDS_READ = 120_000  # some 8 seconds of one core
+WORDS_READ_OF_A_TEXT, CHARACTERS_READ_OF_A_TEXT = 40, 400
 WORDS_TO_START_A_TEXT = 5  # the model's fixed cost
 PASSAGE_WORDS, MAX_PASSAGES = 24, 50
 HALF_WEIGHT_SHARE = 0.1  # a word that this share of the profiles use counts half
@@ -24,7 +25,15 @@ def read_affordable_texts(db: DuckDBPyConnection) -> list[str]:
     [(words,)] = db.execute(f"select coalesce(sum(length), 0) from ({lengths})").fetchall()
     if words + users * WORDS_TO_START_A_TEXT > MAX_WORDS_READ:
         return []
-    return [text for (text,) in db.execute("select coalesce(text, '') from profiles order by user_key").fetchall()]
+    return read_openings(db)
+
+
+def read_openings(db: DuckDBPyConnection, users: Sequence[int] = ()) -> list[str]:
+    """What the model reads of these users' profiles, or of all, in the order of the user keys."""
+    select = query(
+        "targeting/profile_openings", users=f"{[*users]}" if users else "", characters=CHARACTERS_READ_OF_A_TEXT
+    )
+    return [" ".join(text.split()[:WORDS_READ_OF_A_TEXT]) for (text,) in db.execute(select.text).fetchall()]
 
 
 def brief_meaning(encoder: Encoder, text: str) -> np.ndarray:

@@ -1,21 +1,22 @@
 """How likely each user is to care about a brief, and the words that show it."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
 
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.language.filler import ENGLISH_FILLER, filler
 from adtarget_dagster.language.markup import without_markup
+from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.language import ModelSource
-from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, top
-from adtarget_dagster.targeting.meanings import brief_meaning, rarity
+from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, top, unit_rows
+from adtarget_dagster.targeting.meanings import brief_meaning, rarity, read_openings
 from adtarget_dagster.targeting.space import MEANING_TERMS, ProfileSpace, smooth
-from adtarget_dagster.targeting.words import ENGLISH_FILLER, filler
 
 EXACT_WORDS_WEIGHTS = 1.5, 0.02  # in a language that the model does not know, and in one that it does
 FEEDBACK_SIZES = (50, 100, 200)  # several, since nobody knows how many are interested
@@ -23,6 +24,9 @@ FEEDBACK_NETWORK = 20_000  # in a larger network those sizes grow in proportion
 LANGUAGE_TERMS = 5_000  # the commonest, which show the profiles' language
 FEEDBACK_WEIGHT = 1.5
 RIDGE = 0.7
+FRIENDS_WEIGHT = 1.0  # with long profiles, whose vectors took little from friends
+SHORTLIST, SHORTLIST_EXAMPLES, USUAL_PROFILES = 300, 100, 100
+SHORTLIST_WEIGHT = 0.5
 LONG_BRIEF_WORDS = 50
 FEW_WORDS_FOUND = 0.3
 SAME_WORD_COSINE = 0.74  # bike has 0.85 with bikes and 0.88 with bicycle; coffee has 0.5 with tea
@@ -44,7 +48,15 @@ class Relevance:
 
 
 class Scorer:
-    def __init__(self, space: ProfileSpace, vocabulary: list[str], encoder: Encoder | None = None) -> None:
+    def __init__(
+        self,
+        space: ProfileSpace,
+        vocabulary: list[str],
+        encoder: Encoder | None = None,
+        texts_of: Callable[[list[int]], list[str]] | None = None,
+    ) -> None:
+        """`texts_of` gives the texts of users, whose keys ascend. It serves a space that has not read them whole."""
+        self._texts_of = texts_of
         self._space, self._vocabulary, self._encoder = space, vocabulary, encoder or Encoder()
         self._keys = {term: key for key, term in enumerate(vocabulary)}
         commonest = {vocabulary[key]: space.spread[key] for key in top(space.spread, LANGUAGE_TERMS)}
@@ -60,9 +72,9 @@ class Scorer:
     def of_words(self, words: Sequence[str], text: str = "") -> Relevance:
         """Relevance to a written brief, cut up by `words.words`. Its `text` tells the model more than its words do."""
         counts = Counter(words)
+        unwanted = self._filler | filler(counts)
         damped, meanings = 1 + np.log(np.array([*counts.values()], np.float32)), self._encoder.sketch(list(counts))
         keys = np.array([self._keys.get(word, -1) for word in counts], int)
-        unwanted = self._filler | filler(counts)
         telling = np.array([word not in unwanted for word in counts], bool)
         if not (keys[telling] >= 0).any():
             keys[telling] = self._other_forms([word for word in counts if word not in unwanted])
@@ -73,10 +85,12 @@ class Scorer:
         weighed = keys >= 0 if len(words) > LONG_BRIEF_WORDS else found
         weights = np.bincount(keys[weighed], damped[weighed], len(self._vocabulary)) * self._space.idf
         meaning = [(telling * damped * rarity(found * self._space.spread[keys] / self._users)) @ meanings]
-        if self._space.reads_sentences:
-            meaning.append(brief_meaning(self._encoder, without_markup(text) or " ".join(words)))
+        whole = brief_meaning(self._encoder, without_markup(text) or " ".join(words))
         exact = self._exact_words(weights)
-        evidence = standardised(self._with_feedback(self._first_look(weights, meaning, exact)) + exact)
+        first = self._first_look(weights, [*meaning, whole] if self._space.reads_sentences else meaning, exact)
+        evidence = self._with_friends(self._with_feedback(first) + exact)
+        if self._texts_of and not self._space.reads_sentences:
+            self._reorder_shortlist(evidence, whole)
         return self._finish(evidence, np.unique(keys[found]), weights, found[telling].mean())
 
     def of_seeds(self, seeds: list[int]) -> Relevance:
@@ -113,6 +127,28 @@ class Scorer:
         best = self._space.vectors[top(evidence, self._feedback_sizes[-1])]
         centre = np.mean([best[:size].mean(axis=0) for size in self._feedback_sizes], axis=0)
         return standardised(evidence + FEEDBACK_WEIGHT * self._discriminant(centre))
+
+    def _with_friends(self, evidence: np.ndarray) -> np.ndarray:
+        weight = FRIENDS_WEIGHT * (1 - self._space.brevity)
+        return standardised(evidence + weight * (self._space.from_friends @ evidence))
+
+    def _reorder_shortlist(self, evidence: np.ndarray, brief: np.ndarray) -> None:
+        """The model reads the best matches whole. They swap scores, by their likeness to the brief and to the best."""
+        users = np.sort(top(evidence, SHORTLIST))
+        vectors = unit_rows(self._read(users) - self._usual_meaning) * self._space.has_text[users, None]
+        weight = SHORTLIST_WEIGHT * self._space.familiarity
+        closeness = vectors @ (brief - self._usual_meaning * np.linalg.norm(brief))
+        merit = standardised(standardised(evidence[users]) + weight * standardised(closeness))
+        merit += weight * standardised(vectors @ vectors[top(merit, SHORTLIST_EXAMPLES)].mean(axis=0))
+        evidence[users[np.argsort(merit, kind="stable")]] = np.sort(evidence[users])
+
+    def _read(self, users: np.ndarray) -> np.ndarray:
+        return self._encoder.encode(required(self._texts_of)(users.tolist()))
+
+    @cached_property
+    def _usual_meaning(self) -> np.ndarray:
+        users = np.flatnonzero(self._space.has_text)
+        return self._read(users[:: len(users) // USUAL_PROFILES + 1]).mean(axis=0)
 
     def _discriminant(self, centre: np.ndarray) -> np.ndarray:
         return standardised(self._space.vectors @ (self._whitener @ (centre - self._mean)).astype(np.float32))
@@ -174,7 +210,8 @@ def _as_probabilities(evidence: np.ndarray, best: float) -> np.ndarray:
 
 def store_relevance(build: Build, model: ModelSource) -> Outcome:
     vocabulary = read_vocabulary(build.db)
-    scorer = Scorer(ProfileSpace.load(build.folder_of("profile_vectors")), vocabulary, Encoder.of(build, model))
+    space = ProfileSpace.load(build.folder_of("profile_vectors"))
+    scorer = Scorer(space, vocabulary, Encoder.of(build, model), partial(read_openings, build.db))
     briefs = build.db.execute("select campaign, text, words, seed_keys from briefs").fetchall()
     found = {
         name: scorer.of_words(words.split(), text) if words else scorer.of_seeds(seeds)

@@ -37,6 +37,26 @@ def test_profiles_are_read_whole_only_within_the_limit(monkeypatch, limit, texts
     assert meanings.read_affordable_texts(db) == texts
 
 
+def test_the_start_of_chosen_profiles_is_read(monkeypatch):
+    monkeypatch.setattr(meanings, "WORDS_READ_OF_A_TEXT", 2)
+    db = connect()
+    db.execute("create table profiles as from (values (2, 'x y z'), (1, 'c'), (0, '')) as rows (user_key, text)")
+    assert meanings.read_openings(db, [0, 2]) == ["", "x y"]
+
+
+def test_the_best_matches_of_a_large_network_are_read_whole():
+    """The two profiles have the same words, so only their order can tell them apart."""
+    texts = ["race horse", "horse race", *OTHERS.split()]
+    vectorizer = CountVectorizer(analyzer=words, dtype=np.float32)
+    counts, nobody = sp.csr_array(vectorizer.fit_transform(texts)), sp.csr_array((len(texts),) * 2, dtype=np.float32)
+    vocabulary = list(vectorizer.get_feature_names_out())
+    space = ProfileSpace.fit(counts, vocabulary, nobody)
+    scorer = Scorer(space, vocabulary, texts_of=lambda users: [texts[user] for user in users])
+    for place, brief in enumerate(texts[:2]):
+        scores = scorer.of_words(words(brief), brief).scores
+        assert scores[place] >= scores.max()
+
+
 def test_the_end_of_a_long_brief_counts():
     encoder = Encoder()
     meaning = meanings.brief_meaning(encoder, "We deliver quickly. " * 80 + "Violins and cellos. " * 80)

@@ -10,9 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
 from adtarget_dagster.language.demographics import ASKS_AGE, ASKS_GENDER
+from adtarget_dagster.language.filler import ENGLISH_FILLER
 from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.surveys.responses import Item
 
@@ -208,7 +207,7 @@ def _in_english(item: Item, phrase: str, among_adjectives: bool) -> AdTopic | No
     if not adjective:
         return AdTopic(phrase, kind)
     asked = re.findall(r"[a-z]{3,}", fold(item.group))
-    nouns = tuple(word for word in asked if word not in ENGLISH_STOP_WORDS and not _FOND.match(word))
+    nouns = tuple(word for word in asked if word not in ENGLISH_FILLER and not _FOND.match(word))
     return AdTopic(phrase.lower(), kind, nouns, is_adjective=True) if len(nouns) > 1 else None
 
 
