@@ -6,6 +6,7 @@ import pyarrow as pa
 from scipy.special import expit
 
 from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.clicks.model.encoding import encode
 from adtarget_dagster.clicks.model.rows import Rows, fields_of
 from adtarget_dagster.clicks.model.training import TrainingSample, train
 from adtarget_dagster.settings.clicks import Clicks
@@ -60,6 +61,14 @@ def stored(log):
     """The log in the stored schema."""
     ours = {"shown_at": log.timestamp, "clicked": log.click, "day": log.timestamp.dt.date, "impression_key": log.index}
     return pa.table(ours | {field.column: log[field.name] for field in FIELDS})
+
+
+def encoded(log):
+    """The log as `encoded_logs` holds a day."""
+    table = stored(log).drop_columns("day")
+    coded = {field.column: table[field.column].dictionary_encode() for field in FIELDS}
+    columns = {name: encode(name, coded.get(name, table[name])) for name in table.column_names}
+    return pa.table(columns | {"abnormal": log.get("abnormal", np.zeros(len(log), bool))})
 
 
 def trained(log, fields=FIELDS):

@@ -2,16 +2,18 @@ import io
 from datetime import date
 
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 from adtarget_dagster import api
+from adtarget_dagster.cli.forget import forget
 from adtarget_dagster.cli.score import score
 from adtarget_dagster.clicks.model.candidates import predict_for_users
+from adtarget_dagster.clicks.model.keys import Keys
 from adtarget_dagster.clicks.serving.finding import load_serving_model, serving_partition
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.engine import connect
-from adtarget_dagster.warehouse.sql import query
 from tests.clicks.generated import SETTINGS, lay_out, make_log, stored
 from tests.scratch import ScratchProject
 
@@ -76,17 +78,37 @@ def test_a_days_labels_change_nothing_predicted_for_it(built, project):
     assert api.score(NEXT, project=project.folder).equals(api.score(NEXT, project=built.folder))
 
 
-def test_which_rows_of_a_large_day_are_judged_does_not_depend_on_their_keys():
-    """The keys come from a digest of the day, labels included."""
-    db, day = connect(), stored(LOG[LAST])
-    db.execute("create table abnormal_users (user_id varchar)")
-    tested = query("clicks/tested_day", columns=day.column_names, unlabelled=["shown_at"], max_rows=100, seed=0)
-    judged = []
-    for first_key in (0, 12_345):
-        db.register("impressions", stored(LOG[LAST].rename(index=first_key.__add__)))
-        judged.append(db.sql(tested.text).df().judged.tolist())
-    assert judged[0] == judged[1]
-    assert sum(judged[0]) == 100
+def test_a_user_who_turns_abnormal_on_the_tested_day_is_judged_with_the_same_features(project):
+    bot = LOG[LAST][::4].assign(device="device-1")
+    found = []
+    for click in (0, 1):
+        log = pd.concat([LOG, bot.assign(click=click)]).sort_values("timestamp", kind="stable")
+        lay_out(project, log, SETTINGS.replace("[clicks]", "[clicks]\nabnormal_clicks = 50")).build("ctr_metrics")
+        assert len(project.query("from abnormal_users")) == click
+        found.append(project.query("select impressions, calibration * clicks as predicted from ctr_metrics"))
+    pd.testing.assert_frame_equal(*found, rtol=1e-12)
+
+
+def test_one_more_day_encodes_trains_and_judges_only_that_day(project):
+    lay_out(project, LOG[~LAST]).build("ctr_metrics")
+    built = lay_out(project, LOG).build("ctr_metrics")
+    assert {(table, day.day) for table, day in built if table.startswith(("ctr_", "encoded"))} == {
+        (table, 4) for table in ("encoded_logs", "ctr_model", "ctr_metrics")
+    }
+
+
+def test_no_file_keeps_the_key_of_a_forgotten_user(project):
+    key = Keys.of(pa.chunked_array([["device-1"]])).values.tobytes()[3:]  # exposures keep only its high bits
+
+    def holders():
+        return {file.name for file in project.folder.rglob("*") if file.is_file() and key in file.read_bytes()}
+
+    lay_out(project, LOG[~LAST]).build("ctr_model")
+    assert holders() == {"impressions.arrow", "model.npz"}
+    forget(["device-1"], project=project.folder, rebuild=False)
+    assert not holders()
+    project.build("ctr_model")
+    assert not holders()
 
 
 def test_field_ctr_counts_each_value_of_a_cell_and_lists_no_user(built):

@@ -1,7 +1,8 @@
 """One window of the evaluation: a week to learn from, and the day after it to be judged on."""
 
 from collections.abc import Callable, Sequence
-from datetime import date, timedelta
+from concurrent.futures import Executor
+from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -11,14 +12,15 @@ import pyarrow as pa
 from scipy.special import expit
 
 from adtarget_dagster.build import Build
-from adtarget_dagster.clicks.logs.features import pair_counts
+from adtarget_dagster.clicks.logs.features import count_sample
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model import paper
+from adtarget_dagster.clicks.model.encoding import is_abnormal, open_days, take_rows
 from adtarget_dagster.clicks.model.metrics import measure
 from adtarget_dagster.clicks.model.model import CtrModel
 from adtarget_dagster.clicks.model.regression import mean_log_odds
-from adtarget_dagster.clicks.model.rows import Rows, fields_of
-from adtarget_dagster.clicks.model.window import read_window
+from adtarget_dagster.clicks.model.rows import DAY, Rows, fields_of
+from adtarget_dagster.clicks.model.window import draw_judged, read_window
 from adtarget_dagster.settings.click_model import BacktestOptions
 from adtarget_dagster.warehouse.sql import query
 
@@ -29,34 +31,35 @@ _PAIRS_THAT_FIT = 150  # with more, fewer rows are read, so that the matrices st
 
 
 class Backtest:
-    """Reads `impressions` (the tested day), `abnormal_users` (the day before it), and `cleaned_logs`, `pair_tallies`
-    and `statistical_features` (the week before it).
+    """Reads `encoded_logs` and `statistical_features` (the tested day and the week before it), `abnormal_users` (the
+    day before it), and the day's `impressions` and the week's `cleaned_logs` for rows that have no features.
     """
 
-    def __init__(self, build: Build, day: date, layout: LogLayout, options: BacktestOptions, seed: int) -> None:
-        engine = self._engine = build.engine
-        self._layout, self._fields, self._options, self._seed = layout, fields_of(layout), options, seed
-        same_hashes = not build.compute.spark_master
-        self._tallies = "pair_tallies" if build.has("pair_tallies") and same_hashes else None
-        self._pairs = [pair.column for pair in self._layout.pairs]
-        shrinkage = max(1, -(-len(self._pairs) // _PAIRS_THAT_FIT))
-        room, judged = min(MAX_BASELINE_ROWS // shrinkage, options.max_rows), MAX_JUDGED_ROWS // shrinkage
-        self.week = read_window(engine, self._fields, day - timedelta(1), max_rows=room, seed=seed, pairs=self._pairs)
-        columns, unlabelled = self._layout.schema, ["shown_at", *(field.column for field in self._fields)]
-        tested = query("clicks/tested_day", columns=columns, unlabelled=unlabelled, max_rows=judged, seed=seed)
-        self._day = engine.fetch(tested).combine_chunks()
-        self.judged = Rows(self._day.filter(self._day["judged"]), self._fields)
+    def __init__(
+        self, build: Build, day: date, layout: LogLayout, options: BacktestOptions, seed: int, pool: Executor
+    ) -> None:
+        self._build, self._layout, self._options, self._seed, self._pool = build, layout, options, seed, pool
+        fields, week = fields_of(layout), open_days(build)
+        self._day = week.pop(day)
+        shrinkage = max(1, -(-len(layout.pairs) // _PAIRS_THAT_FIT))
+        drawn = pool.submit(draw_judged, Rows(self._day, fields), MAX_JUDGED_ROWS // shrinkage, seed)
+        room = min(MAX_BASELINE_ROWS // shrinkage, options.max_rows)
+        self.week = read_window(week, fields, max_rows=room, seed=seed, pool=pool)
+        self._is_judged = drawn.result() & ~is_abnormal(build, self._day)
+        self.judged = Rows(take_rows(self._day, np.flatnonzero(self._is_judged)), fields)
 
-    def predictions(self, default: CtrModel, threads: int = 1) -> dict[str, np.ndarray]:
-        """Each model's probabilities for the judged rows. With only one label to learn from, a baseline is the mean."""
-        mean = np.full(len(self.judged), mean_log_odds(self.week.rows.clicked))
-        baselines = dict.fromkeys(["mean", "logistic_regression", "trees", "hybrid"], self._probabilities(mean))
-        if self.can_learn:
-            baselines["logistic_regression"] = self._probabilities(paper.regression_log_odds(self._features))
-            baselines |= self.hybrid(self._options.trees, self._options.depth)
-        # The whole day is scored, as a user would score it, since the rows not judged were exposures too.
-        unlabelled, judged = self._day.drop_columns("clicked"), self._day["judged"].to_numpy()
-        return baselines | {"default": default.predict(unlabelled, judged, threads)}
+    def default(self, model: CtrModel) -> np.ndarray:
+        """The whole day is scored, as a user would score it, since the rows not judged were exposures too."""
+        return model.predict(self._day.drop_columns(["clicked", "abnormal"]), self._is_judged)
+
+    def baselines(self) -> dict[str, np.ndarray]:
+        """Each one's probabilities for the judged rows. With only one label to learn from, each is the mean."""
+        mean = self._probabilities(np.full(len(self.judged), mean_log_odds(self.week.rows.clicked)))
+        if not self.can_learn:
+            return dict.fromkeys(["mean", "logistic_regression", "trees", "hybrid"], mean)
+        regression = self._pool.submit(paper.regression_log_odds, self._rows, self.week.rows.clicked)
+        hybrid = self.hybrid(self._options.trees, self._options.depth)
+        return {"mean": mean, "logistic_regression": self._probabilities(regression.result())} | hybrid
 
     @property
     def can_learn(self) -> bool:
@@ -90,18 +93,37 @@ class Backtest:
         return paper.select(self.importances, self._options.importance_share)
 
     @cached_property
+    def _rows(self) -> Rows:
+        """The week's rows and then the judged ones, without labels."""
+        both = pa.concat_tables([self.week.rows.table, self.judged.table]).drop_columns("clicked")
+        return Rows(both.combine_chunks(), self.judged.fields)
+
+    @cached_property
     def _features(self) -> paper.Features:
-        known, tested = self.week.rows.table.drop_columns("clicked"), self.judged.table
-        if self._pairs:
-            self._engine.register("judged", tested)
-            counts = self._engine.fetch(
-                pair_counts(self._engine, self._layout, rows="judged", history="cleaned_logs", tallies=self._tallies)
-            ).sort_by("impression_key")
-            for pair in self._pairs:
-                tested = tested.append_column(pair, counts[pair])
-        rows = Rows(pa.concat_tables([known, tested.select(known.column_names).cast(known.schema)]), self._fields)
-        clicked = self.week.rows.clicked
-        return paper.make_features(rows, clicked, self._layout.pairs, self._options.smoothing, self.week.shift)
+        clicked, smoothing = self.week.rows.clicked, self._options.smoothing
+        return paper.make_features(self._rows, clicked, self._pair_counts(), smoothing, self.week.shift)
+
+    def _pair_counts(self) -> dict[str, np.ndarray]:
+        """Each pair's packed counts for `_rows`."""
+        engine, pairs, keys = self._build.engine, self._layout.pairs, self._rows.table["impression_key"]
+        if not pairs:
+            return {}
+        days, places = (self._rows.times // DAY).astype("datetime64[D]"), np.arange(len(keys))
+        engine.register("sampled", sampled := pa.table({"day": days, "impression_key": keys, "place": places}))
+        found = engine.fetch(query("clicks/sampled_pairs", pairs=[pair.column for pair in pairs]))
+        counts = {pair.column: np.zeros(len(keys), np.int64) for pair in pairs}
+        _fill(counts, np.array(found["place"]), found)
+        # A user who turned abnormal on the tested day is still judged, but was given no features.
+        if len(missing := np.setdiff1d(places, found["place"], assume_unique=True)):
+            engine.register("sampled", sampled.take(missing))
+            rows = engine.fetch(query("clicks/sampled_impressions", columns=self._layout.schema))
+            _fill(counts, missing, count_sample(self._build, self._layout, rows))
+        return {pair.name: counts[pair.column] for pair in pairs}
 
     def _probabilities(self, log_odds: np.ndarray) -> np.ndarray:
         return expit(log_odds + self.week.shift)
+
+
+def _fill(counts: dict[str, np.ndarray], places: np.ndarray, found: pa.Table | dict[str, np.ndarray]) -> None:
+    for column, values in counts.items():
+        values[places] = found[column]

@@ -7,6 +7,7 @@ import lightgbm as lgb
 import numpy as np
 from scipy.sparse import csr_array
 
+from adtarget_dagster.clicks.model.forest import Forest
 from adtarget_dagster.clicks.model.keys import Lookup
 from adtarget_dagster.clicks.model.linear import Numbers
 from adtarget_dagster.clicks.model.rows import Rows
@@ -14,10 +15,20 @@ from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
 from adtarget_dagster.clicks.model.trees import MAX_LEVELS
 
 # One thread and a fixed histogram layout give the same trees on any machine.
-REPEATABLE = {"num_threads": 1, "deterministic": True, "force_col_wise": True, "verbose": -1, "max_bin": 63}
+REPEATABLE = {
+    "num_threads": 1,
+    "deterministic": True,
+    "force_col_wise": True,
+    "verbose": -1,
+    "max_bin": 63,
+    "bin_construct_sample_cnt": 20_000,
+}
 
 _MAX_TREES, _PATIENCE = 80, 15
 _MIN_TREES = 30  # a small held-out slice stops training too early, by chance
+
+AMPLE_ROWS = 300_000
+"""With so many, a model gains little from the last of them, and is trained in quicker ways."""
 
 MAX_ENCODED_ROWS = 150_000
 """With more, the regression's own trees have enough to learn from, and target-encoded ones would only cost time."""
@@ -36,11 +47,18 @@ _ENCODED_OPTIONS = REPEATABLE | {
 }
 
 
-class ResidualTrees:
-    """Trains on rows in time order, whose `log_odds` the regression gave before it had seen them."""
+def dataset(columns: Sequence[np.ndarray], clicked: np.ndarray) -> lgb.Dataset:
+    return lgb.Dataset(np.stack(columns, dtype=np.float32).T, clicked)
 
-    def __init__(self, features: np.ndarray, clicked: np.ndarray, log_odds: np.ndarray, seed: int) -> None:
-        self._features, self._clicked, self._log_odds = features, clicked, log_odds
+
+class ResidualTrees:
+    """Trains on rows in time order, whose `log_odds` the regression gave before it had seen them.
+
+    Those from `stop` on are held out, to decide the number of trees.
+    """
+
+    def __init__(self, features: np.ndarray, clicked: np.ndarray, log_odds: np.ndarray, stop: int, seed: int) -> None:
+        self._features, self._clicked, self._log_odds, self._stop = features, clicked, log_odds, stop
         rarer = min(clicked.sum(), len(clicked) - clicked.sum())
         self._options: dict[str, Any] = REPEATABLE | {
             "objective": "binary",
@@ -51,28 +69,36 @@ class ResidualTrees:
             "lambda_l2": 50,
             "feature_fraction": 0.7,
             "extra_trees": True,
-            "bin_construct_sample_cnt": 50_000,
         }
 
-    def validate(self, stop: int) -> tuple[int, np.ndarray]:
-        """Train on the rows before `stop` while the rest gain. Returns the trees to use, and the rest's log odds."""
+        if stop >= AMPLE_ROWS:
+            self._options |= {
+                "use_quantized_grad": True,
+                "num_grad_quant_bins": 16,
+                "learning_rate": 0.2,
+                "num_leaves": 15,
+            }
         booster = lgb.train(
             self._options,
             self._dataset(slice(stop)),
             _MAX_TREES,
             valid_sets=[self._dataset(slice(stop, None))],
-            callbacks=[lgb.early_stopping(_PATIENCE, verbose=False)],
+            callbacks=[lgb.early_stopping(_PATIENCE // (2 if stop >= AMPLE_ROWS else 1), verbose=False)],
             keep_training_booster=True,
         )
-        trees = max(booster.best_iteration, _MIN_TREES)
-        for _ in range(trees - booster.current_iteration()):
+        self.count = max(booster.best_iteration, _MIN_TREES)
+        for _ in range(self.count - booster.current_iteration()):
             booster.update()
-        correction = booster.predict(self._features[stop:], num_iteration=trees, raw_score=True, num_threads=1)
-        return trees, self._log_odds[stop:] + correction
+        self._tested = booster.model_to_string(self.count)
 
-    def fit(self, trees: int) -> str:
-        """Train on all rows, and return the trees in LightGBM's text format."""
-        return lgb.train(self._options, self._dataset(slice(None)), trees).model_to_string()
+    def held_out_log_odds(self) -> np.ndarray:
+        return self._log_odds[self._stop :] + Forest(self._tested).predict(list(self._features[self._stop :].T))
+
+    def final(self) -> str:
+        """The trees to serve, in LightGBM's text format. Where rows are scarce they learn again from all of them."""
+        if self._stop >= AMPLE_ROWS:
+            return self._tested
+        return lgb.train(self._options, self._dataset(slice(None)), self.count).model_to_string()
 
     def _dataset(self, rows: slice) -> lgb.Dataset:
         return lgb.Dataset(self._features[rows], self._clicked[rows], init_score=self._log_odds[rows])
@@ -86,10 +112,8 @@ def fit_encoded_trees(rows: Rows, numbers: Numbers, columns: Sequence[str], seed
         encodings[column] = Lookup(keys, _encode(matrix.T @ lift, matrix.sum(axis=0)))
         # A common value's own rows hardly move its encoding, and one encoding for each keeps the values apart.
         features += encodings[column][rows.keys(column)] if len(keys) <= MAX_LEVELS else _out_of_fold(matrix, lift)
-    dataset = lgb.Dataset(np.stack(features, axis=1, dtype=np.float32), rows.clicked)
-    return TargetEncodedTrees(
-        encodings, lgb.train(_ENCODED_OPTIONS | {"seed": seed}, dataset, _ENCODED_TREES).model_to_string()
-    )
+    booster = lgb.train(_ENCODED_OPTIONS | {"seed": seed}, dataset(features, rows.clicked), _ENCODED_TREES)
+    return TargetEncodedTrees(encodings, booster.model_to_string())
 
 
 def _encode(lift: np.ndarray, impressions: np.ndarray) -> np.ndarray:

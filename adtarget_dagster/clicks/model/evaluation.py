@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 
@@ -16,15 +17,18 @@ from adtarget_dagster.settings.click_model import BacktestOptions
 
 
 def evaluate_day(build: Build, layout: LogLayout, options: BacktestOptions, seed: int) -> Outcome:
-    backtest = Backtest(build, build.day, layout, options, seed)
-    clicked = backtest.judged.clicked
-    model, people = storage.load(build.folder_of("ctr_model")), metrics.number_people(backtest.judged)
-    predicted = backtest.predictions(model, thread_count(build.compute))
+    with ThreadPoolExecutor(max(thread_count(build.compute) - 1, 1)) as pool:  # this thread works too
+        loading = pool.submit(storage.load, build.folder_of("ctr_model"))
+        backtest = Backtest(build, build.day, layout, options, seed, pool)
+        model, clicked, people = loading.result(), backtest.judged.clicked, metrics.number_people(backtest.judged)
+        default = pool.submit(backtest.default, model)
+        personal = pool.submit(replay, model, backtest.judged, people, seed)
+        predicted = backtest.baselines() | {"default": default.result()}
     found = {
         name: metrics.measure(clicked, each) | {"per_user_auc": metrics.per_user_auc(clicked, each, people)}
         for name, each in predicted.items()
     }
-    found["default"] |= replay(model, backtest.judged, people, seed)._asdict()
+    found["default"] |= personal.result()._asdict()
     build.store_rows(PersonalGain()._asdict() | {"day": build.day, "model": name} | found[name] for name in found)
     details = {
         "curves": {name: metrics.curves(clicked, predicted[name]) for name in found if found[name]["auc"] is not None},
@@ -44,8 +48,9 @@ def evaluate_day(build: Build, layout: LogLayout, options: BacktestOptions, seed
 def sweep_last_day(
     build: Build, layout: LogLayout, options: BacktestOptions, seed: int, trees: Sequence[int], depths: Sequence[int]
 ) -> Outcome:
-    backtest = Backtest(build, build.log_days[-1], layout, options, seed)
-    results = pd.DataFrame(backtest.sweep(trees, depths, build.progress), columns=list(build.schema))
+    with ThreadPoolExecutor(thread_count(build.compute)) as pool:
+        backtest = Backtest(build, build.log_days[-1], layout, options, seed, pool)
+        results = pd.DataFrame(backtest.sweep(trees, depths, build.progress), columns=list(build.schema))
     build.store(results)
     if results.auc.isna().all():
         return Outcome(summary="Nothing was swept: that takes clicks on the last day and in the week before it.")

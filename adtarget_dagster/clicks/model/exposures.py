@@ -34,24 +34,28 @@ class ExposureHistory:
     keys: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
     statistics: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.int32))
 
-    def look_up(self, keys: np.ndarray) -> np.ndarray:
-        """The statistics of each key; zeros for one never seen."""
+    def look_up(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The statistics of each key, with zeros for one never seen, and the places of those that were."""
+        statistics = np.zeros((_SUMS + len(self.surroundings), len(keys)), np.int32)
         if not len(self.keys):
-            return np.zeros((_SUMS + len(self.surroundings), len(keys)), np.int64)
-        places = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
-        return self.statistics[:, places] * (self.keys[places] == keys).astype(np.int64)
+            return statistics, np.zeros(0, int)
+        places = np.searchsorted(self.keys, keys)
+        [seen] = (self.keys.take(places, mode="clip") == keys).nonzero()
+        for found, known in zip(statistics, self.statistics, strict=True):
+            found[seen] = known.take(places[seen])
+        return statistics, places[seen]
 
-    def with_day(self, keys: np.ndarray, statistics: np.ndarray, impressions: int) -> Self:
-        """Take in the sorted keys of a day, with statistics that include what was known of them."""
-        statistics = statistics.clip(-(2**31), 2**31 - 1).astype(np.int32)
-        keys, statistics = np.r_[keys, self.keys], np.c_[statistics, self.statistics.reshape(len(statistics), -1)]
-        order = np.argsort(keys, kind="stable")
-        kept = order[np.r_[True, np.diff(keys[order]) != 0]]
-        if (excess := len(kept) - MAX_REMEMBERED) > 0:
-            last_seen = statistics[_LAST, kept]
-            kept = kept[last_seen >= np.partition(last_seen, excess)[excess]]
-        total = self.impressions + impressions
-        return replace(self, days=self.days + 1, impressions=total, keys=keys[kept], statistics=statistics[:, kept])
+    def with_day(self, keys: np.ndarray, statistics: np.ndarray, replaced: np.ndarray, impressions: int) -> Self:
+        """Take in the sorted keys of a day, whose statistics include those at the places `replaced`."""
+        keys, statistics = np.r_[self.keys, keys], np.c_[self.statistics.reshape(len(statistics), -1), statistics]
+        last_seen, oldest = statistics[_LAST], 0
+        last_seen[replaced] = -1
+        if (excess := len(keys) - MAX_REMEMBERED) > len(replaced):
+            oldest = np.partition(last_seen, excess)[excess]
+        [kept] = (last_seen >= oldest).nonzero()
+        kept = kept.take(np.argsort(keys.take(kept), kind="stable"))  # which only has two runs to merge
+        total, keys, statistics = self.impressions + impressions, keys.take(kept), statistics.take(kept, axis=1)
+        return replace(self, days=self.days + 1, impressions=total, keys=keys, statistics=statistics)
 
 
 class ExposureDay:
@@ -63,14 +67,14 @@ class ExposureDay:
     def __init__(
         self, history: ExposureHistory, cells: list[np.ndarray], times: np.ndarray, effects: list[np.ndarray]
     ) -> None:
-        stamps = reduce(combine, cells) & ~_SECOND_BITS | (times % DAY).astype(np.uint64)
-        self._history, self._order = history, np.argsort(stamps)
-        self._stamps = stamps[self._order]
+        midnight = times[0] // DAY * DAY
+        self._unsorted = reduce(combine, cells) & ~_SECOND_BITS | (times - midnight).view(np.uint64)
+        self._history, self._stamps = history, np.sort(self._unsorted)
         keys = self._stamps & ~_SECOND_BITS
-        self._seconds = (self._stamps & _SECOND_BITS).astype(np.int64)
+        self._seconds = (self._stamps & _SECOND_BITS).view(np.int64)
         self._bounds = np.flatnonzero(np.r_[True, keys[1:] != keys[:-1], True])
-        self._keys = keys[self._bounds[:-1]]
-        self._known = history.look_up(self._keys)
+        self._keys = keys.take(self._bounds[:-1])
+        self._known, self._places = history.look_up(self._keys)
         self._sums = [
             np.r_[0, (each[self._order] * _EFFECT_UNIT).round().astype(np.int64).cumsum()] for each in effects
         ]
@@ -80,13 +84,17 @@ class ExposureDay:
 
         An ad's counts are given as shares of all traffic, so that they do not depend on the size of a scored file.
         """
-        wanted = np.flatnonzero(self._order < count)
+        if count == len(self._stamps):
+            order, wanted = self._order, np.arange(count)
+        else:
+            order = np.argsort(self._unsorted[:count])
+            wanted = np.searchsorted(self._stamps, self._unsorted[order])
         found: dict[str, np.ndarray] = defaultdict(lambda: np.empty(count, np.float32))
         key = np.repeat(np.arange(len(self._keys), dtype=np.int32), np.diff(self._bounds))
         moments = np.flatnonzero(np.r_[True, self._stamps[1:] != self._stamps[:-1], True]).astype(np.int32)
         firsts, sizes = (each.repeat(np.diff(moments)) for each in (moments[:-1], np.diff(moments)))
-        for at in np.array_split(wanted, count // _BLOCK_ROWS + 1):
-            rows = self._order[at]
+        for start in range(0, max(count, 1), _BLOCK_ROWS):
+            rows, at = order[start : start + _BLOCK_ROWS], wanted[start : start + _BLOCK_ROWS]
             for name, values in self._features_at(at, key[at], firsts[at], sizes[at], as_shares).items():
                 found[name][rows] = values.astype(np.float32)
         return dict(found)
@@ -96,7 +104,7 @@ class ExposureDay:
     ) -> dict[str, np.ndarray]:
         """Those of the rows at these sorted places. Each one's key and second has `at_once` rows, from `now` on."""
         stamps, seconds = self._stamps[at], self._seconds[at]
-        known, start = self._known.take(key, axis=1), self._bounds[key]
+        known, start = self._known.take(key, axis=1).astype(np.int64), self._bounds[key]
         lookback = np.minimum(seconds, HOUR)
         today, in_hour = now - start, now - np.searchsorted(self._stamps, stamps - lookback.astype(np.uint64))
         seen, midnight = known[_COUNT] + today, self._history.days * DAY
@@ -119,6 +127,10 @@ class ExposureDay:
         return found
 
     @cached_property
+    def _order(self) -> np.ndarray:
+        return np.argsort(self._unsorted)
+
+    @cached_property
     def _traffic(self) -> np.ndarray:
         """How many rows come before each second of the day."""
         return np.r_[0, np.bincount(self._seconds, minlength=DAY).cumsum()]
@@ -132,7 +144,8 @@ class ExposureDay:
             midnight + self._seconds[ends - 1],
             *(before + sums[ends] - sums[starts] for before, sums in zip(known[_SUMS:], self._sums, strict=True)),
         ]
-        return self._history.with_day(self._keys, np.array(statistics), len(self._stamps))
+        within_range = np.array([each.clip(-(2**31), 2**31 - 1) for each in statistics], np.int32)
+        return self._history.with_day(self._keys, within_range, self._places, len(self._stamps))
 
 
 def _share(part: np.ndarray, whole: np.ndarray | int) -> np.ndarray:

@@ -4,7 +4,7 @@ LightGBM walks each row down each tree, and mispredicts a branch at most steps. 
 takes no branch, is several times as fast for trees this small, and spares scoring LightGBM's slow import.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -25,13 +25,13 @@ class _Split(NamedTuple):
 class _Tree:
     def __init__(self, text: str) -> None:
         lines = {name: values.split() for name, _, values in (line.partition("=") for line in text.splitlines())}
-        self._values = np.array(lines["leaf_value"], float)
-        index = np.min_scalar_type(len(self._values)).type
-        self._leaves = {~leaf: np.array([index(leaf)]) for leaf in range(len(self._values))}
+        self.values = np.array(lines["leaf_value"], float)
+        index = np.min_scalar_type(len(self.values)).type
+        self._leaves = {~leaf: np.array([index(leaf)]) for leaf in range(len(self.values))}
         whole = (map(int, lines[name]) for name in ("split_feature", "decision_type", "left_child", "right_child"))
         self._splits = list(map(_split, *whole, map(float, lines["threshold"])))
 
-    def predict(self, features: Sequence[np.ndarray]) -> np.ndarray:
+    def leaves(self, features: Sequence[np.ndarray]) -> np.ndarray:
         reached = dict(self._leaves)  # for each node, the leaf that each row would reach from there
         for number in reversed(range(len(self._splits))):  # a child's number is above its parent's
             feature, compare, threshold, passed, failed = self._splits[number]
@@ -39,7 +39,7 @@ class _Tree:
             reached[number] = leaves = passes * (reached.pop(passed) - otherwise)  # far faster than np.where
             leaves += otherwise
         [leaves] = reached.values()
-        return self._values.take(leaves)
+        return leaves
 
 
 class Forest:
@@ -50,11 +50,15 @@ class Forest:
 
     def predict(self, features: Sequence[np.ndarray]) -> np.ndarray:
         """The raw score, given a column for each feature. They are read in single precision, as in training."""
-        features = [np.ascontiguousarray(feature, np.float32) for feature in features]
         scores = np.zeros(len(features[0]))
-        for tree in self._trees:
-            scores += tree.predict(features)
+        for tree, leaves in zip(self._trees, self.leaves(features), strict=True):
+            scores += tree.values.take(leaves)
         return scores
+
+    def leaves(self, features: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        """For each tree, the number of each row's leaf. A tree without a split gives one number for all."""
+        features = [np.ascontiguousarray(feature, np.float32) for feature in features]
+        return (tree.leaves(features) for tree in self._trees)
 
 
 def _split(feature: int, kind: int, left: int, right: int, threshold: float) -> _Split:

@@ -28,7 +28,9 @@ class Keys:
 
     @classmethod
     def of(cls, cells: pa.ChunkedArray, separator: str | None = None) -> Self:
-        """Hash text cells. A missing one is the same as an empty one."""
+        """Hash text cells. A missing one is the same as an empty one. Unsigned numbers are keys already."""
+        if cells.type == pa.uint64():
+            return cls(cells.to_numpy())
         texts, codes = distinct(cells)
         return (cls(_hash(texts)) if separator is None else cls(*_hash_values(texts, separator))).take(codes)
 
@@ -60,7 +62,7 @@ class Keys:
 
         codes, keys = pd.factorize(self.values)
         starts = np.arange(len(codes) + 1) if self.starts is None else self.starts
-        shares = np.ones(len(codes)) if self.shares is None else self.shares
+        shares = np.ones(len(codes), np.float32) if self.shares is None else self.shares.astype(np.float32)
         arrays = shares, codes.astype(np.int32), starts.astype(np.int32)
         return keys, csr_array(arrays, shape=(len(starts) - 1, len(keys)))
 

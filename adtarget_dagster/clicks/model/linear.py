@@ -23,29 +23,19 @@ class Term:
     def name(self) -> str:
         return "*".join(self.sources) + (" curve" if self.knots else "")
 
-    def keys(self, rows: Rows, numbers: Numbers) -> Keys:
-        if not self.knots:
-            return reduce(Keys.cross, map(rows.keys, self.sources))
-        place = np.interp(self._number(rows, numbers), self.knots, np.arange(len(self.knots)))
-        place[np.isnan(place)] = len(self.knots)  # a missing number has a key of its own
-        lower = place.astype(np.uint64)
-        return Keys(
-            np.c_[lower, lower + 1].ravel(),
-            np.arange(0, 2 * len(place) + 1, 2),
-            np.c_[1 - (place - lower), place - lower].ravel(),
-        )
+    def keys(self, rows: Rows) -> Keys:
+        return reduce(Keys.cross, map(rows.keys, self.sources))
 
     def heights(self, weights: Lookup) -> np.ndarray:
         """A curve's weight at each knot, and then that of a missing number."""
         return weights[Keys(np.arange(len(self.knots) + 1, dtype=np.uint64))][0]
 
     def curve(self, rows: Rows, numbers: Numbers, heights: np.ndarray) -> np.ndarray:
-        """The same as looking up a curve's keys, and several times as fast."""
-        found = np.interp(self._number(rows, numbers), self.knots, heights[:-1])
+        found = np.interp(self.number(rows, numbers), self.knots, heights[:-1])
         found[np.isnan(found)] = heights[-1]
         return found
 
-    def _number(self, rows: Rows, numbers: Numbers) -> np.ndarray:
+    def number(self, rows: Rows, numbers: Numbers) -> np.ndarray:
         [source] = self.sources
         return numbers[source] if source in numbers else rows.number(source)
 
@@ -76,7 +66,7 @@ class Linear:
                 if term.knots:
                     effects[term.name] = term.curve(rows, numbers, self._heights[term.name])
                 else:
-                    effects[term.name], evidence[term.name] = weights[term.keys(rows, numbers)]
+                    effects[term.name], evidence[term.name] = weights[term.keys(rows)]
             log_odds += effects.get(term.name, average)
         return Contributions(effects, evidence, log_odds)
 

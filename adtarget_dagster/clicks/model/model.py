@@ -114,7 +114,7 @@ class CtrModel:
         probabilities = np.empty(impressions.num_rows)
         with ThreadPoolExecutor(threads) as pool:
             names = [each.column for each in self.fields]
-            coded = pool.map(lambda name: impressions[name].dictionary_encode().combine_chunks(), names)
+            coded = pool.map(lambda name: _coded(impressions[name]), names)
             rows = Rows(pa.table([impressions["shown_at"], *coded], ["shown_at", *names]), self.fields)
             for day in rows.by_day():
                 asked = day[wanted[day]]
@@ -180,6 +180,11 @@ class CtrModel:
     @cached_property
     def _forest(self) -> Forest:
         return Forest(self.trees)
+
+
+def _coded(cells: pa.ChunkedArray) -> pa.Array:
+    """Text as a dictionary, so that batches hash only its distinct values. Keys stay as they are."""
+    return (cells if cells.type == pa.uint64() else cells.dictionary_encode()).combine_chunks()
 
 
 def clock(rows: Rows, count: int) -> dict[str, np.ndarray]:

@@ -5,12 +5,13 @@ its own. A term's keys hardly share rows, so one Newton step for all of them cos
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import expit, logit
 
-from adtarget_dagster.clicks.model.keys import Keys, Lookup
+from adtarget_dagster.clicks.model.keys import Lookup
 from adtarget_dagster.clicks.model.linear import Contributions, Linear, Numbers, Term
 from adtarget_dagster.clicks.model.rows import USER, Rows
 
@@ -24,12 +25,15 @@ _PRIOR_CONFIRMATION = 4.0  # 1 / variance of the belief that `_DECAY` is right
 class _Block:
     """One term's design matrix, and its weights so far."""
 
-    def __init__(self, term: Term, keys: Keys) -> None:
+    def __init__(self, term: Term, rows: Rows, numbers: Numbers) -> None:
         self.term = term
-        self.keys, self.matrix = keys.one_hot()
-        self.weights, self.evidence = np.zeros(len(self.keys)), np.zeros(len(self.keys))
+        self.keys, self.matrix = (
+            _curve_design(term, term.number(rows, numbers)) if term.knots else term.keys(rows).one_hot()
+        )
+        self.weights, self.evidence = np.zeros((2, len(self.keys)), np.float32)
         self.prior = _CURVE_PENALTY if term.knots else _CROSS_PENALTY if len(term.sources) > 1 else _FIELD_PENALTY
-        self.penalty = self.prior
+        self.penalty, self.is_idle = self.prior, False
+        self.is_optional = bool(term.knots) or (len(term.sources) > 1 and USER not in term.sources)
         self.claimed = self.confirmed = _PRIOR_CONFIRMATION
 
     def penalties(self) -> np.ndarray | float:
@@ -54,14 +58,14 @@ class _Block:
 class LinearFitter:
     """Fits on more and more of the rows, each time from where it stopped. No weight has seen a later row."""
 
-    def __init__(self, rows: Rows, numbers: Numbers, terms: Sequence[Term]) -> None:
-        self._rows, self._numbers = rows, numbers
+    def __init__(self, rows: Rows, numbers: Numbers, terms: Sequence[Term], pool: Executor) -> None:
+        self._rows, self._numbers, self._pool = rows, numbers, pool
         self._blocks: list[_Block] = []
         self._intercept = 0.0
         self.add(terms)
 
     def add(self, terms: Sequence[Term]) -> None:
-        self._blocks += [_Block(term, term.keys(self._rows, self._numbers)) for term in terms]
+        self._blocks += self._pool.map(lambda term: _Block(term, self._rows, self._numbers), terms)
 
     def learn_penalties(self, stop: int, sweeps: int) -> np.ndarray:
         """Tune each field's penalty on the rows before `stop`, and return their log odds."""
@@ -69,6 +73,10 @@ class LinearFitter:
 
     def fit(self, stop: int, sweeps: int) -> np.ndarray:
         return self._sweep(stop, sweeps, tune=False)
+
+    def drop_idle_terms(self) -> None:
+        """Drop the curves and pairs that explain nothing. The trees need the fields, and tastes are too faint."""
+        self._blocks = [block for block in self._blocks if not (block.is_optional and block.is_idle)]
 
     def forget_weights(self) -> None:
         self._intercept = 0.0
@@ -83,12 +91,12 @@ class LinearFitter:
             log_odds += effects[name]
         return Contributions(effects, evidence, log_odds)
 
-    def confirm_tastes(self, contributions: Contributions, clicked: np.ndarray) -> None:
-        """Learn from later rows how much of each user's taste lasts. Repeats within a visit look like taste too."""
+    def learn_decay(self, contributions: Contributions, clicked: np.ndarray) -> None:
+        """Learn from later rows how much of each pair's effect lasts. Repeats within a visit look like a taste too."""
         probability = expit(contributions.log_odds)
         error, curvature = clicked - probability, probability * (1 - probability)
         for block in self._blocks:
-            if USER in block.term.sources and len(block.term.sources) > 1:
+            if len(block.term.sources) > 1:
                 effect = contributions.effects[block.term.name]
                 usual = effect * (block.decay / _DECAY)
                 block.claimed += float((curvature * usual**2).sum())
@@ -104,10 +112,10 @@ class LinearFitter:
         )
 
     def _sweep(self, stop: int, sweeps: int, *, tune: bool) -> np.ndarray:
-        clicked = self._rows.clicked[:stop]
+        clicked = self._rows.clicked[:stop].astype(np.float32)
         self._intercept = self._intercept or mean_log_odds(clicked)
         matrices = [(matrix := block.between(0, stop), matrix.T) for block in self._blocks]
-        log_odds = np.full(stop, self._intercept)
+        log_odds = np.full(stop, self._intercept, np.float32)
         for block, (matrix, _) in zip(self._blocks, matrices, strict=True):
             log_odds += matrix @ block.weights
         for _ in range(sweeps):
@@ -123,6 +131,8 @@ class LinearFitter:
                 steps = ((transposed @ residual - penalty * block.weights) / (block.evidence + penalty)).clip(-1, 1)
                 block.weights += steps
                 residual -= curvature * (matrix @ steps)
+                if tune:
+                    block.is_idle = _is_noise(block.weights, block.evidence, penalty)
                 if tune and not block.term.knots:
                     evidence, sources = matrix @ block.evidence, block.term.sources
                     leverage = sum(leverages.get(source, 0) for source in sources)
@@ -135,6 +145,23 @@ class LinearFitter:
 def mean_log_odds(clicked: np.ndarray) -> float:
     """Half a click is added, so that a window with none still has finite odds."""
     return float(logit((clicked.sum() + 0.5) / (len(clicked) + 1)))
+
+
+def _is_noise(weights: np.ndarray, evidence: np.ndarray, penalty: np.ndarray | float) -> bool:
+    """Whether weights gain no more than they would on noise alone, give or take a standard deviation."""
+    free = evidence / (evidence + penalty)
+    return bool((weights**2 * (evidence + penalty)).sum() < free.sum() + np.sqrt(2 * np.square(free).sum()))
+
+
+def _curve_design(term: Term, values: np.ndarray) -> tuple[np.ndarray, csr_array]:
+    """The knots' numbers, and a matrix that shares each row between the two around it. NaN has a knot of its own."""
+    count = len(term.knots)
+    place = np.nan_to_num(np.interp(values, term.knots, np.arange(count)).astype(np.float32), nan=count)
+    lower = np.floor(place)
+    shares, knots = np.empty((len(place), 2), np.float32), np.empty((len(place), 2), np.int32)
+    shares[:, 0], shares[:, 1], knots[:, 0], knots[:, 1] = 1 - (place - lower), place - lower, lower, lower + 1
+    arrays = shares.ravel(), knots.ravel(), np.arange(0, knots.size + 1, 2, dtype=np.int32)
+    return np.arange(count + 2, dtype=np.uint64), csr_array(arrays, shape=(len(place), count + 2))
 
 
 def _tuned_penalty(
@@ -153,7 +180,7 @@ def _tuned_penalty(
     A pair's two fields, by their `leverage`, have already taken part of what a key's rows have in common. Unless that
     is allowed for, a user's few rows seem to disagree with each other, and every taste is shrunk to nothing.
     """
-    share = 1 / np.diff(matrix.indptr).astype(np.float32)
+    share = 1 if matrix.nnz == len(residual) else 1 / np.diff(matrix.indptr).astype(np.float32)
     others = evidence - share * curvature
     left = np.maximum(1 - others * leverage, 0.02)
     free = float((share * residual**2 / (others + block.penalty / left)).sum())

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 
+from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.settings.click_model import ClickModel
+
+MAX_TRAINING_DAYS = 2 * WINDOW_DAYS  # as far back as the paper's features for a week reach
 
 _DAY = timedelta(days=1)
 
@@ -16,6 +19,12 @@ def tested_days(options: ClickModel, log_days: Sequence[date]) -> list[date]:
 
 def model_days(options: ClickModel, log_days: Sequence[date]) -> list[date]:
     wanted = {day - _DAY for day in tested_days(options, log_days)} | {max(log_days), options.pin}
+    return [day for day in log_days if day in wanted]
+
+
+def encoded_days(options: ClickModel, log_days: Sequence[date]) -> list[date]:
+    """The days that those models may learn from, which include the tested ones."""
+    wanted = {day - back * _DAY for day in model_days(options, log_days) for back in range(MAX_TRAINING_DAYS)}
     return [day for day in log_days if day in wanted]
 
 

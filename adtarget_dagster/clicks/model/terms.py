@@ -1,5 +1,6 @@
 """Which terms a log gets: its fields, curves over exposures, and the pairs of fields that interact."""
 
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -8,7 +9,7 @@ from scipy.special import expit
 
 from adtarget_dagster.clicks.model.keys import combine
 from adtarget_dagster.clicks.model.linear import Numbers, Term
-from adtarget_dagster.clicks.model.rows import DAYPART, USER, Rows
+from adtarget_dagster.clicks.model.rows import DAYPART, USER, ModelField, Rows
 
 FEW_VALUES = 200
 
@@ -40,9 +41,8 @@ _PLACEHOLDER_SHARE, _PLACEHOLDER_USERS = 0.02, 50  # of all rows, and as many ro
 class FieldProfile:
     """How many values each field has, and what follows from that."""
 
-    def __init__(self, rows: Rows) -> None:
-        self._fields = rows.fields
-        self.sizes = {field.column: len(pd.unique(rows.keys(field.column).values)) for field in rows.fields}
+    def __init__(self, fields: Sequence[ModelField], vocabulary: Mapping[str, np.ndarray]) -> None:
+        self._fields, self.sizes = fields, {column: len(keys) for column, keys in vocabulary.items()}
         self.varying = sorted((column for column, size in self.sizes.items() if size > 1), key=self.sizes.__getitem__)
 
     def of_role(self, *roles: str) -> list[str]:

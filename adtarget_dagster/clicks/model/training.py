@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from adtarget_dagster.clicks.model.boosting import MAX_ENCODED_ROWS, ResidualTrees, fit_encoded_trees
+from adtarget_dagster.clicks.model.boosting import AMPLE_ROWS, MAX_ENCODED_ROWS, ResidualTrees, fit_encoded_trees
 from adtarget_dagster.clicks.model.exposures import ExposureHistory
 from adtarget_dagster.clicks.model.factors import find_factors, stack_factors
 from adtarget_dagster.clicks.model.linear import Linear, Numbers, Term, numbers_between
@@ -38,8 +38,8 @@ class TrainingSample:
     rows: Rows
     click_share: float = 1.0
     other_share: float = 1.0
-    left_out: Callable[[int, Sequence[str]], pa.Table] | None = None
-    """Given a day's number since 1970, reads columns of its rows that were dropped. They still were exposures."""
+    whole_day: Callable[[int, Sequence[str]], pa.Table] | None = None
+    """Given a day's number since 1970, reads columns of its rows and then of the dropped ones, which were shown too."""
 
     @property
     def shift(self) -> float:
@@ -61,61 +61,68 @@ class Training:
 
 
 def train(sample: TrainingSample, seed: int = 0, threads: int = 1) -> Training:
-    trained, rows = _select_and_refit(sample, seed, threads), sample.rows
-    vocabulary = {field.column: pd.unique(rows.keys(field.column).values) for field in rows.fields}
-    return replace(trained, model=replace(trained.model, vocabulary=vocabulary))
-
-
-def _select_and_refit(sample: TrainingSample, seed: int, threads: int) -> Training:
     rows, clicked = sample.rows, sample.rows.clicked
-    mean = CtrModel(rows.fields, Linear(mean_log_odds(clicked)), shift=sample.shift)
-    if len(rows) < _MIN_ROWS or clicked.min() == clicked.max():
-        return Training(mean, {})
-    cuts = _cut_into_periods(rows)
-    first, held = cuts[0], _start_of_held_out(cuts, clicked)
-    profile = FieldProfile(rows)
     with ThreadPoolExecutor(threads) as pool:
-        numbers, exposures = _follow_exposures(sample, profile, held, pool)
-    fitter = LinearFitter(rows, numbers, profile.main_terms(rows, numbers))
-    fitter.add(profile.cross_terms(rows, fitter.learn_penalties(held, sweeps=3)))
-    fitter.learn_penalties(held, sweeps=5)
+        columns = [field.column for field in rows.fields]
+        vocabulary = dict(
+            zip(columns, pool.map(lambda column: pd.unique(rows.keys(column).values), columns), strict=True)
+        )
+        mean = CtrModel(rows.fields, Linear(mean_log_odds(clicked)), shift=sample.shift, vocabulary=vocabulary)
+        if len(rows) < _MIN_ROWS or clicked.min() == clicked.max():
+            return Training(mean, {})
+        return _select_and_refit(sample, mean, seed, pool)
 
-    inputs = TreeInputs.of(rows, profile.varying, held)
-    features, log_odds, fitted = _predict_forward(fitter, inputs, rows, numbers, cuts, held)
-    residual_trees = ResidualTrees(features, clicked[first:], log_odds, seed)
-    trees, boosted = residual_trees.validate(held - first)
-    selector = ModelSelector(clicked[held:], sample.weights[held:], sample.shift)
-    blended = _try_encoded_trees(rows, numbers, profile, boosted, selector, seed)
-    linear, boosted = log_odds[held - first :], boosted if blended is None else blended
+
+def _select_and_refit(sample: TrainingSample, mean: CtrModel, seed: int, pool: Executor) -> Training:
+    rows, clicked, cuts = sample.rows, sample.rows.clicked, _cut_into_periods(sample.rows)
+    first, held = cuts[0], _start_of_held_out(cuts, clicked)
+    profile, held_out = FieldProfile(rows.fields, mean.vocabulary), rows.between(held, len(rows))
+    tree_inputs = pool.submit(TreeInputs.of, rows, profile.varying, held)
+    numbers, exposures = _follow_exposures(sample, profile, held, pool)
+    fitter = LinearFitter(rows, numbers, profile.main_terms(rows, numbers), pool)
+    _tune(fitter, profile, rows, held)
+    features, log_odds, fitted = _predict_forward(fitter, tree_inputs.result(), rows, numbers, cuts, held)
+
+    # The trees grow on one thread, so all else that can be done meanwhile is, before it is known to be wanted.
+    growing = pool.submit(ResidualTrees, features, clicked[first:], log_odds, held - first, seed)
+    early = partial(fit_encoded_trees, rows.between(0, held), numbers_between(numbers, 0, held), profile.varying, seed)
+    encoded = early() if len(rows) <= MAX_ENCODED_ROWS else None
+    selector, linear = ModelSelector(clicked[held:], sample.weights[held:], sample.shift), log_odds[held - first :]
     ad_columns = profile.of_role("ad") if USER in profile.varying else []
     factors = partial(find_factors, rows, columns=ad_columns, placeholders=exposures.placeholders, seed=seed)
-    factor_count, taste = _try_factors(factors(fitted), rows.between(held, len(rows)), boosted, selector)
-    winner, losses = selector.select(
-        {"mean": mean_log_odds(clicked[:held]), "linear": linear + taste, "boosted": boosted + taste}
-    )
-    if winner == "mean":
-        return Training(mean, losses)
-
+    factor_count, taste = _try_factors(factors(fitted), held_out, linear, selector)
     fitter.learn_penalties(len(rows), sweeps=4)
     tastes = stack_factors(list(islice(factors(fitter.fit(len(rows), sweeps=2)), factor_count)))
-    model = CtrModel(rows.fields, fitter.model(), exposures, shift=sample.shift, tastes=tastes)
-    if winner == "linear":
-        return Training(model, losses)
-    encoded = None if blended is None else fit_encoded_trees(rows, numbers, profile.varying, seed)
-    model = replace(model, tree_inputs=inputs, trees=residual_trees.fit(trees), encoded_trees=encoded)
-    return Training(model, losses, trees)
+    model = replace(mean, linear=fitter.model(), exposures=exposures, tastes=tastes)
+
+    trees = growing.result()
+    boosted = trees.held_out_log_odds()
+    blended = encoded.blend(boosted, held_out, numbers_between(numbers, held, len(rows))) if encoded else boosted
+    blends = encoded and not selector.clearly_beats(boosted, blended)
+    winner, losses = selector.select(
+        {
+            "mean": mean_log_odds(clicked[:held]),
+            "linear": linear + taste,
+            "boosted": (blended if blends else boosted) + taste,
+        }
+    )
+    if winner != "boosted":
+        return Training(model if winner == "linear" else mean, losses)
+    final = pool.submit(trees.final)
+    encoded = fit_encoded_trees(rows, numbers, profile.varying, seed) if blends else None
+    model = replace(model, tree_inputs=tree_inputs.result(), trees=final.result(), encoded_trees=encoded)
+    return Training(model, losses, trees.count)
 
 
-def _try_encoded_trees(
-    rows: Rows, numbers: Numbers, profile: FieldProfile, boosted: np.ndarray, selector: ModelSelector, seed: int
-) -> np.ndarray | None:
-    """The held-out rows' log odds with it, unless the window is too long for one, or it clearly does harm."""
-    if len(rows) > MAX_ENCODED_ROWS:
-        return None
-    held = len(rows) - len(boosted)
-    early = fit_encoded_trees(rows.between(0, held), numbers_between(numbers, 0, held), profile.varying, seed)
-    blended = early.blend(boosted, rows.between(held, len(rows)), numbers_between(numbers, held, len(rows)))
-    return None if selector.clearly_beats(boosted, blended) else blended
+def _tune(fitter: LinearFitter, profile: FieldProfile, rows: Rows, held: int) -> None:
+    """Find the pairs of fields and the penalties. An effect that ample rows cannot show is not worth its time."""
+    prune = fitter.drop_idle_terms if held >= AMPLE_ROWS else lambda: None
+    crosses = profile.cross_terms(rows, fitter.learn_penalties(held, sweeps=3))
+    prune()
+    fitter.add(crosses)
+    fitter.learn_penalties(held, sweeps=2)
+    prune()
+    fitter.learn_penalties(held, sweeps=3)
 
 
 def _try_factors(
@@ -153,8 +160,8 @@ def _follow_exposures(
 ) -> tuple[Numbers, Exposures]:
     rows = sample.rows
     # Rating a dropped row's surroundings would mean reading all its fields, and a log that large has least to gain.
-    around = {} if sample.left_out else profile.surroundings()
-    surroundings_model = LinearFitter(rows, {}, [Term([column]) for column in profile.varying if around])
+    around = {} if sample.whole_day else profile.surroundings()
+    surroundings_model = LinearFitter(rows, {}, [Term([column]) for column in profile.varying if around], pool)
     surroundings_model.learn_penalties(held, sweeps=4)
     histories = {
         subject: ExposureHistory(columns, {name: group for name, group in around.get(subject, {}).items() if group})
@@ -163,10 +170,10 @@ def _follow_exposures(
     exposures = Exposures(surroundings_model.model(), histories, placeholder_ids(rows))
     columns, days = ["shown_at", *exposures.columns], []
     for day in rows.by_day():
-        shown = rows.between(day[0], day[-1] + 1)
-        if sample.left_out:
-            dropped = sample.left_out(int(shown.times[0] // DAY), columns)
-            shown = Rows(pa.concat_tables([shown.table.select(columns), dropped]), rows.fields)
+        if sample.whole_day:
+            shown = Rows(sample.whole_day(int(rows.times[day[0]] // DAY), columns), rows.fields)
+        else:
+            shown = rows.between(day[0], day[-1] + 1)
         numbers, exposures = exposures.through_day(shown, len(day), pool)
         days.append(numbers)
     return {name: np.concatenate([day[name] for day in days]) for name in days[0]}, exposures
@@ -184,5 +191,5 @@ def _predict_forward(
         contributions, period = fitter.contributions(start, stop), rows.between(start, stop)
         features.append(inputs.matrix(period, contributions, numbers_between(numbers, start, stop)))
         log_odds.append(contributions.log_odds)
-        fitter.confirm_tastes(contributions, period.clicked)
+        fitter.learn_decay(contributions, period.clicked)
     return np.concatenate(features), np.concatenate(log_odds), fits[held]

@@ -10,12 +10,11 @@ from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.click_model import BacktestOptions, ClickModel
 
-HISTORY = Window("cleaned_logs", 1 - 2 * WINDOW_DAYS, 0)  # as far back as the paper's features for a week reach
-
 _BACKTEST_INPUTS = [
     Window("impressions", 0, 0),
     Window("abnormal_users", -1, -1),
-    *(Window(name, -WINDOW_DAYS, -1) for name in ("cleaned_logs", "pair_tallies", "statistical_features")),
+    Window("cleaned_logs", -WINDOW_DAYS, -1),
+    *(Window(name, -WINDOW_DAYS, 0) for name in ("encoded_logs", "statistical_features")),
 ]
 _KINDS = ("mean", "linear", "boosted")
 
@@ -56,8 +55,23 @@ def _options(settings: Settings) -> ClickModel:
 
 @table(
     when=lambda s: s.clicks,
+    daily=Daily(days=lambda s, log_days: schedule.encoded_days(_options(s), log_days), side_by_side=True),
+    inputs=["impressions", "abnormal_users"],
+    settings=lambda s: (layout_of(s),),
+    columns=[Column("day", "DATE"), Column("impressions", "BIGINT")],
+    internal=True,
+)
+def encoded_logs(build: Build, layout: LogLayout) -> Outcome:
+    """The day's impressions, hashed and coded once for all the models that learn from it or are judged on it."""
+    from adtarget_dagster.clicks.model.encoding import encode_day
+
+    return encode_day(build, layout)
+
+
+@table(
+    when=lambda s: s.clicks,
     daily=Daily(days=lambda s, log_days: schedule.model_days(_options(s), log_days), side_by_side=True),
-    inputs=[HISTORY],
+    inputs=[Window("encoded_logs", 1 - schedule.MAX_TRAINING_DAYS, 0)],
     settings=lambda s: (layout_of(s), _options(s).max_rows, _options(s).pin, s.seed),
     columns=[*_TRAINED, Column("serving", "BOOLEAN", "Whether `adtarget score` uses it.")],
     stored_columns=_TRAINED,

@@ -20,7 +20,7 @@ def test_selection_keeps_features_up_to_the_threshold_and_never_none(threshold, 
 def test_importance_finds_the_feature_that_matters():
     random = np.random.default_rng(0)
     table = random.random((2000, 4))
-    features = paper.Features(1.0 * (random.random(2000) < table[:, 2]), None, None, table, list("abcd"))
+    features = paper.Features(1.0 * (random.random(2000) < table[:, 2]), [], dict(zip("abcd", table.T, strict=True)))
     shares = paper.importances(features, seed=0)
     assert shares.index[0] == "c"
     assert shares["c"] > 0.8

@@ -1,5 +1,4 @@
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
 
 import lightgbm as lgb
 import numpy as np
@@ -9,15 +8,14 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from adtarget_dagster.clicks.model import boosting, exposures, linear, regression, selection, storage
+from adtarget_dagster.clicks.model import boosting, exposures, linear, regression, selection, storage, training
 from adtarget_dagster.clicks.model.boosting import ResidualTrees
 from adtarget_dagster.clicks.model.exposures import ExposureDay, ExposureHistory
 from adtarget_dagster.clicks.model.keys import Keys
 from adtarget_dagster.clicks.model.rows import Rows
 from adtarget_dagster.clicks.model.training import train
-from adtarget_dagster.clicks.model.window import read_window, shares_to_keep
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
-from tests.clicks.generated import FIELDS, make_log, stored, trained
+from adtarget_dagster.clicks.model.window import draw_judged, read_window, shares_to_keep
+from tests.clicks.generated import FIELDS, encoded, make_log, stored, trained
 
 LOG = make_log(days=4, rows=1500)
 PAST, NEXT = LOG[:4500], LOG[4500:]
@@ -28,10 +26,10 @@ def model():
     return trained(PAST).model
 
 
-def window_of(log, last_day, max_rows, threads=1):
-    engine = DuckDBEngine(connect({"threads": threads}))
-    engine.register("cleaned_logs", stored(log))
-    return read_window(engine, FIELDS, last_day, max_rows=max_rows, seed=0)
+def window_of(log, max_rows, threads=1):
+    days = {day: encoded(rows) for day, rows in log.groupby(log.timestamp.dt.date)}
+    with ThreadPoolExecutor(threads) as pool:
+        return read_window(days, FIELDS, max_rows=max_rows, seed=0, pool=pool)
 
 
 def test_finds_a_planted_interaction(model):
@@ -96,9 +94,39 @@ def test_the_lowest_loss_wins_but_trees_lose_only_by_more_than_chance(of_linear,
 def test_the_gate_judges_as_many_trees_as_are_refitted():
     random = np.random.default_rng(0)
     features, clicked = random.normal(size=(2400, 3)), random.integers(2, size=2400)
-    trees, judged = ResidualTrees(features, clicked, np.zeros(2400), seed=0).validate(2000)
-    refitted = ResidualTrees(features[:2000], clicked[:2000], np.zeros(2000), seed=0).fit(trees)
-    np.testing.assert_allclose(judged, lgb.Booster(model_str=refitted).predict(features[2000:], raw_score=True))
+    trees = ResidualTrees(features, clicked, np.zeros(2400), stop=2000, seed=0)
+    assert lgb.Booster(model_str=trees.final()).num_trees() == trees.count >= 30
+    early = lgb.train(trees._options, trees._dataset(slice(2000)), trees.count)
+    np.testing.assert_allclose(trees.held_out_log_odds(), early.predict(features[2000:], raw_score=True), atol=1e-6)
+
+
+def test_ample_rows_are_learned_from_as_well_with_fewer_terms_on_any_number_of_threads(model, monkeypatch):
+    for module in (boosting, training):
+        monkeypatch.setattr(module, "AMPLE_ROWS", 1000)
+    quick, threaded = (train(window_of(PAST, 10_000), threads=threads).model for threads in (1, 3))
+    np.testing.assert_array_equal(probabilities := quick.predict(stored(NEXT)), threaded.predict(stored(NEXT)))
+    assert np.abs(probabilities - NEXT.truth).mean() < 0.045
+    assert len(quick.linear.terms) < len(model.linear.terms) - 5
+
+
+def test_encoded_rows_are_predicted_as_their_text_is(model):
+    rows = NEXT.assign(device=NEXT.device.where(NEXT.index % 7 > 0))
+    np.testing.assert_array_equal(model.predict(encoded(rows)), model.predict(stored(rows)))
+
+
+def test_abnormal_users_are_neither_learned_from_nor_exposures():
+    sample = window_of(PAST.assign(abnormal=PAST.age == "old"), 1000)
+    assert set(sample.rows.table["field_1"].to_pylist()) == {"young"}
+    assert train(sample).model.exposures.histories["user"].impressions == (PAST.age == "young").sum()
+
+
+def test_which_rows_of_a_large_day_are_judged_depends_on_no_label_or_key():
+    """The keys come from a digest of the day, labels included."""
+    days = NEXT, NEXT.rename(index=lambda key: key + 12_345).assign(click=0)
+    first, second = (draw_judged(Rows(encoded(day), FIELDS), 100, seed=0) for day in days)
+    assert list(first) == list(second)
+    assert first.sum() == 100
+    assert 35 < first[:750].sum() < 65
 
 
 def test_a_rows_record_comes_from_the_other_folds():
@@ -120,7 +148,7 @@ def test_unknown_users_are_not_taken_for_one_busy_user(placeholder):
 
 def test_a_down_sampled_window_is_recalibrated_whatever_the_threads():
     log = make_log(days=4, rows=5000, base=-3.2)
-    samples = [window_of(log[:15_000], date(2026, 3, 3), 3000, threads) for threads in (1, 3)]
+    samples = [window_of(log[:15_000], 3000, threads) for threads in (1, 3)]
     assert samples[0].rows.table.equals(samples[1].rows.table)
     assert len(samples[0].rows) == pytest.approx(3000, rel=0.1)
     assert samples[0].rows.clicked.sum() == log.click[:15_000].sum()
@@ -131,7 +159,7 @@ def test_a_down_sampled_window_is_recalibrated_whatever_the_threads():
 
 def test_days_before_the_last_week_are_read_only_while_they_fit():
     log = make_log(days=12, rows=100)
-    assert [len(window_of(log, date(2026, 3, 12), room).rows.by_day()) for room in (500, 950, 5000)] == [7, 9, 12]
+    assert [len(window_of(log, room).rows.by_day()) for room in (500, 950, 5000)] == [7, 9, 12]
 
 
 def test_shares_to_keep():
@@ -143,7 +171,7 @@ def test_shares_to_keep():
 
 def test_the_regression_reaches_scikit_learns_optimum():
     rows = Rows(stored(PAST), FIELDS)
-    fitter = regression.LinearFitter(rows, {}, [linear.Term(["user_id"])])
+    fitter = regression.LinearFitter(rows, {}, [linear.Term(["user_id"])], ThreadPoolExecutor(1))
     fitter.fit(len(rows), sweeps=20)
     one_hot = pd.get_dummies(PAST.device)
     expected = LogisticRegression(C=1 / (regression._FIELD_PENALTY * regression._DECAY), tol=1e-10).fit(
