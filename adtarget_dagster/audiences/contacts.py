@@ -16,6 +16,7 @@ from adtarget_dagster.audiences.columns import FileColumn, is_attribute, may_sta
 from adtarget_dagster.audiences.details import DetailColumn, hash_details
 from adtarget_dagster.audiences.fields import CONTACTS
 from adtarget_dagster.audiences.gates import AssignedColumn
+from adtarget_dagster.audiences.hash_files import write_hashes
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.emails import ERASED_PREFIX
@@ -65,7 +66,8 @@ def build_contacts(build: Build, path: Path, how: ContactFormat, today: date, wi
     build.engine.drop("contact_cells")
     # An unreadable row's text would be someone's details.
     build.set_aside(build.project.name_of(path), [row._replace(text="") for row in reading.set_aside])
-    build.store(rows)
+    write_hashes(build.db, rows, build.schema, file := build.scratch / "contacts.parquet")
+    build.store_files([file])
     unusable = build.engine.fetch_rows(query("audiences/gate/unusable_cells"))
     [placeholders] = build.fetch_one("select count(*) from stored where placeholder")
     problem = _describe_unusable(unusable, placeholders, how.phone_region)

@@ -5,11 +5,12 @@ from contextlib import suppress
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.audiences.hash_files import write_hashes
 from adtarget_dagster.inputs.emails import ERASED_PREFIX
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
 from adtarget_dagster.warehouse.files import replacing
-from adtarget_dagster.warehouse.sql import Query, query, quote_value
+from adtarget_dagster.warehouse.sql import Query, query
 
 _SCHEMAS = {
     "contacts": {"user_id": "VARCHAR", "email_key": "BIGINT", "phone_key": "BIGINT"},
@@ -18,7 +19,18 @@ _SCHEMAS = {
 
 
 def stage_directory(project: Project, db: DuckDBPyConnection, table: str) -> None:
-    """Make `known_contacts` or `known_identities`: the stored table's rows, and those of people who have left it."""
+    """Make `known_contacts` or `known_identities`."""
+    DuckDBEngine(db).stage(f"known_{table}", _known(project, db, table))
+
+
+def update_directory(project: Project, db: DuckDBPyConnection, table: str) -> None:
+    rows = _known(project, db, table)
+    with replacing(project.state / "directory" / f"{table}.parquet") as draft:
+        write_hashes(db, rows, _SCHEMAS[table], draft)
+
+
+def _known(project: Project, db: DuckDBPyConnection, table: str) -> Query:
+    """The stored table's rows, and those of people who have left it."""
     engine, schema = DuckDBEngine(db), _SCHEMAS[table]
     engine.attach("latest", project.warehouse.files_of(table), schema)
     stage_rows(db, "earlier", [], schema)
@@ -27,10 +39,4 @@ def stage_directory(project: Project, db: DuckDBPyConnection, table: str) -> Non
         engine.stage("earlier", Query("earlier", "from kept"))
     names = [name if kind == "VARCHAR" else f"'{ERASED_PREFIX}' || {name}" for name, kind in schema.items()]
     is_erased = " or ".join(map(project.erased.holds, names))
-    engine.stage(f"known_{table}", query("audiences/directory", columns=list(schema), is_erased=is_erased))
-
-
-def update_directory(project: Project, db: DuckDBPyConnection, table: str) -> None:
-    stage_directory(project, db, table)
-    with replacing(project.state / "directory" / f"{table}.parquet") as draft:
-        db.execute(f"copy known_{table} to {quote_value(draft)} (format parquet)")
+    return query("audiences/directory", columns=list(schema), is_erased=is_erased)

@@ -14,12 +14,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from uuid import uuid4
 
+from adtarget_dagster.audiences.hash_files import write_hashes
 from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.audiences.platforms import PLATFORMS, Platform
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import DurableFile, StateLost, secure
-from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, connect
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
 from adtarget_dagster.warehouse.files import make_private, replacing
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 from adtarget_dagster.warehouse.store import link
@@ -255,7 +256,7 @@ class Ledger:
         name = f"ledger/{table}/{uuid4().hex[:12]}.parquet"
         file = self._project.state / name
         file.parent.mkdir(parents=True, exist_ok=True)
-        self._db.execute(f"copy ({conform(rows, SCHEMAS[table]).text}) to {quote_value(file)} (format parquet)")
+        write_hashes(self._db, rows, SCHEMAS[table], file)
         self.head.files[table] = (name, secure(file))
         self._attach(table)
 
