@@ -143,9 +143,11 @@ class Ledger:
         self.head.source = source
         self._engine.stage("member_marks", member_marks)
         self._engine.stage("member_tokens", member_tokens)
-        self._replace_lists(rows)
         self._rewrite("arms", query("audiences/ledger/arms", version=self.head.version + 1))
         self._rewrite("marks", query("audiences/ledger/marks"))
+        self._engine.drop("member_marks")
+        self._engine.drop("member_tokens")
+        self._replace_lists(rows)
         self._rewrite("keys", keys)
         self.head.campaigns = list(dict.fromkeys([*self.head.campaigns, *campaigns]))
         self._commit_version(with_lists=True)

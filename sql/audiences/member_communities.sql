@@ -2,8 +2,7 @@
 -- Reads member_ids, user_communities and sensitive_topics.
 select
     member_ids.user_id,
-    first(user_communities.community order by user_communities.probability desc, user_communities.community asc)
-        as community
+    min_by(user_communities.community, (-user_communities.probability, user_communities.community)) as community
 from user_communities
 inner join member_ids on user_communities.user_id = member_ids.id
 where

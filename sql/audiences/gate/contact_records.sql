@@ -1,7 +1,12 @@
 -- One row for each row of the contacts file, with what all its gates say together.
 -- Reads contact_cells, cell_meanings, countries and genders.
 {% macro across(field) %}{% for gate in gates %}{{ gate }}_says.{{ field }}, {% endfor %}{% endmacro %}
-{% macro plain(name) %}trim(regexp_replace(lower(nfc_normalize(cells.{{ name }})), '[^\pL\pM ]', '', 'g')){% endmacro %}
+{% macro plain(name) -%}
+case
+    when regexp_full_match(cells.{{ name }}, '[A-Za-z]+') then lower(cells.{{ name }})
+    else nullif(trim(regexp_replace(lower(nfc_normalize(cells.{{ name }})), '[^\pL\pM ]', '', 'g')), '')
+end
+{%- endmacro %}
 with guest_ids as (
     -- WooCommerce gives every guest the id 0.
     select user_id from contact_cells
@@ -26,11 +31,13 @@ select
     countries.code as country,
     coalesce(countries.code, cast({{ region | value }} as varchar)) as region,
     {% if address %}
-        nullif({{ plain(address.first_name) }}, '') as first_name,
-        nullif({{ plain(address.last_name) }}, '') as last_name,
+        {{ plain(address.first_name) }} as first_name,
+        {{ plain(address.last_name) }} as last_name,
         nullif(upper(trim(cells.{{ address.postcode }}, ' ' || chr(39))), '') as typed_postcode,
         -- A spreadsheet drops leading zeros, and the platforms take five digits of a ZIP+4.
         case
+            when countries.code = 'US' and regexp_full_match(cells.{{ address.postcode }}, '\d{5}')
+                then cells.{{ address.postcode }}
             when countries.code = 'US'
                 then lpad(nullif(regexp_extract(typed_postcode, '^(\d{3,5})([ -]?\d{4}|\.0)?$', 1), ''), 5, '0')
             when countries.code is not null then typed_postcode

@@ -83,6 +83,7 @@ records as (
     select
         named.*,
         named.user_id is null as is_guest,
+        if(named.postcode is null, null, unhex(sha256(named.first_name) || sha256(named.last_name))) as name_hashes,
         coalesce(guests.address, named.address) as first_address,
         coalesce(
             {% if has_ids %}
@@ -127,13 +128,13 @@ select
     or not {{ lists_details | value }} as reachable,
     not least(email_is_real, phone_is_real, handle_is_real) as placeholder,
     erased,
-    if(erased or first_name || last_name is null, null, postcode) as kept_postcode,
-    if(kept_postcode is null, null, unhex(sha256(first_name) || sha256(last_name))) as google_names,
-    if(
-        kept_postcode is null, null,
-        unhex(sha256(replace(first_name, ' ', '')) || sha256(replace(last_name, ' ', '')))
-    ) as meta_names,
-    kept_postcode as postcode,
+    if(erased, null, name_hashes) as google_names,
+    case
+        when erased or name_hashes is null then null
+        when not contains(first_name || last_name, ' ') then name_hashes
+        else unhex(sha256(replace(first_name, ' ', '')) || sha256(replace(last_name, ' ', '')))
+    end as meta_names,
+    if(erased or name_hashes is null, null, postcode) as postcode,
     consent and {{ records_consent | value }} as consent_recorded,
     if(erased, null, attributes) as attributes
 from records
