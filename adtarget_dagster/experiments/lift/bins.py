@@ -26,26 +26,35 @@ class Segments(NamedTuple):
 def of_text(column: pa.ChunkedArray) -> Segments:
     """Numbers and dates give quarters. Words give the commonest, whatever their letter case, and the rest as one."""
     encoded = column.fill_null("").combine_chunks().dictionary_encode()
-    texts, codes = encoded.dictionary, encoded.indices.to_numpy()
+    codes = encoded.indices.to_numpy()
+    of_distinct = _of_distinct(encoded.dictionary, np.bincount(codes))
+    return Segments(of_distinct.codes.astype(np.uint8)[codes], of_distinct.labels)
+
+
+def _of_distinct(texts: pa.Array, people: np.ndarray) -> Segments:
     lower = pc.utf8_lower(texts)
     known = pc.if_else(pc.is_in(lower, pa.array(BLANKS)), None, texts)
     if (numbers := _as_numbers(known)) is not None:
-        return of_numbers(numbers[codes])
+        return of_numbers(numbers, people)
     if all(_ISO_DATE.match(text) for text in known.drop_null()[:100].to_pylist()):
         days = pd.to_datetime(known.to_pandas().str[:10], format="%Y-%m-%d", errors="coerce")
-        return of_numbers((days - pd.Timestamp(0)).dt.days.to_numpy(float)[codes], dates=True)
+        return of_numbers((days - pd.Timestamp(0)).dt.days.to_numpy(float), people, dates=True)
     folded = pc.utf8_rtrim(pc.utf8_normalize(lower, "NFKC"), ".").dictionary_encode().indices.to_numpy()
-    counts = np.bincount(folded[codes])
+    counts = np.bincount(folded, people)
     common = [each for each in np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES] if counts[each] >= LEAST_PEOPLE]
     named = sorted((texts[int((folded == each).argmax())].as_py() or "(blank)", each) for each in common)
     places = np.full(len(counts), len(named))
     places[[each for _, each in named]] = range(len(named))
-    return Segments(places[folded][codes], [*(name for name, _ in named), "(other)"])
+    return Segments(places[folded], [*(name for name, _ in named), "(other)"])
 
 
-def of_numbers(values: np.ndarray, *, dates: bool = False, missing: str = "(blank)") -> Segments:
+def of_numbers(
+    values: np.ndarray, people: np.ndarray | None = None, *, dates: bool = False, missing: str = "(blank)"
+) -> Segments:
+    """`people` says how many have each value, unless there is a value for each person."""
     known = ~np.isnan(values)
-    distinct, counts = np.unique(values[known], return_counts=True)
+    distinct, places = np.unique(values[known], return_inverse=True)
+    counts = np.bincount(places, None if people is None else people[known])
     ranges = np.arange(len(distinct))
     if len(distinct) > _FEW_NUMBERS:
         ranges = ((counts.cumsum() - counts / 2) / counts.sum() * _RANGES).astype(int)

@@ -35,7 +35,7 @@ def sum_up(
         powers[metric] = (purchase, [buyers, adjusted, adjusted**2, adjusted**2 * adjusted])
     cells = []
     for attribute, (codes, labels) in attributes.items():
-        keys = codes * count + arms.codes
+        keys = codes.astype(np.intp) * count + arms.codes
         sizes = np.bincount(keys)
         filled = np.flatnonzero(sizes)
         for metric, (purchase, columns) in powers.items():

@@ -26,6 +26,8 @@ from adtarget_dagster.warehouse.sql import query
 
 MAX_ARMS = 50
 
+_AT_ONCE = 4  # attributes, each of which is copied as text
+
 
 class _Summed(NamedTuple):
     cells: pd.DataFrame
@@ -90,11 +92,13 @@ def _read(build: Build, experiment: ExperimentFile, attributes: dict[str, str]) 
 
 def _segments(build: Build, attributes: dict[str, str], lines: np.ndarray) -> dict[str, bins.Segments]:
     """Of the rows on these lines. Sorting so much text in SQL would take longer than all the analysis."""
-    rows = build.db.table("file_rows").select("line", *attributes).to_arrow_table()
-    places = pd.Index(rows["line"].to_numpy()).get_indexer(pd.Index(lines))
-    with ThreadPoolExecutor(min(pa.cpu_count(), 4)) as threads:
-        found = threads.map(lambda column: bins.of_text(rows[column].take(places)), attributes)
-        return dict(zip(attributes.values(), found, strict=True))
+    rows, columns, found = build.db.table("file_rows"), list(attributes), []
+    places = np.searchsorted(rows.select("line").fetchnumpy()["line"], lines)
+    with ThreadPoolExecutor(_AT_ONCE) as threads:
+        for first in range(0, len(columns), _AT_ONCE):
+            texts = rows.select(*columns[first : first + _AT_ONCE]).to_arrow_table()
+            found += threads.map(lambda column: bins.of_text(column.take(places)), texts.columns)
+    return dict(zip(attributes.values(), found, strict=True))
 
 
 def _arms(experiment: ExperimentFile, column: pa.ChunkedArray) -> bins.Segments:
