@@ -2,13 +2,12 @@
 
     python benchmarks/audiences.py [--scale 0.01]
 
-The contacts are generated. The campaign is drawn from a survey rule, so no other group's work is timed.
+The contacts are generated. The campaign is drawn from the followers of one account, so little other work is timed.
 """
 
 import argparse
 import hashlib
 import sys
-from pathlib import Path
 
 from harness import print_header, print_row, scratch
 
@@ -16,12 +15,13 @@ SIZES = (100_000, 1_000_000)
 MEMBERS = 0.2  # of the contacts
 OPT_OUTS = 0.02
 SETTINGS = """
-    [survey]
-    responses = "survey.csv"
+    [interests]
+    follows = "follows.csv"
+    segments = 1
 
     [[campaigns]]
     name = "delivery"
-    variant = "Survey ad 1"
+    interest = "roastery"
     k = {k}
     holdout = 0.1
 
@@ -49,8 +49,7 @@ def generate(people: int) -> None:
     )
     contacts.to_csv("contacts.csv", index=False)
     contacts.sample(frac=OPT_OUTS, random_state=0)[["email", "phone"]].to_csv("opt_outs.csv", index=False)
-    answers = "Female,Free delivery\nMale,Low price\n" * 4 + "Female,Low price\nMale,Free delivery\n"
-    Path("survey.csv").write_text("Gender,What matters most?\n" + answers * 20)
+    contacts[["user_id"]][::2].assign(item="roastery").to_csv("follows.csv", index=False)
 
 
 def with_pandas(k: int) -> None:
@@ -69,7 +68,8 @@ def with_pandas(k: int) -> None:
         for rows in (pd.read_csv("contacts.csv"), pd.read_csv("opt_outs.csv"))
     )
     barred = people.email.isin(opt_outs.email) | people.phone.isin(opt_outs.phone.dropna())
-    chosen = people[~barred & (people.age >= 18) & (people.consent == "yes") & (people.gender == "female")].head(k)
+    follows = people.user_id.isin(pd.read_csv("follows.csv").user_id)
+    chosen = people[follows & ~barred & (people.age >= 18) & (people.consent == "yes")].head(k)
     shown = chosen.sample(frac=0.9, random_state=0)
     email = hashed(shown.email)
     pd.DataFrame({"email": email, "phone": hashed(shown.phone.str[1:])}).to_csv("meta.csv", index=False)

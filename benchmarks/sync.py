@@ -12,7 +12,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from audiences import generate as generate_survey
 from harness import Bench, print_header, print_row, scratch
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -20,12 +19,13 @@ from tests.sync.mocks import TOKEN, Platforms
 
 MEMBERS = 1_000_000
 SETTINGS = """
-[survey]
-responses = "survey.csv"
+[interests]
+follows = "follows.csv"
+segments = 1
 
 [[campaigns]]
 name = "beans"
-variant = "Survey ad 1"
+interest = "roastery"
 k = {k}
 
 [audience]
@@ -36,7 +36,7 @@ platforms = ["meta", "google"]
 
 
 def generate(people: int) -> None:
-    generate_survey(1)
+    Path("follows.csv").write_text("user_id,item\n" + "".join(f"u{n},roastery\n" for n in range(people)))
     Path("opt_outs.csv").write_text("email\n")
     with Path("contacts.csv").open("w") as contacts:
         contacts.write("user_id,email,phone,first name,last name,zip,country,gender,consent\n")
