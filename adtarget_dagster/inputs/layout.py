@@ -74,7 +74,10 @@ def find_delimiter(lines: Sequence[str], fields: Sequence[Field], options: ReadO
         weight = 0.6 if delimiter == SPACES else 1  # names have spaces in them
         return names_found(rows, fields, options), weight * count, width
 
-    return max((*DELIMITERS, SPACES) if options.header_optional else DELIMITERS, key=merit)
+    text = "".join(lines)
+    absent = [each for each in DELIMITERS if each not in text]  # they all split alike, so the first stands for them
+    candidates = [each for each in DELIMITERS if each not in absent[1:]]
+    return max([*candidates, SPACES] if options.header_optional else candidates, key=merit)
 
 
 def names_found(records: Sequence[Row], fields: Sequence[Field], options: ReadOptions) -> int:
