@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.conditions import terms_of
@@ -13,6 +12,7 @@ from adtarget_dagster.inputs.files import read_text
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.language import ModelSource
+from adtarget_dagster.warehouse.engine import stage_rows
 from adtarget_dagster.warehouse.sql import query
 
 _BY_WORDS_ALONE = " Until there is a campaign, only the word lists are used."
@@ -58,8 +58,7 @@ def screen_interests(db: DuckDBPyConnection, screen: Screen) -> list[Finding]:
     """Interests that IAB flags, that the screen finds, or that hold nothing but such items."""
     names = db.execute("select interest, bool_or(sensitive) from item_interests group by interest").fetchall()
     topics = {name: "IAB's SCD flag" for name, flag in names if flag} | screen.topics_of(name for name, _ in names)
-    columns = {"interest": pa.array(topics, pa.string()), "topic": pa.array(topics.values(), pa.string())}
-    db.register("named", pa.table(columns))
+    stage_rows(db, "named", topics.items(), {"interest": "VARCHAR", "topic": "VARCHAR"})
     found = db.execute(query("audiences/gate/sensitive_interests").text).fetchall()
     return [Finding("interest", None, name, topic) for name, topic in found]
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
-import scipy.sparse as sp
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.model import open_model
@@ -56,6 +55,8 @@ class Encoder:
 
     def sketch(self, texts: Sequence[str]) -> np.ndarray:
         """A row of length 1 for each word or name, from its tokens' vectors: far quicker than `encode`, and rougher."""
+        import scipy.sparse as sp  # the screen, which every export passes, should not pay for this import
+
         tokens = self.model.tokens(texts)
         columns, starts = np.array([token for ids in tokens for token in ids], int), np.cumsum([0, *map(len, tokens)])
         table = self.model.token_vectors

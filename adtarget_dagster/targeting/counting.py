@@ -41,7 +41,8 @@ def store_terms(build: Build) -> Outcome:
         found = pa.concat_arrays([batch.terms for batch in batches]).dictionary_encode()
         # Keys follow the terms' order, so that they do not depend on the order of the profiles.
         ranks = np.from_dlpack(pc.rank(found.dictionary)).astype(np.int32) - 1
-        keys = np.split(ranks[np.from_dlpack(found.indices)], np.cumsum([len(batch.terms) for batch in batches[:-1]]))
+        ends = np.cumsum([len(batch.terms) for batch in batches[:-1]])
+        keys = np.split(ranks[np.from_dlpack(found.indices).astype(int)], ends)
         files = (build.folder / COUNTS_FILE.replace("*", f"{number:05}") for number in count())
         users = np.zeros(len(ranks), np.int32)
         for own_keys, own_users in zip(keys, pool.map(_write_counts, batches, keys, files), strict=True):
