@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -50,11 +50,12 @@ class Screen:
 
     def topic_of(self, text: str | None) -> str | None:
         """Name a text's sensitive topic, and what shows it: `health (diabetes)`, or `health (like "sleep aids")`."""
-        return self.words.topic_of(text) or self._topic_of_prose(text or "")
+        return self.words.topic_of(text) or next(self._topics_of_prose([text or ""]))
 
-    def topic_of_answer(self, label: str) -> str | None:
-        """The same for a survey's answer with its question."""
-        return self.words.topic_of_answer(label) or self._topic_of_prose(label)
+    def topics_of_answers(self, labels: Sequence[str]) -> list[str | None]:
+        """The same for each of a survey's answers, with its question."""
+        by_meaning = zip(labels, self._topics_of_prose(labels), strict=True)
+        return [self.words.topic_of_answer(label) or topic for label, topic in by_meaning]
 
     def topics_of(self, names: Iterable[str | None]) -> dict[str, str]:
         """The topic of each sensitive name among many. However many there are, each gets the whole screen."""
@@ -72,11 +73,14 @@ class Screen:
         sample = names[:: len(names) // GROUP_SAMPLE + 1]
         return self.topics_of(names) if 2 * len(self.topics_of(sample)) > len(sample) else {}
 
-    def _topic_of_prose(self, text: str) -> str | None:
-        sentences = list(filter(_LETTERS.search, _SENTENCE_END.split(text)))
-        sentences = sentences[:: len(sentences) // MAX_SENTENCES + 1]
-        found = list(filter(None, self._by_meaning(sentences)))
-        return found[0] if found and len(found) >= LEAST_SENSITIVE_SENTENCES * len(sentences) else None
+    def _topics_of_prose(self, texts: Sequence[str]) -> Iterator[str | None]:
+        """The model reads all their sentences in one go, since each visit to its cache waits for the disk."""
+        cut = [list(filter(_LETTERS.search, _SENTENCE_END.split(text))) for text in texts]
+        cut = [sentences[:: len(sentences) // MAX_SENTENCES + 1] for sentences in cut]
+        topics = iter(self._by_meaning([*chain.from_iterable(cut)]))
+        for sentences in cut:
+            found = list(filter(None, islice(topics, len(sentences))))
+            yield found[0] if found and len(found) >= LEAST_SENSITIVE_SENTENCES * len(sentences) else None
 
     def _by_meaning(self, texts: Sequence[str]) -> list[str | None]:
         if not texts or not self._encoder:

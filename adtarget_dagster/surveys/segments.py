@@ -51,7 +51,7 @@ class SurveySegments:
         responses: Responses,
         survey: SurveyTopics,
         encoder: Encoder,
-        screen: Callable[[str], str | None] = lambda label: None,
+        screen: Callable[[list[str]], Sequence[str | None]] = lambda labels: [None] * len(labels),
         adult: int = ADULT,
     ) -> None:
         self._responses, self._items, self._survey, self._encoder = responses, responses.items, survey, encoder
@@ -62,7 +62,7 @@ class SurveySegments:
         self._topics = {n: topics[self._items[n].label] for n in common if self._items[n].label in topics}
         self._goals = set(find_consequents(responses, survey.consequent).tolist()) if survey.consequent else set()
         telling = [n for n in common if self._is_telling(n, labels)]
-        self._sensitive = {n: screen(self._items[n].label) for n in telling}
+        self._sensitive = dict(zip(telling, screen([self._items[n].label for n in telling]), strict=True))
         self._vectors = dict(zip(telling, encoder.encode([self._meaning(n) for n in telling]), strict=True))
         self._traits = self._compare(common, telling)
 

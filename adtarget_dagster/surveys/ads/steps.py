@@ -29,7 +29,7 @@ def store_survey_segments(
     source: ModelSource,
 ) -> Outcome:
     responses, encoder = Responses.load(build.folder_of("survey_answers")), Encoder.of(build, source)
-    found = SurveySegments(responses, survey, encoder, Screen(own_words, encoder).topic_of_answer, adult)
+    found = SurveySegments(responses, survey, encoder, Screen(own_words, encoder).topics_of_answers, adult)
     segments = [segment for pitch in _pitches(build, advertisers) for segment in found.for_campaign(pitch)]
     return _store(build, segments, "No group's answers differ enough from the others' to address it apart.")
 
