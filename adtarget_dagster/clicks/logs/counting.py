@@ -1,10 +1,10 @@
 """Counting pairs of values in memory. Each value is numbered, so most pairs are counted in a plain array."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from itertools import groupby, starmap
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -12,36 +12,33 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adtarget_dagster.clicks.logs.columns import ParquetColumns, to_arrow, to_numpy
+from adtarget_dagster.clicks.logs.key_table import KeyTable
 from adtarget_dagster.clicks.logs.layout import CLICK, VALUE_PADDING, LogField, Pair, fields_in
 
 _ROWS_PER_THREAD = 1_000_000  # with fewer, threads mostly wait for one another
-_MOSTLY = 0.9
 _BLOCK = 2**16  # this many combinations at a time stay in the processor's cache
-_CELLS_PER_ROW = 2  # an array with more cells than this for each row read costs more than a hash table
+_CELLS_PER_ROW = 2  # an array with more cells than this for each row of history costs more than a hash table
+_WORTH_DROPPING = 0.1  # of the history, if its rows have values that are not asked for
 
-_Seen = Iterator[tuple[np.ndarray, np.ndarray]]
-"""Blocks of the history: keys, and their packed counts."""
+_Part = np.ndarray | slice
 
 
 def count_pairs(
     rows: ParquetColumns | pa.Table, past: ParquetColumns, pairs: Sequence[Pair], threads: int
 ) -> dict[str, np.ndarray]:
     """By each pair's column, each row's packed count of the impressions in `past` that have the same two values."""
-    fields = fields_in(pairs)
     if not (len(past) and len(rows)):
         return {pair.column: np.zeros(len(rows), np.int64) for pair in pairs}
-    counts = to_numpy(past["clicked"].combine_chunks()) * np.int64(CLICK) + 1
+    fields, clicked = fields_in(pairs), to_numpy(past["clicked"].combine_chunks()) > 0
 
     def number(field: LogField) -> _Field:
         return _Field.of(rows[field.column], past[field.column], field.separator)
 
     with ThreadPoolExecutor(min(threads, 1 + len(past) // _ROWS_PER_THREAD)) as pool:
-        numbered = dict(zip(fields, pool.map(number, fields), strict=True))
-        found = {}
-        for field, own in groupby(pairs, lambda pair: pair.first):
-            kept = numbered[field].history_that_recurs()
-            count = partial(_count, numbered[field].keeping(kept), counts=counts[kept])
-            found |= {pair.column: pool.submit(count, numbered[pair.second].keeping(kept)) for pair in own}
+        numbered, found = dict(zip(fields, pool.map(number, fields), strict=True)), {}
+        for first, own in groupby(pairs, lambda pair: pair.first):
+            count = partial(_count, numbered[first], parts=numbered[first].parts_to_count(clicked))
+            found |= {pair.column: pool.submit(count, numbered[pair.second]) for pair in own}
         return {column: future.result() for column, future in found.items()}
 
 
@@ -60,118 +57,63 @@ class _Field:
 
     @classmethod
     def of(cls, rows: pa.ChunkedArray, history: pa.ChunkedArray, separator: str | None) -> Self:
-        kind = _texts(history).type
-        cells = pc.unique(_texts(rows).cast(kind))
+        cells = pc.unique(_texts(rows).cast(_texts(history).type))
         if separator is None:
             return cls(_places(rows, cells), _places(history, cells), len(cells) + 1)
         cells = pc.unique(pa.chunked_array([cells, *_texts(history).chunks]))
         return cls(_places(rows, cells), _places(history, cells), *_split(cells, separator))
 
-    def history_that_recurs(self) -> np.ndarray | slice:
-        """The part of the history that is worth counting. Much of it is of users whom the rows do not have."""
-        if self.starts is None and (recurs := self.history < self.size - 1).mean() < _MOSTLY:
-            return np.flatnonzero(recurs)
-        return slice(None)
-
-    def keeping(self, history: np.ndarray | slice) -> Self:
-        return replace(self, history=self.history[history])
+    def parts_to_count(self, clicked: np.ndarray) -> dict[int, _Part]:
+        """By what each of their rows adds, the history's impressions and its clicks. Most users do not come again."""
+        if self.starts is None and (recurs := self.history < self.size - 1).mean() < 1 - _WORTH_DROPPING:
+            return {1: np.flatnonzero(recurs), CLICK: np.flatnonzero(recurs & clicked)}
+        return {1: slice(None), CLICK: np.flatnonzero(clicked)}
 
     def lengths(self, cells: np.ndarray) -> np.ndarray | int:
         return 1 if self.starts is None else self.starts[1:].take(cells) - self.starts.take(cells)
 
-    def unnest(self, cells: np.ndarray, *beside: np.ndarray) -> Sequence[np.ndarray]:
-        """The cells' values, and the columns beside them with a row for each value."""
+    def unnest(self, cells: np.ndarray, beside: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The cells' values, and the column beside them with a row for each value."""
         if self.starts is None or self.values is None:
-            return cells, *beside
+            return cells, beside
         lengths = self.lengths(cells)
         shifts = (self.starts[1:].take(cells) - np.cumsum(lengths)).repeat(lengths)
-        return self.values.take(shifts + np.arange(len(shifts))), *(column.repeat(lengths) for column in beside)
+        return self.values.take(shifts + np.arange(len(shifts))), beside.repeat(lengths)
 
 
-def _count(first: _Field, second: _Field, counts: np.ndarray) -> np.ndarray:
-    wanted, positions = _combine(first, second, first.rows, second.rows, np.arange(len(first.rows)))
-    seen: _Seen = (
-        _combine(first, second, first.history[block], second.history[block], counts[block])
-        for block in _blocks(first, second)
-    )
-    size = first.size * second.size
-    if size > _CELLS_PER_ROW * len(counts):
-        size, (wanted, seen) = len(wanted) + 1, _renumber(wanted, seen)
+def _count(first: _Field, second: _Field, parts: Mapping[int, _Part]) -> np.ndarray:
+    wanted, size, table = _keys(first, second, first.rows, second.rows), first.size * second.size, None
+    if size > _CELLS_PER_ROW * len(first.history):
+        table = KeyTable(wanted)
+        wanted, size = table.places, len(wanted)
     totals = np.zeros(size, np.int64)
-    for keys, weights in seen:
-        np.add.at(totals, keys, weights)
-    if first.starts is None and second.starts is None:
-        return totals.take(wanted)
-    pooled = np.zeros(len(first.rows), np.int64)
-    np.add.at(pooled, positions, totals.take(wanted))
+    for amount, part in parts.items():
+        for keys in _in_blocks(first, second, first.history[part], second.history[part]):
+            np.add.at(totals, table.places_of_known(keys) if table else keys, amount)
+    found, lengths = totals.take(wanted), first.lengths(first.rows) * second.lengths(second.rows)
+    if isinstance(lengths, int):
+        return found
+    pooled = np.zeros(len(lengths), np.int64)
+    np.add.at(pooled, np.arange(len(lengths)).repeat(lengths), found)
     return pooled
 
 
-def _renumber(wanted: np.ndarray, seen: _Seen) -> tuple[np.ndarray, _Seen]:
-    """Number only the combinations that are wanted. Most of a user's never recur, and are dropped or become -1."""
-    passing, find = _Filter(wanted).passing, _HashTable(wanted, np.arange(len(wanted), dtype=np.int32)).find
-
-    def renumbered(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        kept = passing(keys)
-        return find(keys.take(kept)), weights.take(kept)
-
-    return find(wanted), starmap(renumbered, seen)
-
-
-def _combine(
-    first: _Field, second: _Field, ones: np.ndarray, others: np.ndarray, beside: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """A key for each combination of two cells' values, and what stands `beside` its cells."""
-    ones, others, beside = first.unnest(ones, others, beside)
-    others, ones, beside = second.unnest(others, ones, beside)
+def _keys(first: _Field, second: _Field, ones: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """A number for each combination of the values of two cells, row after row."""
+    ones, others = first.unnest(ones, others)
+    others, ones = second.unnest(others, ones)
     keys = np.multiply(ones, second.size, dtype=np.int64)
     keys += others
-    return keys, beside
+    return keys
 
 
-def _blocks(first: _Field, second: _Field) -> Iterator[slice]:
-    """Runs of the history with about `_BLOCK` combinations each."""
-    ends = np.arange(_BLOCK, len(first.history), _BLOCK)
-    if isinstance(lengths := first.lengths(first.history) * second.lengths(second.history), np.ndarray):
+def _in_blocks(first: _Field, second: _Field, ones: np.ndarray, others: np.ndarray) -> Iterator[np.ndarray]:
+    """`_keys`, about `_BLOCK` at a time."""
+    if isinstance(lengths := first.lengths(ones) * second.lengths(others), int):
+        ends = np.arange(_BLOCK, len(ones), _BLOCK)
+    else:
         ends = np.flatnonzero(np.diff(lengths.cumsum() // _BLOCK)) + 1
-    return map(slice, [None, *ends], [*ends, None])
-
-
-class _Filter:
-    """Drops most of the keys that are not wanted, at a fraction of the cost of finding them."""
-
-    def __init__(self, wanted: np.ndarray) -> None:
-        self._bits = len(wanted).bit_length() + 3
-        self._is_wanted = np.zeros(2**self._bits, bool)
-        self._is_wanted[_slots(wanted, self._bits)] = True
-
-    def passing(self, keys: np.ndarray) -> np.ndarray:
-        return np.flatnonzero(self._is_wanted.take(_slots(keys, self._bits)))
-
-
-class _HashTable:
-    """Gives equal keys one place, which is the position of one of them, and other keys -1."""
-
-    def __init__(self, keys: np.ndarray, places: np.ndarray, depth: int = 2) -> None:
-        self._keys, self._bits, self._depth = keys, len(places).bit_length() + 1, depth
-        self._places = np.full(2**self._bits, -1, np.int32)
-        slots = _slots(own := keys.take(places), self._bits, depth)
-        self._places[slots] = places
-        lost = places[keys.take(self._places.take(slots)) != own]  # to another key, so they get a table of their own
-        self._next = _HashTable(keys, lost, depth + 1) if len(lost) else None
-
-    def find(self, keys: np.ndarray) -> np.ndarray:
-        places = self._places.take(_slots(keys, self._bits, self._depth))
-        others = np.flatnonzero((self._keys.take(places) != keys) & (places >= 0))
-        places[others] = self._next.find(keys.take(others)) if self._next and len(others) else -1
-        return places
-
-
-def _slots(keys: np.ndarray, bits: int, depth: int = 1) -> np.ndarray:
-    """Multiplicative hashing, with another factor at each depth."""
-    slots = keys.view(np.uint64) * np.uint64(pow(0x9E3779B97F4A7C15, depth, 2**64))
-    slots >>= np.uint64(64 - bits)
-    return slots.view(np.int64)
+    return map(partial(_keys, first, second), np.split(ones, ends), np.split(others, ends))
 
 
 def _texts(column: pa.ChunkedArray) -> pa.ChunkedArray:
