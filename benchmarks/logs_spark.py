@@ -54,8 +54,8 @@ def run(executors: int, days: int, rows: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--days", type=int, default=3)
-    parser.add_argument("--rows", type=int, default=700_000, help="impressions a day")
+    parser.add_argument("--days", type=int, default=2)
+    parser.add_argument("--rows", type=int, default=1_000_000, help="impressions a day")
     parser.add_argument("--executors", type=int, nargs="*", default=[0, 1, 2], help="0 runs without Spark")
     arguments = parser.parse_args()
     print_header()
