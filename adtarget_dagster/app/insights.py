@@ -106,4 +106,4 @@ def _curve(chances: np.ndarray, title: str) -> str:
     sizes = np.unique(np.linspace(0, len(chances), _POINTS).round().astype(int))
     totals = np.r_[0, chances.cumsum()][sizes]
     series = charts.Series("", list(zip(sizes.tolist(), totals.tolist(), strict=True)))
-    return charts.curves([series], charts.Axis("People in the audience, the best first", unit=1), charts.Axis(title))
+    return charts.curves([series], charts.Axis("People, the best first, with any hold-out", unit=1), charts.Axis(title))

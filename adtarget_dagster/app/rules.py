@@ -53,22 +53,22 @@ def from_condition(condition: str, attributes: Mapping[str, Attribute]) -> tuple
             rules.append(Rule(column, test, value.partition("'")[2][:-1].replace("''", "'") or value))
     rest = rest[1:-1] if rest.startswith("(") and rest.endswith(")") else rest
     with suppress(UserError):
-        if rules and _is_same(to_condition(rules, rest, attributes), condition):
+        if rules and (parsed := _parsed(condition)) and parsed == _parsed(to_condition(rules, rest, attributes)):
             return rules, rest
     return [], condition
 
 
-def _is_same(sql: str, other: str) -> bool:
+def _parsed(sql: str) -> str | None:
     import duckdb
 
     with suppress(duckdb.Error):
-        return str(duckdb.SQLExpression(sql)) == str(duckdb.SQLExpression(other))
-    return False
+        return str(duckdb.SQLExpression(sql))
+    return None
 
 
 def _comparison(attribute: Attribute, test: str, values: Sequence[str]) -> str:
     column = attribute.column  # quoted only if it has to be, since people read adtarget.toml
-    column = column if _is_same(column, quote_name(column)) else quote_name(column)
+    column = column if column.isidentifier() and _parsed(column) == column else quote_name(column)
     if attribute.kind == "list":
         return f"{'not ' * (test == '!=')}list_contains({column}, {values[0]})"
     return f"{column} in ({', '.join(values)})" if values[1:] else f"{column} {test} {values[0]}"

@@ -1,7 +1,8 @@
 """Who had bought what at a cutoff, as plain arrays that can be stored and mapped into memory."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -79,19 +80,21 @@ class Catalogue:
         names, categories, sensitive = db.sql(f"select {columns} from items order by item_key").fetchnumpy().values()
         return cls(list(names), np.asarray(categories), np.asarray(sensitive))
 
-    @cached_property
+    @property
     def words(self) -> sp.csr_array:
         """Which words each item's name has. Its category counts as one."""
-        vocabulary: dict[str, int] = {}
-        rows = [
-            [
-                vocabulary.setdefault(word, len(vocabulary))
-                for word in sorted({*name.casefold().split(), f" {category}"})
-            ]
-            for name, category in zip(self.names, self.categories, strict=True)
-        ]
-        starts = np.cumsum([0, *map(len, rows)])
-        return sp.csr_array((np.ones(starts[-1], np.float32), np.concatenate(rows), starts))
+        return _words(tuple(self.names), tuple(self.categories))
+
+
+@lru_cache(maxsize=1)  # the app asks about one catalogue again and again
+def _words(names: Sequence[str], categories: Sequence[str]) -> sp.csr_array:
+    vocabulary: dict[str, int] = {}
+    rows = [
+        [vocabulary.setdefault(word, len(vocabulary)) for word in sorted({*name.casefold().split(), f" {category}"})]
+        for name, category in zip(names, categories, strict=True)
+    ]
+    starts = np.cumsum([0, *map(len, rows)])
+    return sp.csr_array((np.ones(starts[-1], np.float32), np.concatenate(rows), starts))
 
 
 class Baskets(NamedTuple):

@@ -70,13 +70,13 @@ class Shop(NamedTuple):
         own = {name: matrix @ sets for name, matrix in pairs.faded().items()}
         has_bought, own_medium = of_all(times > 0), of_all(own["medium"])
         alike = self._name_similarity(sets) * others
-        with ThreadPoolExecutor(2) as pool:  # these go through every purchase, and SciPy frees the interpreter
-            ever = pool.submit(self._by_other_items, np.ones_like(baskets.long), has_bought.astype("f"), others, 500)
-            lately = pool.submit(self._by_other_items, np.sqrt(baskets.medium), np.sqrt(own_medium), others, 300)
-            by_recent_names, by_names = pool.map(
-                lambda faded: baskets.matrix(faded) @ alike, [baskets.medium, baskets.long]
-            )
-        (related, by_baskets), (_, by_recent_baskets) = ever.result(), lately.result()
+        pool = ThreadPoolExecutor(2)  # these go through every purchase, and SciPy frees the interpreter
+        ever = pool.submit(
+            lambda: self._by_other_items(np.ones_like(baskets.long), has_bought.astype("f"), others, 500)
+        )
+        lately = pool.submit(lambda: self._by_other_items(np.sqrt(baskets.medium), np.sqrt(own_medium), others, 300))
+        pool.shutdown(wait=False)
+        by_recent_names, by_names = (baskets.matrix(faded) @ alike for faded in (baskets.medium, baskets.long))
         visits = dict(zip(HALF_LIVES, baskets.visits[:, :, None], strict=True))
         rates = {name: (own[name].sum(axis=0) + 0.1) / (visits[name].sum() + 1) for name in HALF_LIVES}
         usual_spend, buyer_count = spend.sum(axis=0) / times.sum(axis=0).clip(1) + 1e-6, (times > 0).sum(axis=0)
@@ -86,6 +86,7 @@ class Shop(NamedTuple):
             *(pairs.fading(pairs.last, half) for half in (0.15, 1)),
         ]
         overdue = np.log1p(pairs.last * (pairs.counts - 1) / (pairs.first - pairs.last).clip(1))
+        (related, by_baskets), (_, by_recent_baskets) = ever.result(), lately.result()
         features = [
             *baskets.features[:, :, None],
             _OfBuyers(np.log1p(times)),

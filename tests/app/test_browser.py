@@ -38,7 +38,7 @@ def test_an_audience_is_built_compared_saved_and_uploaded(page, serve, shop):
     page.get_by_role("checkbox", name="tea").check()
     page.get_by_label("Version").fill("2")
     page.keyboard.press("Enter")
-    expect(page.get_by_role("row", name="tea")).to_contain_text("Version 2 is uploaded")
+    expect(page.get_by_role("row", name="tea")).to_contain_text("Uploaded: v2")
     page.get_by_role("link", name="Report").click()
     expect(page.get_by_role("heading", name="tea", exact=True)).to_be_visible()
 

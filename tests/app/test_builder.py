@@ -23,7 +23,7 @@ def test_the_preview_is_that_of_the_command_and_tells_the_audience_apart(client,
     shown = words(client.post("/audience", data=NEW | GERMANS | {"compare": LONG_NAME}), "preview")
     tried = api.preview("new", project=shop.folder, items=["Coffee"], k=40, where="country = 'DE'")
     assert f"{tried.overlap[LONG_NAME]} people in both" in shown and "40 people to show it to" in shown
-    assert f"{tried.plan['expected_buyers']:.0f} should buy" in shown and tried.members.reason[39] in shown
+    assert f"{tried.plan['expected_buyers']:.0f} of them should buy" in shown and tried.members.reason[39] in shown
     assert (
         f"Opted out −1 Without consent −13 Those who do not meet its condition −{tried.plan['removed_by_where']}"
         in shown
