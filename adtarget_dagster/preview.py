@@ -46,7 +46,7 @@ class Trial:
     def __init__(self, plan: Plan, name: str, project: Project, db: "DuckDBPyConnection") -> None:
         self.plan, self.db, self._project = plan, db, project
         self.campaign = next(each for each in plan.settings.campaigns if each.name == name)
-        self._refresher = Refresher(plan)  # never entered, so nothing is published
+        self._refresher = Refresher(plan, connection=self._connect)  # never entered, so nothing is published
         self._attached: set[str] = set()
         self._refresher.refresh("campaign_plans")
 
@@ -69,6 +69,15 @@ class Trial:
             overlap = self.db.execute(query("audiences/preview_overlap", campaign=self.campaign.name).text).fetchall()
         [row] = self.rows("campaign_plans").to_arrow_table().to_pylist()
         return Preview(row, members, [item for (item,) in items], dict(overlap))
+
+    def _connect(self) -> "DuckDBPyConnection":
+        """A cursor has its own temporary tables. Starting DuckDB for each build would be a sixth of the time."""
+        from duckdb import NotImplementedException
+
+        try:
+            return self.db.cursor().execute("reset temp_directory")
+        except NotImplementedException:  # a build has spilled, after which no other can be given its own folder
+            return connect(duckdb_config(self.plan.settings.compute))
 
     def _attach(self, source: Project, table: str, view: str) -> bool:
         if manifest := source.warehouse.manifest(Partition(table)):

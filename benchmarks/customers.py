@@ -6,7 +6,11 @@ The orders are generated: 10 million lines of a million customers over two years
 """
 
 import argparse
+import statistics
+import subprocess
 import sys
+import time
+from pathlib import Path
 
 from harness import print_header, print_row, scratch
 
@@ -65,6 +69,25 @@ def peer() -> None:
     users.to_parquet("peer.parquet")
 
 
+def preview_in_the_app(folder: Path) -> list[float]:
+    """The seconds of a new server's previews, each of another item and as the page asks for it."""
+    import httpx
+
+    command = [Path(sys.executable).with_name("adtarget"), "serve", "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(word for word in server.stdout.readline().split() if "://" in word).rstrip(".")
+            client, seconds = httpx.Client(base_url=address, headers={"X-Live": "1"}, timeout=600, trust_env=False), []
+            for item in range(7, 1, -1):
+                started = time.perf_counter()
+                page = client.post("/audience", data={"source": "items", "items": f"Item {item}", "k": 10_000})
+                seconds.append(time.perf_counter() - started)
+                assert f"the likeliest buyers of Item {item}" in page.text
+            return seconds
+        finally:
+            server.terminate()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", type=float, default=1)
@@ -80,8 +103,13 @@ def main() -> None:
             "The rest of the first run", size, "adtarget", bench.adtarget("run"), "item model, a campaign, report"
         )
         print_row("Preview a campaign", size, "adtarget", bench.adtarget("preview", "new", "--items", "Item 2"))
+        first, *later = preview_in_the_app(bench.folder)
         bench.configure(ORDERS + CAMPAIGN.format("Item 1") + CAMPAIGN.format("Item 2"))
-        print_row("Run with one more campaign", size, "adtarget", bench.adtarget("run"))
+        print_row("Run with one more campaign", size, "adtarget", run := bench.adtarget("run"))
+        usual = statistics.median(later)
+        print(
+            f"\nA preview in the app: {usual:.2f} s, {usual / run.seconds:.2f} of that run. Its first: {first:.1f} s."
+        )
 
 
 if __name__ == "__main__":

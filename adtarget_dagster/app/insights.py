@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from adtarget_dagster import charts
-from adtarget_dagster.app.choices import Attribute, read_attributes, read_traits
+from adtarget_dagster.app.choices import Attribute, Kind, read_attributes, read_traits
 from adtarget_dagster.audiences.barring import REASONS
 from adtarget_dagster.preview import Preview, Trial
+from adtarget_dagster.warehouse.engine import DuckDBEngine
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
 
@@ -60,15 +61,19 @@ def insights_of(trial: Trial) -> Insights:
     if preview.members.empty:
         return Insights(preview, barred, [], {}, warnings)
     trial.has("people")
-    members = "select user_id from audiences where campaign = $name"
-    trial.db.execute(f"create temp table members_known as from people where user_id in ({members})", {"name": name})
     attributes = read_attributes(trial.plan)
-    traits = sorted(_traits(trial, attributes, len(preview.members)), key=lambda trait: -trait.effect)
+    kinds = {
+        column: each.kind for column, each in attributes.items() if each.kind != "date" and column not in _FORECASTS
+    }
+    columns = [*kinds, *{"p_purchase"} & attributes.keys()]
+    DuckDBEngine(trial.db).stage("members_known", query("app/members_known", campaign=name, columns=columns))
+    traits = sorted(_traits(trial, attributes, kinds, len(preview.members)), key=lambda trait: -trait.effect)
     return Insights(preview, barred, traits[:_TRAITS], dict(_curves(trial, preview)), warnings)
 
 
-def _traits(trial: Trial, attributes: Mapping[str, Attribute], members: int) -> Iterator[Trait]:
-    kinds = {column: each.kind for column, each in attributes.items() if column not in _FORECASTS}
+def _traits(
+    trial: Trial, attributes: Mapping[str, Attribute], kinds: Mapping[str, Kind], members: int
+) -> Iterator[Trait]:
     found: dict[str, list[Trait]] = {column: [] for column in kinds}
     for column, value, mean, _ in read_traits(trial.db, "members_known", kinds):
         attribute = attributes[column]

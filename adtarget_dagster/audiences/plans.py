@@ -27,7 +27,8 @@ def plan_campaigns(build: Build, campaigns: Sequence[Campaign], has_network: boo
     has_orders, refused, counts = build.has("customers"), refused_campaigns(build.db), read_counts(build)
     from_orders = [each for each in campaigns if has_orders and each.uses_orders(has_network)]
     about_items = [each.name for each in from_orders if each.is_about_items]
-    totals = query("audiences/campaign_totals", columns=columns, has=build.has, about_items=about_items)
+    kinds = {"about_items": about_items, "only_items": len(about_items) == len(campaigns)}
+    totals = query("audiences/campaign_totals", columns=columns, has=build.has, **kinds)
     by_name = {row["campaign"]: row for row in build.engine.fetch(totals).to_pylist()}
     items = dict(build.engine.fetch_rows(query("audiences/item_counts"))) if about_items else {}
     empty: dict[str, Any] = dict.fromkeys(build.schema) | {"members": 0, "held_out": 0, "members_scored": 0}

@@ -29,7 +29,9 @@ class Purchases(NamedTuple):
     @classmethod
     def read(cls, db: DuckDBPyConnection, table: str = "purchases") -> Self:
         columns = "user_key, item_key, days_ago, cast(coalesce(amount, 0) as float)"
-        return cls(*db.sql(f"select {columns} from {table}").fetchnumpy().values())
+        return cls(
+            *db.sql(f"select {columns} from {table} order by user_key, item_key, days_ago desc").fetchnumpy().values()
+        )
 
     def before(self, days_back: int) -> "Purchases":
         """Those before an earlier cutoff, with their days counted from it."""

@@ -20,14 +20,16 @@ with totals as (
             round(avg(ecpm), 6) as ecpm,
             count(predicted_ctr) as members_scored,
         {% endif %}
-        {% if has("customers") %}
+        {% if only_items %}
+            round(sum(score), 2) as expected_buyers,
+        {% elif has("customers") %}
             {% set about_items = "campaign in (" ~ ([""] + about_items) | value ~ ")" %}
             round(sum(if({{ about_items }}, score, p_purchase)), 2) as expected_buyers,
             round(sum(if({{ about_items }}, null, expected_spend)), 2) as expected_spend,
         {% endif %}
         round(avg(score), 9) as mean_score
     from audiences
-    {% if has("customers") %}
+    {% if has("customers") and not only_items %}
         left join customers on audiences.user_id = customers.user_id
     {% endif %}
     group by campaign

@@ -1,55 +1,63 @@
 -- One row for each id of each person who may be advertised to. Records that share an address or a number have one
 -- `place` between them, and none if any is barred. Reads eligibility, persons, identities and customers.
-with records as (
+with people as (
     select
         eligibility.user_id,
         {% if has("persons") %}
             coalesce(persons.person, eligibility.user_id) as place,
+            persons.person is not null as has_twins
         {% else %}
             eligibility.user_id as place,
+            false as has_twins
         {% endif %}
-        eligibility.barred_because is not null as is_out
     from eligibility
     {% if has("persons") %}
         left join persons on eligibility.user_id = persons.user_id
+        anti join (
+            select twins.person
+            from persons as twins
+            inner join eligibility as judged on twins.user_id = judged.user_id
+            where judged.barred_because is not null
+        ) as barred on persons.person = barred.person
     {% endif %}
-),
-
-people as (
-    select
-        user_id,
-        place
-    from records
-    {% if has("persons") %}
-        qualify not bool_or(is_out) over (partition by place)
-    {% else %}
-        where not is_out
-    {% endif %}
+    where eligibility.barred_because is null
 ),
 
 ids as (
     select
         user_id,
         user_id as person,
-        place
+        place,
+        has_twins as is_shared
     from people
     {% if has("identities") %}
         union all
         select
             identities.alias as user_id,
             identities.user_id as person,
-            people.place
+            people.place,
+            true as is_shared
         from identities
         inner join people on identities.user_id = people.user_id
         where not identities.shared
     {% endif %}
 ),
 
-numbered as (
+numbered as materialized (
     select
         *,
         row_number() over (order by user_id, person) - 1 as id_key
     from ids
+),
+
+-- Most people have one id, which is its own place.
+shared_places as (
+    select
+        place,
+        min(id_key) as id_key
+    from numbered
+    where place in (select others.place from numbered as others where others.is_shared)
+    group by place
 )
 
 select
@@ -61,12 +69,9 @@ select
     {% else %}
         -1 as user_key,
     {% endif %}
-    {% if has("persons") or has("identities") %}
-        min(numbered.id_key) over (partition by numbered.place) as place
-    {% else %}
-        numbered.id_key as place
-    {% endif %}
+    coalesce(shared_places.id_key, numbered.id_key) as place
 from numbered
+left join shared_places on numbered.place = shared_places.place
 {% if has("customers") %}
     left join (
         select

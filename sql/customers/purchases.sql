@@ -12,4 +12,5 @@ inner join keys on order_lines.user_id = keys.user_id
 inner join items on coalesce(order_lines.item, order_lines.category) = items.item
 where order_lines.is_purchase and order_lines.day < {{ as_of | value }}
 group by keys.user_key, items.item_key, order_lines.day
-order by keys.user_key asc, items.item_key asc, days_ago desc
+-- By item, so that reading a campaign's items skips the rest of the file.
+order by items.item_key asc, keys.user_key asc, days_ago desc

@@ -14,4 +14,3 @@ select
     purchases.amount
 from purchases
 inner join sampled on purchases.user_key = sampled.user_key
-order by sampled.new_key asc, purchases.item_key asc, purchases.days_ago desc
