@@ -71,5 +71,6 @@ class _Overlay(Warehouse):
 
     def commit(self, partition: Partition, manifest: Manifest) -> None:
         """Nothing here has to outlive a power cut, or has another reader."""
+        self._current(partition).unlink(missing_ok=True)  # writing over a file makes some file systems flush it
         self._current(partition).write_text(manifest.to_json(), encoding="utf-8")
         self._remove_old_versions(partition, 0)

@@ -6,6 +6,7 @@ The orders are generated: 10 million lines of a million customers over two years
 """
 
 import argparse
+import shutil
 import statistics
 import subprocess
 import sys
@@ -99,13 +100,23 @@ def main() -> None:
         bench.configure(ORDERS + CAMPAIGN.format("Item 1"))
         print_row("Forecast each customer", size, "pandas, BG/NBD", bench.python(__file__, "peer"))
         print_row("Forecast each customer", size, "adtarget", bench.adtarget("run", "customers"))
+        for state in bench.folder.glob(".adtarget*"):
+            shutil.rmtree(state)
+        whole = bench.adtarget("run")
+        print_row("The whole first run", size, "adtarget", whole, "with the item model, a campaign and the report")
         print_row(
-            "The rest of the first run", size, "adtarget", bench.adtarget("run"), "item model, a campaign, report"
+            "Preview a campaign",
+            size,
+            "adtarget",
+            bench.adtarget("preview", "new", "--items", "Item 2"),
+            "by the command",
         )
-        print_row("Preview a campaign", size, "adtarget", bench.adtarget("preview", "new", "--items", "Item 2"))
         first, *later = preview_in_the_app(bench.folder)
         bench.configure(ORDERS + CAMPAIGN.format("Item 1") + CAMPAIGN.format("Item 2"))
-        print_row("Run with one more campaign", size, "adtarget", run := bench.adtarget("run"))
+        run = bench.adtarget("run")
+        print_row(
+            "Run with one more campaign", size, "adtarget", run, f"{run.seconds / whole.seconds:.2f} of the first run"
+        )
         usual = statistics.median(later)
         print(
             f"\nA preview in the app: {usual:.2f} s, {usual / run.seconds:.2f} of that run. Its first: {first:.1f} s."

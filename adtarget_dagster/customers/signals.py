@@ -56,7 +56,7 @@ class Shop(NamedTuple):
     def signals(self, sets: np.ndarray, *, allow_sensitive: bool = False) -> Signals:
         """`sets` has a row for each item and a column for each set, with 1 where the item is in the set."""
         baskets, others = self.baskets, (1 - sets) * (allow_sensitive | ~self.catalogue.sensitive)[:, None]
-        bought = self.purchases.where(sets.any(axis=1)[self.purchases.item])
+        bought = self.purchases.where(sets.sum(axis=1)[self.purchases.item] > 0)
         buyers, buyer_rows = np.unique(bought.user), np.full(len(baskets.idle), -1, np.int32)
         buyer_rows[buyers] = np.arange(len(buyers))
         pairs = Pairs(bought._replace(user=buyer_rows[bought.user]), (len(buyers) + 1, len(sets)), self.horizon)

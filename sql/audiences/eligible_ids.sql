@@ -1,6 +1,25 @@
 -- One row for each id of each person who may be advertised to. Records that share an address or a number have one
 -- `place` between them, and none if any is barred. Reads eligibility, persons, identities and customers.
-with people as (
+with
+{% if has("persons") %}
+    barred as (
+        select persons.person
+        from persons
+        inner join eligibility on persons.user_id = eligibility.user_id
+        where eligibility.barred_because is not null
+    ),
+{% endif %}
+
+{% if has("customers") %}
+    buyers as (
+        select
+            user_id,
+            row_number() over (order by user_id) - 1 as user_key
+        from customers
+    ),
+{% endif %}
+
+people as (
     select
         eligibility.user_id,
         {% if has("persons") %}
@@ -13,12 +32,7 @@ with people as (
     from eligibility
     {% if has("persons") %}
         left join persons on eligibility.user_id = persons.user_id
-        anti join (
-            select twins.person
-            from persons as twins
-            inner join eligibility as judged on twins.user_id = judged.user_id
-            where judged.barred_because is not null
-        ) as barred on persons.person = barred.person
+        anti join barred on persons.person = barred.person
     {% endif %}
     where eligibility.barred_because is null
 ),
@@ -56,7 +70,11 @@ shared_places as (
         place,
         min(id_key) as id_key
     from numbered
-    where place in (select others.place from numbered as others where others.is_shared)
+    where
+        place in (
+            select others.place from numbered as others
+            where others.is_shared
+        )
     group by place
 )
 
@@ -73,11 +91,6 @@ select
 from numbered
 left join shared_places on numbered.place = shared_places.place
 {% if has("customers") %}
-    left join (
-        select
-            user_id,
-            row_number() over (order by user_id) - 1 as user_key
-        from customers
-    ) as buyers on numbered.user_id = buyers.user_id
+    left join buyers on numbered.user_id = buyers.user_id
 {% endif %}
 order by numbered.id_key

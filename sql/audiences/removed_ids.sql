@@ -6,4 +6,4 @@ semi join rule_removals
     on
         rule_removals.campaign = {{ campaign | value }}
         and rule_removals.rule = {{ rule | value }}
-        and rule_removals.user_id = eligible_ids.{{ "person" if rule == "removed_by_where" else "user_id" }}
+        and eligible_ids.{{ "person" if rule == "removed_by_where" else "user_id" }} = rule_removals.user_id
