@@ -1,8 +1,10 @@
 """Trying a campaign: the code of a run, on tables that are thrown away. No list, arm or removal changes."""
 
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING, Any
@@ -14,7 +16,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings, validate_settings
 from adtarget_dagster.settings.campaigns import SOURCES, Campaign, choosing_order, chosen_before
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config, reusing
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query, quote_value
 
@@ -43,12 +45,10 @@ class Preview:
 class Trial:
     """One campaign's tables, as a run would build them."""
 
-    def __init__(self, plan: Plan, name: str, project: Project, db: "DuckDBPyConnection") -> None:
-        self.plan, self.db, self._project = plan, db, project
-        self.campaign = next(each for each in plan.settings.campaigns if each.name == name)
-        self._refresher = Refresher(plan, connection=self._connect)  # never entered, so nothing is published
+    def __init__(self, refresher: Refresher, name: str, project: Project, db: "DuckDBPyConnection") -> None:
+        self.plan, self.db, self._refresher, self._project = refresher.plan, db, refresher, project
+        self.campaign = next(each for each in self.plan.settings.campaigns if each.name == name)
         self._attached: set[str] = set()
-        self._refresher.refresh("campaign_plans")
 
     def has(self, table: str) -> bool:
         """Is the table configured? If so, it is now up to date, and a view in `db`."""
@@ -70,15 +70,6 @@ class Trial:
         [row] = self.rows("campaign_plans").to_arrow_table().to_pylist()
         return Preview(row, members, [item for (item,) in items], dict(overlap))
 
-    def _connect(self) -> "DuckDBPyConnection":
-        """A cursor has its own temporary tables. Starting DuckDB for each build would be a sixth of the time."""
-        from duckdb import NotImplementedException
-
-        try:
-            return self.db.cursor().execute("reset temp_directory")
-        except NotImplementedException:  # a build has spilled, after which no other can be given its own folder
-            return connect(duckdb_config(self.plan.settings.compute))
-
     def _attach(self, source: Project, table: str, view: str) -> bool:
         if manifest := source.warehouse.manifest(Partition(table)):
             DuckDBEngine(self.db).attach(view, source.warehouse.parquet(Partition(table), manifest), manifest.schema)
@@ -99,11 +90,15 @@ class Previewer:
         settings = _only_with(_with_campaign(plan, name, changes), name)
         needs_ads = any(each.variant for each in settings.campaigns)
         tables = [table for table in plan.declared.values() if needs_ads or table.name not in _AD_TABLES]
-        with self._turn, self._project.warehouse.lock(DRAFTS), connect(duckdb_config(settings.compute)) as db:
-            trial = Plan(self._draft.open(), settings, tables)
-            if "campaign_plans" not in trial.tables:
+        # Starting DuckDB for each of its small builds would be a sixth of the time.
+        start, threads = partial(connect, duckdb_config(settings.compute)), settings.compute.threads or os.cpu_count()
+        with self._turn, self._project.warehouse.lock(DRAFTS), reusing(start, threads=threads or 1) as cursor:
+            refresher = Refresher(Plan(self._draft.open(), settings, tables), connection=cursor)
+            if "campaign_plans" not in refresher.plan.tables:
                 raise UserError(f"'{name}' has nobody to choose from. Add an [orders] or a [social] section.")
-            yield Trial(trial, name, self._project, db)
+            refresher.refresh("campaign_plans")  # it is never entered, so nothing is published
+            with cursor() as db:
+                yield Trial(refresher, name, self._project, db)
 
     def close(self) -> None:
         with self._turn, self._project.warehouse.lock(DRAFTS):
