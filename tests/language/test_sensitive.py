@@ -2,9 +2,10 @@ from itertools import product
 from unittest.mock import Mock, patch
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
-from adtarget_dagster.audiences.choice import ChosenMember, Selection
+from adtarget_dagster.audiences.choice import Selection
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language import sensitive
 from adtarget_dagster.language.encoder import Encoder
@@ -96,8 +97,8 @@ def test_a_reason_quotes_no_word_that_is_sensitive_by_its_meaning_alone():
     screen = Screen([], Encoder())
     reasons = [explain(["cycling"], ["gravel", word], 2) for word in ("saddles", "relapse")]
     assert screen.words.topic_of(reasons[1]) is None
-    shown = Selection(Mock(), [], screen, "", 0)._discreet([ChosenMember("u", 1, reason) for reason in reasons])
-    assert [member.reason for member in shown] == [reasons[0], "Close to the brief"]
+    shown = Selection(Mock(), [], screen, "", 0)._discreet(pa.table({"reason": reasons}))
+    assert shown["reason"].to_pylist() == [reasons[0], "Close to the brief"]
 
 
 def test_a_model_that_cannot_tell_the_examples_apart_is_refused():
