@@ -89,6 +89,14 @@ def test_a_user_who_turns_abnormal_on_the_tested_day_is_judged_with_the_same_fea
     pd.testing.assert_frame_equal(*found, rtol=1e-12)
 
 
+def test_days_long_apart_are_tested_and_a_lone_last_day_is_not_swept(project):
+    log = make_log(days=30, rows=100)
+    lay_out(project, log[log.timestamp.dt.day.isin([1, 2, 30])], SETTINGS + "sweep_trees = [5]")
+    project.build("ctr_metrics", "ctr_sweep")
+    assert list(project.query("select distinct day(day) as day, impressions from ctr_metrics").iloc[0]) == [2, 100]
+    assert "Nothing was swept" in project.outcome("ctr_sweep").summary
+
+
 def test_one_more_day_encodes_trains_and_judges_only_that_day(project):
     lay_out(project, LOG[~LAST]).build("ctr_metrics")
     built = lay_out(project, LOG).build("ctr_metrics")

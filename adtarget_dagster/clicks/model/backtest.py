@@ -44,7 +44,7 @@ class Backtest:
         shrinkage = max(1, -(-len(layout.pairs) // _PAIRS_THAT_FIT))
         drawn = pool.submit(draw_judged, Rows(self._day, fields), MAX_JUDGED_ROWS // shrinkage, seed)
         room = min(MAX_BASELINE_ROWS // shrinkage, options.max_rows)
-        self.week = read_window(week, fields, max_rows=room, seed=seed, pool=pool)
+        self.week = read_window(week or {day: self._day[:0]}, fields, max_rows=room, seed=seed, pool=pool)
         self._is_judged = drawn.result() & ~is_abnormal(build, self._day)
         self.judged = Rows(take_rows(self._day, np.flatnonzero(self._is_judged)), fields)
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ class Keys:
     shares: np.ndarray | None = None
 
     @classmethod
-    def of(cls, cells: pa.ChunkedArray, separator: str | None = None) -> Self:
+    def of(cls, cells: pa.ChunkedArray, separator: str | None = None) -> "Keys":
         """Hash text cells. A missing one is the same as an empty one. Unsigned numbers are keys already."""
         if cells.type == pa.uint64():
             return cls(cells.to_numpy())

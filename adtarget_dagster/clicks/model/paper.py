@@ -96,7 +96,7 @@ def hybrid_log_odds(
     starts = np.arange(0, places.size + 1, grown, dtype=np.int32)
     one_hot = csr_array((np.ones(places.size, np.float32), places.ravel(), starts), shape=(known, grown * 2**depth))
     # The leaves were grown on these very rows, so only a strong penalty keeps the regression from overfitting.
-    regression = _regress(one_hot, features.clicked, inverse_penalty=0.25 / grown, tolerance=1e-3)
+    regression = _regress(one_hot, features.clicked, LogisticRegression(C=0.25 / grown, tol=1e-3))
     tested = [each[known:] for each in columns]
     hybrid = np.full(len(tested[0]), regression.intercept_[0], float)
     for weights, reached in zip(regression.coef_.reshape(grown, -1), forest.leaves(tested), strict=True):
@@ -108,14 +108,14 @@ def regression_log_odds(rows: Rows, clicked: np.ndarray) -> np.ndarray:
     """The tested rows' log odds from a logistic regression on the fields and the hour."""
     keys = [*(rows.keys(field.column) for field in rows.fields), Keys(rows.times % DAY // HOUR)]
     one_hot = hstack([each.one_hot()[1] for each in keys], format="csr", dtype=float)
-    regression = _regress(one_hot[: len(clicked)], clicked, inverse_penalty=0.1, tolerance=1e-4)
+    regression = _regress(one_hot[: len(clicked)], clicked, LogisticRegression(C=0.1, solver="newton-cg"))
     return regression.decision_function(one_hot[len(clicked) :])
 
 
-def _regress(one_hot: csr_array, clicked: np.ndarray, inverse_penalty: float, tolerance: float) -> LogisticRegression:
+def _regress(one_hot: csr_array, clicked: np.ndarray, regression: LogisticRegression) -> LogisticRegression:
     # BLAS adds up in another order with more threads. That limit and the filter hold for the whole process.
     with _ONE_REGRESSION, threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return LogisticRegression(C=inverse_penalty, tol=tolerance).fit(one_hot, clicked)
+        return regression.fit(one_hot, clicked)
 
 
 def _historical_ctr(

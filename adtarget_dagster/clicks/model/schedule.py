@@ -23,8 +23,9 @@ def model_days(options: ClickModel, log_days: Sequence[date]) -> list[date]:
 
 
 def encoded_days(options: ClickModel, log_days: Sequence[date]) -> list[date]:
-    """The days that those models may learn from, which include the tested ones."""
+    """The days that those models may learn from, and the tested ones."""
     wanted = {day - back * _DAY for day in model_days(options, log_days) for back in range(MAX_TRAINING_DAYS)}
+    wanted.update(tested_days(options, log_days))
     return [day for day in log_days if day in wanted]
 
 

@@ -28,17 +28,20 @@ def read_window(
     normal, clicked, impressions, clicks = {}, {}, 0, 0
     for day in sorted(days, reverse=True):
         is_normal = ~days[day]["abnormal"].to_numpy()
-        shown = np.count_nonzero(is_normal)
+        shown = int(np.count_nonzero(is_normal))
         if (max(days) - day).days >= WINDOW_DAYS and impressions + shown > max_rows:
             break
         normal[day], clicked[day] = is_normal, days[day]["clicked"].to_numpy().astype(bool)
-        impressions, clicks = impressions + shown, clicks + np.count_nonzero(clicked[day] & is_normal)
+        impressions, clicks = impressions + shown, clicks + int(np.count_nonzero(clicked[day] & is_normal))
     click_share, other_share = shares_to_keep(clicks, impressions - clicks, max_rows)
 
     def draw(day: date) -> np.ndarray:
         keys = days[day]["impression_key"].to_numpy().view(np.uint64)
         # A lot from 0 to 1 that is the same in every run. Those of neighbouring keys lie far apart.
-        lots = combine(keys, np.random.default_rng([seed, day.toordinal()]).integers(2**64, dtype=np.uint64)) / 2**64
+        lots = (
+            combine(keys, np.random.default_rng([seed, day.toordinal()]).integers(2**64, size=1, dtype=np.uint64))
+            / 2**64
+        )
         [kept] = (
             normal[day] & (clicked[day] & (lots <= click_share) | ~clicked[day] & (lots <= other_share))
         ).nonzero()
