@@ -15,7 +15,7 @@ from adtarget_dagster.interests.matrices import Flags, Floats, Ints
 HIDDEN_UNITS = 32
 BATCH = 128
 EPOCHS = 6
-STEPS = 100, 1000
+STEPS = 400, 1000
 LEARNING_RATE = 0.01
 DECAY = 20.0  # the weight penalty, against the loss summed over all choices
 IMPOSSIBLE = np.float32(-1e4)

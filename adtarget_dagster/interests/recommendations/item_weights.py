@@ -35,13 +35,19 @@ class ItemWeights:
     def fit(cls, follows: Follows, seed: int, pool: Executor) -> "ItemWeights":
         profiles = m.tfidf(follows.matrix)
         factors = pool.submit(m.column_factors, profiles, FACTORS, seed)
-        held = m.binary(strongest_per_row(profiles, MAX_FOLLOWS))
-        sizes, followers, items = m.row_sizes(held), m.column_sizes(held), np.arange(held.shape[1])
-        by_user = m.rescale(held, rows=m.damping(sizes / sizes[sizes > 0].mean(), 0.25))
-        by_item = m.transposed(by_user)
+        held, items = rarest_follows(profiles), np.arange(len(follows.items))
+        sizes, followers = m.row_sizes(held), m.column_sizes(held)
         categories = m.tfidf(follows.levels[1].of_item) if len(follows.levels) > 1 else None
+        # In a long tail, most items have one follower. Unless they have a category too, they tell nothing of others.
+        is_telling = (
+            (followers > 1) | (len(items) <= EXACT_ITEMS) | (categories is not None and m.row_sizes(categories) > 0)
+        )
+        by_user = m.rescale(
+            m.binary(m.rescale(held, columns=is_telling)), rows=m.damping(sizes / sizes[sizes > 0].mean(), 0.25)
+        )
+        by_item, telling = m.transposed(by_user), items[is_telling]
         together = _strongest_pairs(by_item, by_user, pool)
-        kept = int(np.clip(LOOKUPS // max(held.nnz, 10 * len(items)), *WEIGHTS_KEPT))
+        kept = int(np.clip(LOOKUPS // max(held.nnz, 10 * len(telling)), *WEIGHTS_KEPT))
 
         def solve(core: Ints) -> tuple[Sparse, Sparse]:
             block = np.concatenate([core, _context(together, core)])
@@ -51,9 +57,10 @@ class ItemWeights:
                 gram += CATEGORY_WEIGHT * _gram(categories[block])
             return plain, _largest(ease(gram, RIDGE + 0.25 * followers[block])[: len(core)], kept, block, len(items))
 
-        cores = [items] if len(items) <= EXACT_ITEMS else _related_groups(factors.result(), items)
-        order, solved = np.argsort(np.concatenate(cores)), pool.map(solve, cores)
-        plain, enriched = (sparse.vstack(rows, format="csr")[order] for rows in zip(*solved, strict=True))
+        cores = [telling] if len(telling) <= EXACT_ITEMS else _related_groups(factors.result(), telling)
+        order, solved = np.argsort(np.concatenate([*cores, items[~is_telling]])), pool.map(solve, cores)
+        empty = Sparse((len(items) - len(telling), len(items)), dtype=np.float32)
+        plain, enriched = (sparse.vstack([*rows, empty], format="csr")[order] for rows in zip(*solved, strict=True))
         return cls(together, plain, enriched, factors.result())
 
     def sources(self) -> Sparse:
@@ -61,26 +68,35 @@ class ItemWeights:
         return strongest_per_row(m.transposed(self.ease), SOURCES_KEPT)
 
 
+def rarest_follows(profiles: Sparse) -> Sparse:
+    """The follows that are learned from, given their TF-IDF weights."""
+    return m.binary(strongest_per_row(profiles, MAX_FOLLOWS))
+
+
 def ease(gram: Floats, ridge: Floats | float) -> Floats:
     """The ridge regression of each item on all the others, in closed form."""
-    penalised = gram.copy()
-    penalised[np.diag_indices_from(gram)] += ridge
-    weights = _inverse(penalised)
+    weights = gram.copy()
+    weights[np.diag_indices_from(gram)] += ridge
+    _invert(weights)
     weights /= -weights.diagonal()
     np.fill_diagonal(weights, 0)
     return weights
 
 
-def _inverse(matrix: Floats) -> Floats:
-    """Of a positive definite matrix, by halves. SciPy's holds the interpreter's lock, and NumPy's is much slower."""
+def _invert(matrix: Floats) -> None:
+    """A positive definite matrix, in place and by halves. SciPy would block the other threads, and NumPy is slow."""
     if len(matrix) <= SMALL_MATRIX:
-        return np.linalg.inv(matrix)
+        matrix[:] = np.linalg.inv(matrix)
+        return
     half = len(matrix) // 2
-    first, between = _inverse(matrix[:half, :half]), matrix[:half, half:]
-    slopes = first @ between
-    second = _inverse(matrix[half:, half:] - between.T @ slopes)
-    across = -slopes @ second
-    return np.block([[first - across @ slopes.T, across], [across.T, second]])
+    first, across, second = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
+    _invert(first)
+    slopes = first @ across
+    second -= across.T @ slopes
+    _invert(second)
+    np.negative(slopes @ second, out=across)
+    first -= across @ slopes.T
+    matrix[half:, :half] = across.T
 
 
 def _gram(rows: Sparse) -> Floats:

@@ -1,13 +1,10 @@
 """Why each recommendation was made, in words."""
 
-from functools import cache
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adtarget_dagster.interests.follows import Follows
-from adtarget_dagster.interests.matrices import NONE, Ints
+from adtarget_dagster.interests.matrices import NONE, Floats, Ints
 from adtarget_dagster.interests.recommendations.level_model import LevelModel
 
 TELLING_LIFT = 1.2  # below it, a rule says no more than that its conclusion is popular
@@ -16,14 +13,12 @@ TELLING_LIFT = 1.2  # below it, a rule says no more than that its conclusion is 
 class Reasons:
     """Each method takes users and a row of recommendations for each, and returns a text for every cell, row by row."""
 
-    def __init__(self, follows: Follows, names: list[str], communities: Ints, levels: list[LevelModel]) -> None:
+    def __init__(self, names: list[str], communities: Ints, levels: list[LevelModel]) -> None:
         self._levels, self._communities = levels, communities % (len(names) + 1)
-        self._names = [level.names.tolist() for level in follows.levels]
-        self._items = pa.array(self._names[0], pa.string())
+        self._names = [pa.array(model.level.names.tolist(), pa.string()) for model in levels]
         self._popular = pa.array([*(f"Popular in {name}" for name in names), "Popular with all users"])
         self._typical = pa.array([*(f"A typical member of {name}" for name in names), "A typical user"])
-        self._where = [*(f"In {name}, " for name in names), ""]
-        self._rule_text = cache(self._word_rule)
+        self._where = pa.array([*(f"In {name}, " for name in names), ""])
 
     def for_interests(self, users: Ints, level: int, interests: Ints, causes: Ints | None, prefix: str) -> pa.Array:
         """A telling rule if one applies, else `prefix` and the item in `causes`, else popularity."""
@@ -34,24 +29,32 @@ class Reasons:
         texts = self._popular.take(self._communities[users].repeat(interests.shape[1]))
         if causes is not None:
             ruled[ruled] = model.rules.lift[rules[ruled]] >= TELLING_LIFT
-            texts = pc.coalesce(self._naming(prefix, causes, ""), texts)
-        worded = pa.array([self._rule_text(level, rule) for rule in rules[ruled].tolist()], pa.string())
-        return pc.replace_with_mask(texts, ruled.ravel(), worded)
+            texts = pc.coalesce(_joined(prefix, _take(self._names[0], causes)), texts)
+        return pc.replace_with_mask(texts, ruled.ravel(), self._worded(level, rules[ruled]))
 
     def for_users(self, users: Ints, counts: Ints, rarest: Ints) -> pa.Array:
         """Both users follow `counts` items, of which one is the `rarest`."""
-        distinct, places = np.unique_inverse(counts.ravel())
-        more = pa.array([f" and {count - 1} more of the same" if count > 1 else "" for count in distinct.tolist()])
+        more = pc.if_else(counts.ravel() > 1, _joined(" and ", _digits(counts - 1), " more of the same"), "")
         typical = self._typical.take(self._communities[users].repeat(counts.shape[1]))
-        return pc.coalesce(self._naming("Also follows ", rarest, more.take(places)), typical)
+        return pc.coalesce(_joined("Also follows ", _take(self._names[0], rarest), more), typical)
 
-    def _naming(self, before: str, items: Ints, after: pa.Array | str) -> pa.Array:
-        """Null where the item is `NONE`."""
-        names = self._items.take(pa.array(items.ravel(), mask=items.ravel() == NONE))
-        return pc.binary_join_element_wise(before, names, after, "")
-
-    def _word_rule(self, level: int, rule: int) -> str:
+    def _worded(self, level: int, rules: Ints) -> pa.Array:
         book, verb = self._levels[level].rules, "are into" if level else "follow"
-        interests = " and ".join(self._names[level][each] for each in book.antecedent[rule] if each != NONE)
-        share = f"{self._where[book.community[rule]]}{book.confidence[rule]:.0%}"
-        return f"{share} of those who {verb} {interests} {verb} this too"
+        names = (_take(self._names[level], column) for column in book.antecedent[rules].T)
+        interests = pc.binary_join_element_wise(*names, " and ", null_handling="skip")
+        where, share = self._where.take(book.community[rules] % len(self._where)), _digits(100 * book.confidence[rules])
+        return _joined(where, share, f"% of those who {verb} ", interests, f" {verb} this too")
+
+
+def _take(texts: pa.Array, places: Ints) -> pa.Array:
+    """Null for `NONE`."""
+    return texts.take(pa.array(places.ravel(), mask=places.ravel() == NONE))
+
+
+def _digits(numbers: Ints | Floats) -> pa.Array:
+    return pa.array(np.rint(numbers).astype(int).ravel()).cast(pa.string())
+
+
+def _joined(*parts: pa.Array | str) -> pa.Array:
+    """Null where any part is."""
+    return pc.binary_join_element_wise(*parts, "")

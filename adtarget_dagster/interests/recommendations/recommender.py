@@ -77,7 +77,7 @@ class Recommender:
 
     def tables(self) -> Iterator[pa.Table]:
         """The rows of one batch of users after another."""
-        reasons, typical = Reasons(self._follows, self._names, self._communities, self.levels), self._typical_members()
+        reasons, typical = Reasons(self._names, self._communities, self.levels), self._typical_members()
 
         def recommend(users: Ints) -> pa.Table:
             neighbours = self.neighbours.nearest(users, NEIGHBOURS)
@@ -103,28 +103,29 @@ class Recommender:
             tables.append(self._rows(users, "category", model.level.names, categories, scores, texts))
         return tables
 
-    def _like_minded(self, users: Ints, nearest: Ints, typical: Sparse, reasons: Reasons) -> pa.Table:
+    def _like_minded(self, users: Ints, nearest: Ints, typical: Ints, reasons: Reasons) -> pa.Table:
         """The nearest users by exact cosine and then, if those run out, typical members of the community."""
-        follows, profiles, width = self._follows, self.neighbours.profiles, len(self._follows.users)
-        themselves = m.incidence(np.arange(len(users)), users, (len(users), width))
-        order = np.broadcast_to(np.arange(nearest.shape[1], 0.0, -1), nearest.shape)
-        offered = Product.of(m.spread(nearest, order, width) + typical[self._communities[users]])
-        shortlist, _ = offered.best(RESCORED * self._count, without=themselves + follows.followed_users[users])
+        follows, profiles = self._follows, self.neighbours.profiles
+        offered = np.hstack([nearest, typical[self._communities[users]]])
+        offered[offered == users[:, None]] = NONE
+        order = np.append(np.arange(NEIGHBOURS, 0, -1), np.linspace(0.5, 0.1, TYPICAL_MEMBERS))
+        ranking = Product.of(m.spread(offered, np.broadcast_to(order, offered.shape), len(follows.users)))
+        shortlist, _ = ranking.best(RESCORED * self._count, without=follows.followed_users[users])
         common = overlaps(profiles[users], profiles, shortlist)
         places = np.argsort(-common.dots, axis=1, kind="stable")[:, : self._count]
         others, cosines, counts, rarest = (np.take_along_axis(each, places, axis=1) for each in (shortlist, *common))
         texts = reasons.for_users(users, counts, rarest)
         return self._rows(users, "user", follows.users, others, cosines.clip(max=1), texts)
 
-    def _typical_members(self) -> Sparse:
-        """Communities x users: those nearest to the community's mean profile, scored below 1."""
+    def _typical_members(self) -> Ints:
+        """For each community, and last for all users, those who are nearest to its mean profile."""
         profiles, rows = self.neighbours.profiles, []
         for community in [*range(len(self._names)), NONE]:
-            members = (self._communities == community) | (community == NONE)
-            closeness = profiles @ (members @ profiles / members.sum())
-            rows.append(m.best((closeness * members / 2)[None], TYPICAL_MEMBERS))
-        users, scores = map(np.concatenate, zip(*rows, strict=True))
-        return m.spread(users, scores, profiles.shape[0])
+            members = np.flatnonzero((self._communities == community) | (community == NONE))
+            own = profiles[members]
+            [places], _ = m.best((own @ own.sum(axis=0))[None], TYPICAL_MEMBERS)
+            rows.append(np.append(members, NONE)[places])
+        return np.stack(rows)
 
     def _rows(
         self, users: Ints, kind: str, names: pd.Index, values: Ints, scores: Floats, reasons: pa.Array

@@ -7,12 +7,11 @@ import numpy as np
 from adtarget_dagster.interests import matrices as m
 from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.matrices import Floats, Ints, Sparse
-from adtarget_dagster.interests.recommendations.item_weights import ItemWeights
+from adtarget_dagster.interests.recommendations.item_weights import ItemWeights, rarest_follows
 from adtarget_dagster.interests.recommendations.neighbours import Neighbours
 from adtarget_dagster.interests.recommendations.products import Product, overlaps
 
 FEWEST_CANDIDATES, CANDIDATES = 32, 64  # between these, a third of the catalogue
-OFFERS = 2
 NEIGHBOURS = 80
 FAMOUS_ITEMS = 200
 CATEGORY_LEVELS = 2
@@ -37,9 +36,11 @@ class FollowSignals:
         self._sizes, followers = m.row_sizes(follows.matrix), m.column_sizes(follows.matrix)
         self._fame, self._dampings = np.log1p(followers, dtype=np.float32), [m.damping(followers, p) for p in (1, 0.5)]
         self._famous = m.spread(*m.best(followers[None] / follows.matrix.nnz, FAMOUS_ITEMS), len(followers))
+        self._directions, self._lengths = m.unit_vectors(weights.factors), np.linalg.norm(weights.factors, axis=1)
         self._lift_by_size = _lift_by_size(follows.matrix)
         self._categories = [m.tfidf(level.of_item) for level in follows.levels[1 : CATEGORY_LEVELS + 1]]
-        self._unit_follows = m.unit_rows(follows.matrix)
+        self._held = rarest_follows(neighbours.profiles)
+        self._unit_follows = m.unit_rows(self._held)
 
     def candidates(self, users: Ints, neighbours: tuple[Ints, Floats]) -> Candidates:
         """`neighbours` is `self.neighbours.nearest(users, NEIGHBOURS)`, which callers have other uses for."""
@@ -47,21 +48,20 @@ class FollowSignals:
         likeness = m.spread(neighbours[0], neighbours[1] ** 3, len(follows.users))
         sources = [
             (Product(own, weights.ease_with_categories), 1.0),
-            (Product(likeness, follows.matrix), 0.5),
+            (Product(likeness, self._held), 0.5),
             (Product.of(self._famous, np.zeros_like(users)), 0.05),
         ]
         if follows.own_account.nnz:
             sources.append((Product(follows.followers[users], follows.own_account), 0.3))
         items, blend = _shortlist(sources, self._owned[users])
         walks = [Product(m.rescale(own, columns=damping), weights.together).at(items) for damping in self._dampings]
-        taste = self.neighbours.profiles[users] @ weights.factors
         signals = [
             blend,
             *(scores.at(items) for scores, _ in sources),
             Product(own, weights.ease).at(items),
             walks[0],  # RP3beta: the ranker learns its popularity discount
             walks[1] * self._dampings[1][items],  # item-kNN by cosine
-            (weights.factors[items] @ taste[:, :, None])[:, :, 0],
+            *self._of_factors(users, items),
             *(self._lift_by_size[_size_class(self._sizes[users, None] + more), items] for more in (0, 1)),
             *(overlaps(m.unit_rows(own @ categories), categories, items).dots for categories in self._categories),
         ]
@@ -70,6 +70,13 @@ class FollowSignals:
             signals += [Product(circle, self._unit_follows).at(items) for circle in circles]
             signals.append(Product(likeness, follows.own_account).at(items))
         return Candidates(items, blend, np.stack(signals, dtype=np.float32), self._context(own, items))
+
+    def _of_factors(self, users: Ints, items: Ints) -> list[Floats]:
+        """The low-rank score, and a cosine in which rare items count as much as popular ones."""
+        profiles = self.neighbours.profiles[users]
+        tastes = np.stack([profiles @ self.weights.factors, m.unit_vectors(profiles @ self._directions)], axis=-1)
+        matches = self._directions.take(items, axis=0) @ tastes
+        return [matches[:, :, 0] * self._lengths[items], matches[:, :, 1]]
 
     def _context(self, own: Sparse, items: Ints) -> Floats:
         sizes = m.row_sizes(own)[:, None]
@@ -82,7 +89,7 @@ def _shortlist(sources: list[tuple[Product, float]], owned: Sparse) -> tuple[Int
     """The best new items by the sources' weighted sum, each source's best score counting as 1."""
     count, offers = min(CANDIDATES, max(FEWEST_CANDIDATES, owned.shape[1] // 3)), []
     for scores, weight in sources:
-        items, values = scores.best(OFFERS * count, without=owned)
+        items, values = scores.best(2 * count, without=owned)
         offers.append((items, weight * values / values[:, :1].clip(1e-30)))
     items, values = map(np.hstack, zip(*offers, strict=True))
     return Product.of(m.spread(items, values, owned.shape[1])).best(count)  # an item's repeats add up
