@@ -1,13 +1,15 @@
 """From files to recommendations, beside the ALS of the `implicit` library, on generated follows.
+Then the other tables of interests, with discovered segments and with known communities.
 
 python benchmarks/interests.py [--scale 1.0]    # 200,000 users, 50,000 items and 5 million follows, and a tenth
 """
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
-from harness import print_header, print_row, scratch
+from harness import Bench, print_header, print_row, scratch
 
 USERS, ITEMS, FOLLOWS = 200_000, 50_000, 5_000_000
 ITEMS_PER_TOPIC, TOPICS_PER_BRANCH = 100, 10
@@ -16,6 +18,13 @@ SETTINGS = """
     follows = "follows.csv"
     categories = "categories.csv"
     taxonomy = "taxonomy.csv"
+"""
+KNOWN = """
+    communities = "communities.csv"
+    [[campaigns]]
+    name = "one"
+    interest = "branch 1"
+    k = 5000
 """
 
 
@@ -52,6 +61,9 @@ def generate(scale: float) -> None:
     pd.DataFrame(categories).to_csv("categories.csv", index=False)
     links = [(f"topic {each}", f"branch {each // TOPICS_PER_BRANCH}") for each in range(topics)]
     pd.DataFrame(links, columns=["category", "parent"]).to_csv("taxonomy.csv", index=False)
+    known = np.arange(0, users, 5)
+    members = {"user_id": [f"u{each}" for each in known], "community": [f"c{each % 20}" for each in tastes[known, 0]]}
+    pd.DataFrame(members).to_csv("communities.csv", index=False)
 
 
 def als() -> None:
@@ -83,7 +95,28 @@ def score(tool: str) -> None:
         """)
         .fetchall()
     )
-    Path("score.txt").write_text(f"NDCG@10 {ndcg:.4f}")
+    Path("score.txt").write_text(f"{ndcg:.4f}")
+
+
+def race(bench: Bench, size: str) -> None:
+    os.environ["NUMBA_CACHE_DIR"] = str(bench.folder / "numba")  # as after a fresh install, with nothing compiled
+    ours, peer = bench.adtarget("run", "recommendations"), bench.python(__file__, "als")
+    runs = [
+        ("adtarget", "adtarget", ours, f"{peer.seconds / ours.seconds:.1f}x; items, categories, users and reasons"),
+        ("als", "implicit ALS", peer, "items only"),
+    ]
+    for tool, name, cost, output in runs:
+        bench.python(__file__, "score", tool)
+        print_row("Recommendations", size, name, cost, f"NDCG@10 {(bench.folder / 'score.txt').read_text()}; {output}")
+
+
+def other_tables(bench: Bench, size: str) -> None:
+    """Each run adds one table to those that are built already."""
+    for table in ("interest_profiles", "community_itemsets", "recommendation_quality"):
+        print_row(f"`{table}`", size, "adtarget", bench.adtarget("run", table), "segments")
+    bench.configure(SETTINGS + KNOWN)
+    for table in ("user_communities", "community_quality", "audiences"):
+        print_row(f"`{table}`", size, "adtarget", bench.adtarget("run", table), "20 communities, a fifth known")
 
 
 def compare(scale: float) -> None:
@@ -91,13 +124,8 @@ def compare(scale: float) -> None:
     with scratch() as bench:
         bench.python(__file__, "generate", scale)
         bench.configure(SETTINGS)
-        runs = [
-            ("adtarget", "adtarget", bench.adtarget("run", "recommendations"), "items, categories, users and reasons"),
-            ("als", "implicit ALS", bench.python(__file__, "als"), "items only"),
-        ]
-        for tool, name, cost, output in runs:
-            bench.python(__file__, "score", tool)
-            print_row("Recommendations", size, name, cost, f"{(bench.folder / 'score.txt').read_text()}; {output}")
+        race(bench, size)
+        other_tables(bench, size)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
+from threadpoolctl import threadpool_limits
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.interests import matrices as m
@@ -86,6 +87,7 @@ def classifier_quality(db: DuckDBPyConnection, settings: Grouping, seed: int) ->
     return cross_validate(Follows.load(db), read_frame(db, "from known_members"), settings, seed)
 
 
+@threadpool_limits.wrap(1)
 def cross_validate(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int) -> pd.DataFrame:
     """Five-fold quality of each classifier on the known members. No verdict counts as a wrong one."""
     follows = follows.without_anchors(settings.anchors)

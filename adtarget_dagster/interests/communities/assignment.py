@@ -24,11 +24,11 @@ def place_users(db: DuckDBPyConnection, settings: Grouping, seed: int) -> pd.Dat
     return find_communities(Follows.load(db), read_frame(db, "from known_members"), settings, seed)
 
 
+@threadpool_limits.wrap(1)  # the products are too small to share out, and waiting threads spin
 def find_communities(follows: Follows, known: pd.DataFrame, settings: Grouping, seed: int) -> pd.DataFrame:
     """The `user_communities` table, from `known` (user_id, community, basis) or, if that is empty, from segments."""
     if known.empty:
-        with threadpool_limits(1):  # k-means adds up its threads' sums in the order that they finish
-            return _rows(follows, *discover(follows, settings.segments, seed), "segment")
+        return _rows(follows, *discover(follows, settings.segments, seed), "segment")
     follows = follows.without_anchors(settings.anchors)
     names, examples = learn_from(follows, known, settings, seed)
     certain = known.sort_values(["user_id", "community"]).assign(probability=1.0)

@@ -112,7 +112,8 @@ def _regress(known: Sparse, labels: Ints, count: int, unknown: Sparse) -> Floats
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)  # a fit that stops early is calibrated like any other
             warnings.filterwarnings("ignore", "The number of unique classes")  # small communities are no mistake
-            model = LogisticRegression(C=10, class_weight="balanced", max_iter=200).fit(known[:, used], labels)
+            warnings.filterwarnings("ignore", ".*line search")  # it stopped at the limit of single precision
+            model = LogisticRegression(C=10, class_weight="balanced", solver="newton-cg").fit(known[:, used], labels)
         margins = model.decision_function(unknown[:, used])
         logits[:, model.classes_] = margins if margins.ndim == 2 else np.column_stack([-margins, margins]) / 2
     return np.asarray(log_softmax(logits, axis=1))
