@@ -73,6 +73,26 @@ def test_the_default_beats_popularity_with_whole_or_blockwise_ease(monkeypatch, 
     assert hit_rate[1, "default"] > 2 * hit_rate[1, "popularity"]
 
 
+def test_weights_fitted_once_rank_as_well_as_those_fitted_again(monkeypatch):
+    follows = with_categories(fans(users=1500, clubs=10, follows=8)[0])
+
+    def ndcg():
+        return leave_one_out(follows, NOBODY, settings(segments=2), seed=0).set_index(["level", "method"])["ndcg"]
+
+    refitted = ndcg()
+    monkeypatch.setattr("adtarget_dagster.interests.recommendations.ranker.ENOUGH_EXAMPLES", 100)
+    assert ndcg()[0, "default"] == pytest.approx(refitted[0, "default"], rel=0.05)
+
+
+@pytest.mark.parametrize("shared", ["", "a:tea,cake b:tea,cake c:tea"])
+def test_a_long_tail_of_items_with_one_follower(monkeypatch, shared):
+    monkeypatch.setattr(item_weights, "EXACT_ITEMS", 5)
+    frame = pairs(" ".join([shared, *(f"u{n}:own{n},too{n}" for n in range(12))]))
+    table = recommend(Follows.from_frames(frame))
+    assert (table[table["kind"] == "item"].groupby("user_id").size() == 10).all()
+    assert values(table, "c", "item")[:1] == (["cake"] if shared else [])
+
+
 def test_evaluation_does_not_see_the_hidden_follow():
     frame, _ = fans(users=900, items=20, follows=3, loyalty=0)
     quality = leave_one_out(Follows.from_frames(frame), NOBODY, settings(segments=12), seed=0)

@@ -45,7 +45,7 @@ def highest(left: Rows, right: Rows, unwanted: Rows, sums: Floats, bits: Ints, k
                 column = columns[cell]
                 value = np.int64(bits[column])
                 keys[np.uint64(found)] = value << 32 | LOW_HALF - column
-                found += value > 0
+                found += int(value > 0)
                 bits[column] = 0
         # Quickselect. It swaps whatever the comparison says, since a branch here would be mispredicted.
         low, high = 0, found

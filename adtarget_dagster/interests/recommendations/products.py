@@ -18,8 +18,8 @@ class Product(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Sparse, rows: Ints | None = None) -> "Product":
-        """The matrix itself, or some of its rows. A row may be counted from the end."""
-        chosen = (np.arange(matrix.shape[0]) if rows is None else rows % matrix.shape[0])[:, None]
+        """The matrix itself, or some of its rows."""
+        chosen = (np.arange(matrix.shape[0]) if rows is None else rows)[:, None]
         return cls(m.spread(chosen, np.ones(chosen.shape), matrix.shape[0]), matrix)
 
     def best(self, count: int, without: Sparse | None = None) -> tuple[Ints, Floats]:
@@ -47,7 +47,8 @@ class Overlaps(NamedTuple):
 
 def overlaps(left: Sparse, right: Sparse, pairs: Ints) -> Overlaps:
     """Compare each row of `left` with the rows of `right` that its row of `pairs` names."""
-    found = Overlaps(*(np.empty(pairs.shape, kind) for kind in (np.float32, np.int32, np.int32)))
+    shape = pairs.shape
+    found = Overlaps(np.empty(shape, np.float32), np.empty(shape, np.int32), np.empty(shape, np.int32))
     kernels.compare(_rows(left), _rows(right), _indices(pairs), np.zeros(left.shape[1], np.float32), *found)
     return found
 

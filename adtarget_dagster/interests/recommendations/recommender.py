@@ -113,9 +113,9 @@ class Recommender:
         shortlist, _ = ranking.best(RESCORED * self._count, without=follows.followed_users[users])
         common = overlaps(profiles[users], profiles, shortlist)
         places = np.argsort(-common.dots, axis=1, kind="stable")[:, : self._count]
-        others, cosines, counts, rarest = (np.take_along_axis(each, places, axis=1) for each in (shortlist, *common))
-        texts = reasons.for_users(users, counts, rarest)
-        return self._rows(users, "user", follows.users, others, cosines.clip(max=1), texts)
+        kept = np.arange(len(users))[:, None], places
+        texts = reasons.for_users(users, common.counts[kept], common.strongest[kept])
+        return self._rows(users, "user", follows.users, shortlist[kept], common.dots[kept].clip(max=1), texts)
 
     def _typical_members(self) -> Ints:
         """For each community, and last for all users, those who are nearest to its mean profile."""
