@@ -4,10 +4,13 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 INSTALLED := .venv/installed-$(EXTRAS)
 
-.PHONY: demo ui test lint docs
+.PHONY: demo serve ui test lint docs
 
 demo: .venv/installed
 	$(BIN)/adtarget demo --project data
+
+serve: .venv/installed
+	$(BIN)/adtarget serve --project data
 
 ui: .venv/installed
 	$(BIN)/adtarget ui --project data
