@@ -46,7 +46,8 @@ def count_sample(build: Build, layout: LogLayout, rows: pa.Table) -> dict[str, n
 
 def _fits_in_memory(build: Build, layout: LogLayout, *, rows: str, history: str) -> bool:
     given = {"rows": rows, "history": history, "threads": _threads(build)}
-    return bool(build.fetch_one(query("clicks/logs/fits_in_memory", layout=layout, **given))[0])
+    sizes = {"result_bytes": 8 * len(layout.pairs), "history_bytes": 20 + 3 * len(layout.first + layout.second)}
+    return bool(build.fetch_one(query("clicks/logs/fits_in_memory", layout=layout, **given, **sizes))[0])
 
 
 def _threads(build: Build) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import cycle
 
-from adtarget_dagster.clicks.logs.layout import CLICK, LogLayout, Pair, fields_in
+from adtarget_dagster.clicks.logs.layout import CLICK, VALUE_PADDING, LogLayout, Pair, fields_in
 from adtarget_dagster.warehouse.engine import Engine
 from adtarget_dagster.warehouse.sql import Query, query
 
@@ -73,7 +73,7 @@ def _look_up(engine: Engine, layout: LogLayout, pairs: Sequence[Pair]) -> Query:
 def _keys(
     layout: LogLayout, pairs: Sequence[Pair], source: str, *, labelled: bool, users_of: str | None = None
 ) -> Query:
-    given = {"source": source, "labelled": labelled, "users_of": users_of}
+    given = {"source": source, "labelled": labelled, "users_of": users_of, "padding": VALUE_PADDING}
     return query("clicks/logs/field_keys", fields=fields_in(pairs), first=layout.first, click=CLICK, **given)
 
 

@@ -9,11 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adtarget_dagster.clicks.logs.layout import VALUE_PADDING
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-VALUE_PADDING = " []\"'"
-"""What is trimmed from the values of a multi-valued cell, since JSON and Parquet lists arrive with it."""
 
 _FEW_CELLS = 64
 

@@ -6,9 +6,8 @@ from typing import Any
 import pandas as pd
 
 from adtarget_dagster.build import Build, Outcome
-from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.clicks.logs.layout import VALUE_PADDING, LogLayout
 from adtarget_dagster.clicks.model import plots
-from adtarget_dagster.clicks.model.keys import VALUE_PADDING
 from adtarget_dagster.clicks.model.personal import PersonalGain
 from adtarget_dagster.clicks.model.schedule import in_days
 from adtarget_dagster.warehouse.sql import query

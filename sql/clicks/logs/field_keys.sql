@@ -11,7 +11,7 @@ select
             {{ keys.text_key(field.column, field in first) }} as {{ field.column }},
         {% endif %}
         {% if field.separator %}
-            {{ keys.value_keys(field, field in first) }} as {{ field.column }}_values,
+            {{ keys.value_keys(field, field in first, padding) }} as {{ field.column }}_values,
         {% endif %}
     {% endfor %}
     {% if labelled %}

@@ -20,7 +20,7 @@ from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
 def values(cell, separator=None):
     if not separator or cell == "":
         return {cell}
-    return {value.strip() for value in cell.split(separator)} - {""}
+    return {value.strip(" []'") for value in cell.split(separator)} - {""}
 
 
 def labels_by_brute_force(row, log, first, second, separators):
@@ -57,7 +57,7 @@ def test_every_feature_matches_brute_force(project, make_log, monkeypatch, in_me
     monkeypatch.setattr(counting, "_BLOCK", 16)
     monkeypatch.setattr(columns, "_ROWS_PER_FILE", 20)
     log, random = make_log([1, 2, 8, 9], rows=30), np.random.default_rng(0)
-    log["tags"] = random.choice(["a", "a|b", "b | c|b", "", "c|", "|"], len(log))
+    log["tags"] = random.choice(["a", "a|b", "b | c|b", "", "c|", "|", "['a'|'c']"], len(log))
     log["words"] = random.choice(["x", "x,y", "y,z", "a"], len(log))
     log.loc[::11, ["device", "ad"]] = ""
     project.write("log.csv", log)
@@ -114,6 +114,19 @@ def test_a_week_beyond_the_memory_limit_is_joined(project, make_log, monkeypatch
     """)
     project.build("statistical_features")
     assert spy.call_count == joins
+
+
+@pytest.mark.parametrize("in_memory", [True, False])
+def test_a_sample_gets_its_counts_in_its_own_order(tmp_path, monkeypatch, in_memory):
+    monkeypatch.setattr(features, "_fits_in_memory", lambda *_, **__: in_memory)
+    monkeypatch.setattr(features, "_threads", lambda _: 1)
+    past = {"user_id": ["a", "a", None], "hour": [1, 2, 1], "minute": [0, 0, 0], "clicked": [1, 0, 0]}
+    pd.DataFrame(past).to_parquet(file := tmp_path / "past.parquet")
+    (engine := DuckDBEngine(connect())).attach("cleaned_logs", [file], {})
+    rows = pa.table({"impression_key": [9, 2, 5], "user_id": [None, "b", "a"], "hour": [1] * 3, "minute": [0] * 3})
+    layout = LogLayout.of(Clicks(logs="unused", user="device"))
+    found = features.count_sample(Mock(engine=engine, files_of=lambda _: [file]), layout, rows)
+    assert [list(counts) for counts in found.values()] == [[1, 0, CLICK + 1], [1, 0, CLICK + 2]]
 
 
 def test_a_day_of_bots_alone_has_no_features(project, make_log):
