@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,11 +77,13 @@ def _run(plan: Plan, build: Build) -> Manifest:
     assert build.rows is not None, f"{table.name} stored nothing"
     assert {check.name for check in outcome.checks} <= table.checks.keys(), f"{table.name} has an undeclared check"
     data = sorted(path for path in build.folder.rglob("*") if path.is_file() and path.name != SET_ASIDE_FILE)
+    with ThreadPoolExecutor() as pool:
+        digest = digest_of(list(pool.map(content_digest, data)))
     return Manifest(
         version=build.folder.name,
         fingerprint=fingerprint,
         sql=sql_files,
-        digest=digest_of([content_digest(path) for path in data]),
+        digest=digest,
         parquet=[path.name for path in build.stored_files()],
         schema=dict(build.schema),
         rows=build.rows,

@@ -9,6 +9,7 @@ import shutil
 import time
 import zlib
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
@@ -76,9 +77,12 @@ class Warehouse:
         files = [path for path in folder.rglob("*") if path.is_file()]
         for path in files:
             make_private(path)
-            flush(path)
+        with ThreadPoolExecutor() as pool:  # flushing waits for the disk, and meanwhile the cores are free
+            flushes, checksums = pool.map(flush, files), pool.map(_checksum, files)
+            list(flushes)
         flush_folder(folder)
-        manifest = replace(manifest, checksums={path.relative_to(folder).as_posix(): _checksum(path) for path in files})
+        names = (path.relative_to(folder).as_posix() for path in files)
+        manifest = replace(manifest, checksums=dict(zip(names, checksums, strict=True)))
         previous = self.manifest(partition)
         write_atomically(self._current(partition), manifest.to_json())
         self._retire(partition, previous)
