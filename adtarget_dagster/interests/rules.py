@@ -31,9 +31,8 @@ def frequent_itemsets(profiles: Sparse, mining: Mining) -> Itemsets:
         except TooManyItemsetsError:
             count += count // 2
         else:
-            return Itemsets(
-                tuple(ItemsetLevel(commonest[v.items], v.counts) for v in found.levels), found.baskets
-            ).in_order
+            levels = tuple(ItemsetLevel(commonest[level.items], level.counts) for level in found.levels)
+            return Itemsets(levels, found.baskets).in_order
 
 
 def _surer_than_shorter(rules: Rules, itemsets: Itemsets) -> Flags:
@@ -75,7 +74,7 @@ class RuleBook:
         order = np.lexsort((-book.members, -book.confidence))
         return cls(**{name: column[order] for name, column in vars(book).items()})
 
-    def fire(self, profiles: Sparse, communities: Ints, count: int) -> "Advice":
+    def fire(self, profiles: Sparse, communities: Ints, count: int) -> "Conclusions":
         """For each user, the `count` new interests that the surest rules of their community conclude."""
         fired = np.full((profiles.shape[0], count), NONE, np.int32)
         for community in np.unique(self.community):
@@ -84,7 +83,7 @@ class RuleBook:
                 users = members[start : start + USERS_AT_ONCE]
                 fired[users] = self._fire(rules, profiles[users], count)
         confidence = np.append(self.confidence, 0).astype(np.float32)
-        return Advice(fired, np.append(self.consequent, NONE).astype(np.int32)[fired], confidence[fired])
+        return Conclusions(fired, np.append(self.consequent, NONE).astype(np.int32)[fired], confidence[fired])
 
     def _fire(self, rules: Ints, profiles: Sparse, count: int) -> Ints:
         interests, places = np.unique_inverse(np.column_stack([self.antecedent[rules], self.consequent[rules]]))
@@ -101,7 +100,7 @@ class RuleBook:
 
 
 @dataclass(frozen=True)
-class Advice:
+class Conclusions:
     """What a `RuleBook` concludes: a row for each user, surest first, padded with `NONE`."""
 
     rule: Ints

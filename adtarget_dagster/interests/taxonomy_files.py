@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain, dropwhile, islice, takewhile
 from pathlib import Path
 from typing import Any, Literal
@@ -44,18 +44,14 @@ class _Entry:
     sensitive: bool = False
 
 
-def read_taxonomy(path: Path, options: ReadOptions | None = None, set_aside: list[SetAside] | None = None) -> Taxonomy:
-    """Read a taxonomy in any of the layouts. Unreadable rows are added to `set_aside`; without it, none may be."""
-    options = options or ReadOptions()
+def read_taxonomy(path: Path, options: ReadOptions, set_aside: list[SetAside]) -> Taxonomy:
+    """Read a taxonomy in any of the layouts. Unreadable rows are added to `set_aside`."""
     taxonomy = Taxonomy()
     layout, header = find_layout(list(islice(iter_cells(path, options.encoding), HEADER_ROWS)), options.columns)
 
     def read(fields: Sequence[Field]) -> list[tuple[Any, ...]]:
         with connect() as db:
-            strictness = replace(options, max_set_aside=0) if set_aside is None else options
-            reading = read_table(db, path, fields, into="entries", options=strictness)
-            if set_aside is not None:
-                set_aside.extend(reading.set_aside)
+            set_aside.extend(read_table(db, path, fields, into="entries", options=options).set_aside)
             return db.execute("select * exclude (line) from entries").fetchall()
 
     if layout == "grid":

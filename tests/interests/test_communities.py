@@ -3,7 +3,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from adtarget_dagster.interests.communities.assignment import find_communities
-from adtarget_dagster.interests.evaluation import cross_validate
+from adtarget_dagster.interests.communities.quality import cross_validate
 from adtarget_dagster.interests.follows import Follows
 from tests.interests.worlds import NOBODY, fans, pairs, settings, with_categories
 

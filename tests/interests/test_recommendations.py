@@ -7,10 +7,11 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from adtarget_dagster.interests.communities.assignment import find_communities
+from adtarget_dagster.interests.communities.quality import cross_validate
 from adtarget_dagster.interests.communities.study import study
-from adtarget_dagster.interests.evaluation import cross_validate, leave_one_out
 from adtarget_dagster.interests.follows import Follows
 from adtarget_dagster.interests.recommendations import item_weights
+from adtarget_dagster.interests.recommendations.quality import leave_one_out
 from adtarget_dagster.interests.recommendations.recommender import Recommender
 from tests.interests.worlds import NOBODY, fans, pairs, settings, with_categories
 

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.interests.taxonomy import cycle_links
 from adtarget_dagster.interests.taxonomy_files import read_taxonomy
 
@@ -22,7 +23,7 @@ Unique ID\tParent\tName\tTier 1\tTier 2\tTier 3\t
 def read(tmp_path, text, labels=()):
     path = tmp_path / "taxonomy.txt"
     path.write_text(text, encoding="utf-8")
-    taxonomy = read_taxonomy(path)
+    taxonomy = read_taxonomy(path, ReadOptions(max_set_aside=0), [])
     taxonomy.place(labels)
     return pd.DataFrame(taxonomy.rows()).set_index("category")
 

@@ -91,11 +91,11 @@ def _invert(matrix: Floats) -> None:
     half = len(matrix) // 2
     first, across, second = matrix[:half, :half], matrix[:half, half:], matrix[half:, half:]
     _invert(first)
-    slopes = first @ across
-    second -= across.T @ slopes
+    coefficients = first @ across
+    second -= across.T @ coefficients
     _invert(second)
-    np.negative(slopes @ second, out=across)
-    first -= across @ slopes.T
+    np.negative(coefficients @ second, out=across)
+    first -= across @ coefficients.T
     matrix[half:, :half] = across.T
 
 

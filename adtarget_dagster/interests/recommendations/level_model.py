@@ -18,18 +18,18 @@ LAST_RESORT = 1e-3  # scales popularity to below the confidence of any rule
 class LevelModel:
     """Scores a level's interests for users. `count` is the most that any user will be recommended."""
 
-    def __init__(self, follows: Follows, level: int, communities: Ints, mining: Mining, count: int = 0) -> None:
+    def __init__(self, follows: Follows, level: int, communities: Ints, mining: Mining, count: int) -> None:
         profiles, self.communities = follows.profiles[level], communities
         self.level, self.owned = follows.levels[level], follows.owned(level)
         self.favourites = _favourites(profiles, communities)
         self.rules = RuleBook.mine(profiles, communities, mining)
-        self.advice = self.rules.fire(profiles, communities, max(count, RULES_FIRED))
+        self.conclusions = self.rules.fire(profiles, communities, max(count, RULES_FIRED))
 
     def popular(self, users: Ints) -> Sparse:
         return self.favourites[self.communities[users]]
 
     def concluded(self, users: Ints) -> Sparse:
-        return m.spread(self.advice.interest[users], self.advice.confidence[users], self.owned.shape[1])
+        return m.spread(self.conclusions.interest[users], self.conclusions.confidence[users], self.owned.shape[1])
 
     def by_rules(self, users: Ints) -> Sparse:
         """The surest rule's confidence. The community's favourites come after all that the rules conclude."""

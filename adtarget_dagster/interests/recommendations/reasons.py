@@ -23,8 +23,8 @@ class Reasons:
     def for_interests(self, users: Ints, level: int, interests: Ints, causes: Ints | None, prefix: str) -> pa.Array:
         """A telling rule if one applies, else `prefix` and the item in `causes`, else popularity."""
         model = self._levels[level]
-        concluded = interests[:, :, None] == model.advice.interest[users, None, :]
-        rules = np.take_along_axis(model.advice.rule[users], concluded.argmax(axis=2), axis=1)
+        concluded = interests[:, :, None] == model.conclusions.interest[users, None, :]
+        rules = np.take_along_axis(model.conclusions.rule[users], concluded.argmax(axis=2), axis=1)
         ruled = concluded.any(axis=2) & (rules != NONE)
         texts = self._popular.take(self._communities[users].repeat(interests.shape[1]))
         if causes is not None:

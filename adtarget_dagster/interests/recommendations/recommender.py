@@ -132,10 +132,8 @@ class Recommender:
     ) -> pa.Table:
         cells = np.flatnonzero(values != NONE)
         rows, places = np.divmod(cells, values.shape[1])
-        ids, chosen = (
-            pa.array(self._follows.users.array.take(users)).take(rows),
-            pa.array(names.array.take(values.flat[cells])),
-        )
+        ids = pa.array(self._follows.users.array.take(users)).take(rows)
+        chosen = pa.array(names.array.take(values.flat[cells]))
         columns = [ids, pa.repeat(kind, len(cells)), places + 1, chosen, scores.flat[cells], reasons.take(cells)]
         return pa.table(columns, names=SCHEMA.names).cast(SCHEMA)
 

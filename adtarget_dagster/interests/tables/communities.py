@@ -5,7 +5,7 @@ from pathlib import Path
 from adtarget_dagster.build import Build, Check, Column, Outcome, table
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.interests import fields
-from adtarget_dagster.interests.tables.shared import COMMUNITY, LEVEL, MATRICES, USER, section
+from adtarget_dagster.interests.tables.shared import COMMUNITY, FOLLOWS_INPUTS, LEVEL, USER, section
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.settings.interests import Grouping, Mining
 from adtarget_dagster.warehouse.engine import select_rows
@@ -38,7 +38,7 @@ def known_members(
 
 @table(
     when=lambda s: s.interests,
-    inputs=MATRICES,
+    inputs=FOLLOWS_INPUTS,
     settings=lambda s: (section(s).only(Grouping), s.seed),
     columns=[
         USER,
@@ -67,7 +67,7 @@ def user_communities(build: Build, grouping: Grouping, seed: int) -> Outcome:
 
 @table(
     when=lambda s: s.interests,
-    inputs=[*MATRICES, "user_communities", "taxonomy"],
+    inputs=[*FOLLOWS_INPUTS, "user_communities", "taxonomy"],
     settings=lambda s: (section(s).anchors, section(s).mining),
     columns=[
         COMMUNITY,
@@ -95,7 +95,7 @@ def community_itemsets(build: Build, anchors: dict[str, list[str]], mining: Mini
 
 @table(
     when=lambda s: s.interests and (s.interests.communities or s.interests.anchors),
-    inputs=MATRICES,
+    inputs=FOLLOWS_INPUTS,
     settings=lambda s: (section(s).only(Grouping), s.seed),
     columns=[
         Column("method", "VARCHAR", "`default`, `itemsets` (the paper's) or `logistic_regression` on the follows."),
@@ -107,7 +107,7 @@ def community_itemsets(build: Build, anchors: dict[str, list[str]], mining: Mini
 )
 def community_quality(build: Build, grouping: Grouping, seed: int) -> Outcome:
     """Cross-validated quality of the community classifiers, on the known members."""
-    from adtarget_dagster.interests.evaluation import classifier_quality
+    from adtarget_dagster.interests.communities.quality import classifier_quality
 
     quality = classifier_quality(build.db, grouping, seed)
     if not build.store(quality):

@@ -1,13 +1,13 @@
 """What next? Each community's rules, recommendations, and how good they are."""
 
 from adtarget_dagster.build import Build, Column, Outcome, table
-from adtarget_dagster.interests.tables.shared import COMMUNITY, LEVEL, MATRICES, USER, section
+from adtarget_dagster.interests.tables.shared import COMMUNITY, FOLLOWS_INPUTS, LEVEL, USER, section
 from adtarget_dagster.settings.interests import Grouping, Mining, RecommendationOptions
 
 
 @table(
     when=lambda s: s.interests,
-    inputs=[*MATRICES, "user_communities"],
+    inputs=[*FOLLOWS_INPUTS, "user_communities"],
     settings=lambda s: (section(s).mining,),
     columns=[
         COMMUNITY._replace(description="NULL for the users who are in none."),
@@ -30,7 +30,7 @@ def community_rules(build: Build, mining: Mining) -> Outcome:
 
 @table(
     when=lambda s: s.interests,
-    inputs=[*MATRICES, "user_communities"],
+    inputs=[*FOLLOWS_INPUTS, "user_communities"],
     settings=lambda s: (section(s).only(RecommendationOptions), section(s).mining, s.seed),
     columns=[
         USER,
@@ -41,17 +41,17 @@ def community_rules(build: Build, mining: Mining) -> Outcome:
         Column("reason", "VARCHAR", "Why, in words."),
     ],
 )
-def recommendations(build: Build, ranking: RecommendationOptions, mining: Mining, seed: int) -> Outcome:
+def recommendations(build: Build, options: RecommendationOptions, mining: Mining, seed: int) -> Outcome:
     """New items, new categories and like-minded users for everyone."""
     from adtarget_dagster.interests.recommendations.recommender import store_recommendations
 
-    users, count = store_recommendations(build, ranking, mining, seed), build.rows or 0
+    users, count = store_recommendations(build, options, mining, seed), build.rows or 0
     return Outcome(f"{users:,} users have {count:,} recommendations.", {"recommendations": count})
 
 
 @table(
     when=lambda s: s.interests,
-    inputs=MATRICES,
+    inputs=FOLLOWS_INPUTS,
     settings=lambda s: (section(s).only(Grouping), s.seed),
     columns=[
         LEVEL,
@@ -64,6 +64,6 @@ def recommendations(build: Build, ranking: RecommendationOptions, mining: Mining
 )
 def recommendation_quality(build: Build, grouping: Grouping, seed: int) -> Outcome:
     """Leave-one-out quality of the recommendations at each level."""
-    from adtarget_dagster.interests.evaluation import store_recommendation_quality
+    from adtarget_dagster.interests.recommendations.quality import store_recommendation_quality
 
     return store_recommendation_quality(build, grouping, seed)
