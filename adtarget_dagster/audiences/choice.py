@@ -20,7 +20,7 @@ from adtarget_dagster.warehouse.sql import query
 
 if TYPE_CHECKING:
     from adtarget_dagster.customers.ranking import Ranker
-    from adtarget_dagster.targeting.chooser import Chooser
+    from adtarget_dagster.targeting.chooser import TargetChooser
 
 # A setting that draws an audience without a brief, and the query for the names that it may hold.
 _NAMES = {
@@ -81,10 +81,10 @@ class Selection:
         return Outcome(f"{rows:,} places are filled.", {"pools": pool.counts})
 
     @cached_property
-    def _chooser(self) -> "Chooser":
-        from adtarget_dagster.targeting.chooser import Chooser
+    def _chooser(self) -> "TargetChooser":
+        from adtarget_dagster.targeting.chooser import TargetChooser
 
-        return Chooser(self._db)
+        return TargetChooser(self._db)
 
     @cached_property
     def _ranker(self) -> "Ranker":
@@ -113,7 +113,7 @@ class Selection:
 
     def _discreet(self, members: pa.Table) -> pa.Table:
         """A reason may quote a sensitive word of a profile."""
-        from adtarget_dagster.targeting.chooser import quoted_words
+        from adtarget_dagster.targeting.reasons import quoted_words
 
         reasons = members["reason"].to_pylist()
         quoted = {reason: set(quoted_words(reason)) for reason in reasons}

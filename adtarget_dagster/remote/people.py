@@ -12,7 +12,7 @@ from adtarget_dagster.interests.fields import CATEGORIES, FOLLOWS, ITEM, MEMBERS
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.settings.remote import LOGS
-from adtarget_dagster.targeting import texts
+from adtarget_dagster.targeting.fields import EDGE_FIELDS, PROFILE_FIELDS, USER_FIELD
 
 
 def _with_user(fields: Sequence[Field]) -> list[Field]:
@@ -23,9 +23,9 @@ def _with_user(fields: Sequence[Field]) -> list[Field]:
 # For each key, the section that says how its files are read, and the fields that its table reads.
 FIELDS: dict[str, tuple[str, Sequence[Field]]] = {
     "lines": ("orders", _with_user(ORDER_FIELDS)),
-    "profiles": ("social", texts.PROFILE_FIELDS),
-    "edges": ("social", texts.EDGE_FIELDS),
-    "seed_users": ("social", [texts.USER_FIELD]),
+    "profiles": ("social", PROFILE_FIELDS),
+    "edges": ("social", EDGE_FIELDS),
+    "seed_users": ("social", [USER_FIELD]),
     "exclude_lists": ("orders", _with_user(LIST_FIELDS)),
     "follows": ("interests", FOLLOWS),
     "categories": ("interests", CATEGORIES),

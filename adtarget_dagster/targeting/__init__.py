@@ -6,7 +6,7 @@ from typing import NamedTuple
 from adtarget_dagster.settings.campaigns import Campaign
 
 CHOOSER_INPUTS = ("profiles", "links", "tfidf", "briefs", "utility_ranking", "relevance")
-"""The tables that `chooser.Chooser` reads."""
+"""The tables that `chooser.TargetChooser` reads."""
 COUNTS_FILE = "counts-*.parquet"
 """The files of `tfidf`, in the folder of `terms`."""
 

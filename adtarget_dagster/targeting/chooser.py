@@ -1,6 +1,5 @@
 """A campaign's targets among any set of eligible users, each with a reason."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,17 +9,15 @@ import scipy.sparse as sp
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.build import Build, Check, Outcome
-from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.targeting import Goal
 from adtarget_dagster.targeting.matrices import read_friends
+from adtarget_dagster.targeting.reasons import WORDS_IN_A_REASON, explain
 from adtarget_dagster.targeting.selection import best, widest
 from adtarget_dagster.warehouse.sql import query, quote_name, quote_value
 
 INTERESTED = 0.5
 """The relevance from which a friend counts as interested."""
-WORDS_IN_A_REASON = 4
 CAMPAIGNS_TOLD = 6
-_LISTED_WORDS = re.compile(r"(?:Matches the brief on|Also mentions|Mentions) (.+?)\.(?: |$)")
 TARGET_SCHEMA = pa.schema({"rank": pa.int64(), "user_id": pa.string(), "score": pa.float64(), "reason": pa.string()})
 
 
@@ -40,7 +37,7 @@ class Measures:
         return ~self.is_seed & self.relevance.any()
 
 
-class Chooser:
+class TargetChooser:
     """Reads the stored columns of the tables in `CHOOSER_INPUTS`, as views in `db`."""
 
     def __init__(self, db: DuckDBPyConnection) -> None:
@@ -50,17 +47,17 @@ class Chooser:
     def friends(self) -> sp.csr_array:
         return read_friends(self._db)
 
-    def choose(self, campaign: Goal, eligible: str | None = None) -> pa.Table:
+    def choose(self, goal: Goal, eligible: str | None = None) -> pa.Table:
         """Up to k rows of rank, user_id, score and reason. `eligible` names a table of those who may be chosen."""
-        measures = self.measures(campaign)
+        measures = self.measures(goal)
         allowed = None
         if eligible:
             listed = f"select user_key from profiles where user_id in (select user_id from {quote_name(eligible)})"
             allowed = self._mask(listed)
-        users, scores = self.select(campaign, measures, allowed)
+        users, scores = self.select(goal, measures, allowed)
         interested_friends = self.friends[users] @ ((measures.relevance >= INTERESTED) | measures.is_seed).astype(int)
         described = self._db.execute(
-            query("targeting/target_words", campaign=campaign.name, users=f"{users.tolist()}").text
+            query("targeting/target_words", campaign=goal.name, users=f"{users.tolist()}").text
         ).fetchall()
         reasons = [
             explain(matching or [], related or [], round(count), look_alike=bool(measures.is_seed.any()))
@@ -70,27 +67,27 @@ class Chooser:
         return pa.table([list(column) for column in columns], schema=TARGET_SCHEMA)
 
     def select(
-        self, campaign: Goal, measures: Measures, allowed: np.ndarray | None = None
+        self, goal: Goal, measures: Measures, allowed: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The keys of the chosen, in order, and their scores under the campaign's objective."""
         allowed = measures.choosable if allowed is None else allowed & measures.choosable
-        if campaign.objective == "utility":
-            return best(measures.utility, allowed & (measures.affinity >= (campaign.min_affinity or 0)), campaign.k)
-        if campaign.objective == "reach":
-            return widest(measures.relevance, self.friends, allowed, campaign.k)
-        return best(measures.relevance, allowed, campaign.k)
+        if goal.objective == "utility":
+            return best(measures.utility, allowed & (measures.affinity >= (goal.min_affinity or 0)), goal.k)
+        if goal.objective == "reach":
+            return widest(measures.relevance, self.friends, allowed, goal.k)
+        return best(measures.relevance, allowed, goal.k)
 
-    def describe(self, campaign: Goal, chosen: int) -> str:
+    def describe(self, goal: Goal, chosen: int) -> str:
         """A sentence on how many were chosen, and on what words. It names no user."""
         if not chosen:
-            return f"'{campaign.name}' matches nobody."
-        [(words,)] = self._db.execute(query("targeting/citable_words", campaign=campaign.name).text).fetchall()
-        count = f"{chosen:,} targets" if chosen == campaign.k else f"only {chosen:,} of {campaign.k:,} targets"
+            return f"'{goal.name}' matches nobody."
+        [(words,)] = self._db.execute(query("targeting/citable_words", campaign=goal.name).text).fetchall()
+        count = f"{chosen:,} targets" if chosen == goal.k else f"only {chosen:,} of {goal.k:,} targets"
         found_by = f", found by words such as {', '.join(words[:WORDS_IN_A_REASON])}" if words else ""
-        return f"'{campaign.name}' has {count}{found_by}."
+        return f"'{goal.name}' has {count}{found_by}."
 
-    def measures(self, campaign: Goal) -> Measures:
-        its = _rows_of(campaign)
+    def measures(self, goal: Goal) -> Measures:
+        its = _rows_of(goal)
         ranked = self._db.execute(f"select affinity, centrality, utility from utility_ranking {its} order by user_key")
         paper = ranked.fetchnumpy()
         relevance = self._db.execute(f"select scores from relevance {its}").fetchnumpy()["scores"][0]
@@ -104,7 +101,7 @@ class Chooser:
 
 
 def store_targets(build: Build, goals: list[Goal]) -> Outcome:
-    chooser = Chooser(build.db)
+    chooser = TargetChooser(build.db)
     chosen = {goal.name: chooser.choose(goal) for goal in goals}
     build.store(
         pa.concat_tables(rows.append_column("campaign", pa.repeat(name, len(rows))) for name, rows in chosen.items())
@@ -118,24 +115,5 @@ def store_targets(build: Build, goals: list[Goal]) -> Outcome:
     return Outcome(" ".join(told), figures, [Check("enough_targets", not short, " ".join(short))])
 
 
-def _rows_of(campaign: Goal) -> str:
-    return f"where campaign = {quote_value(campaign.name)}"
-
-
-def explain(matching: list[str], related: list[str], interested_friends: int, *, look_alike: bool = False) -> str:
-    """A reason for a marketer, from the brief's words that the user has, their related words, and their friends."""
-    matching = matching[:WORDS_IN_A_REASON]
-    related = related[: WORDS_IN_A_REASON - len(matching)]
-    parts = []
-    if matching:
-        parts.append(f"Matches the brief on {', '.join(matching)}.")
-    if related:
-        parts.append(f"{'Also mentions' if matching else 'Mentions'} {', '.join(related)}.")
-    if interested_friends:
-        parts.append(f"Has {counted(interested_friends, 'interested friend')}.")
-    return " ".join(parts) or f"Profile or friends resemble the {'seed users' if look_alike else 'brief'} in meaning."
-
-
-def quoted_words(reason: str) -> list[str]:
-    """The words of a profile that `explain` put in a reason."""
-    return [word for listed in _LISTED_WORDS.findall(reason) for word in listed.split(", ")]
+def _rows_of(goal: Goal) -> str:
+    return f"where campaign = {quote_value(goal.name)}"

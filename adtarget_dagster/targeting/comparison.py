@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.targeting import Goal, plots
-from adtarget_dagster.targeting.chooser import Chooser, Measures
+from adtarget_dagster.targeting.chooser import Measures, TargetChooser
 from adtarget_dagster.targeting.selection import best, widest
 
 ALPHAS = (0.25, 0.5, 0.75)
@@ -17,7 +17,7 @@ INTERESTED_SHARE = 0.1  # the paper's fixed 0.6 is a cosine that real profiles a
 
 
 def store_comparison(build: Build, goals: list[Goal], seed: int) -> Outcome:
-    chooser, tables = Chooser(build.db), []
+    chooser, tables = TargetChooser(build.db), []
     graphs: dict[str, nx.Graph] = {}
     for goal in goals:
         measures = chooser.measures(goal)

@@ -1,7 +1,4 @@
-"""Counting each profile's words, a batch of profiles at a time and on all cores.
-
-Arrays pass between NumPy and Arrow as buffers, since Arrow's usual conversions spend half a second importing pandas.
-"""
+"""Counting each profile's words, a batch of profiles at a time and on all cores."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -19,6 +16,7 @@ import scipy.sparse as sp
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.targeting import COUNTS_FILE
 from adtarget_dagster.targeting.words import MAX_WORD_LENGTH, words
+from adtarget_dagster.warehouse.arrow import to_arrow, to_numpy
 
 BYTES_A_BATCH = 4_000_000  # so that a batch's spellings stay in the processor's cache
 
@@ -40,9 +38,9 @@ def store_terms(build: Build) -> Outcome:
         batches = list(chain.from_iterable(pool.map(_count_row_group, groups)))
         found = pa.concat_arrays([batch.terms for batch in batches]).dictionary_encode()
         # Keys follow the terms' order, so that they do not depend on the order of the profiles.
-        ranks = np.from_dlpack(pc.rank(found.dictionary)).astype(np.int32) - 1
+        ranks = to_numpy(pc.rank(found.dictionary)).astype(np.int32) - 1
         ends = np.cumsum([len(batch.terms) for batch in batches[:-1]])
-        keys = np.split(ranks[np.from_dlpack(found.indices).astype(int)], ends)
+        keys = np.split(ranks[to_numpy(found.indices).astype(int)], ends)
         files = (build.folder / COUNTS_FILE.replace("*", f"{number:05}") for number in count())
         users = np.zeros(len(ranks), np.int32)
         for own_keys, own_users in zip(keys, pool.map(_write_counts, batches, keys, files), strict=True):
@@ -58,8 +56,8 @@ def count_words(texts: pa.Array) -> tuple[sp.csr_array, pa.Array]:
     runs = pc.ascii_split_whitespace(texts)
     spelt = runs.values.dictionary_encode()
     spellings = spelt.dictionary.cast(pa.large_string())
-    is_plain = np.from_dlpack(pc.ascii_is_alnum(spellings).cast(pa.int8())).astype(bool)
-    is_plain &= np.from_dlpack(pc.binary_length(spellings)) <= MAX_WORD_LENGTH
+    is_plain = to_numpy(pc.ascii_is_alnum(spellings).cast(pa.int8())).astype(bool)
+    is_plain &= to_numpy(pc.binary_length(spellings)) <= MAX_WORD_LENGTH
     plain, others = np.flatnonzero(is_plain), np.flatnonzero(~is_plain)
     cut = [
         _remembered_words(spelling) if len(spelling) <= MAX_WORD_LENGTH else words(spelling)
@@ -69,11 +67,11 @@ def count_words(texts: pa.Array) -> tuple[sp.csr_array, pa.Array]:
     terms = pa.concat_arrays(found).dictionary_encode()
     spelt_by = np.concatenate([plain, np.repeat(others, np.array([*map(len, cut)], int))]).astype(np.int32)
     in_spellings = sp.csr_array(
-        (np.ones(len(terms), np.int32), (spelt_by, np.from_dlpack(terms.indices))),
+        (np.ones(len(terms), np.int32), (spelt_by, to_numpy(terms.indices))),
         (len(spellings), len(terms.dictionary)),
     )
     in_texts = sp.csr_array(
-        (np.ones(len(spelt), np.int32), np.from_dlpack(spelt.indices), np.from_dlpack(runs.offsets)),
+        (np.ones(len(spelt), np.int32), to_numpy(spelt.indices), to_numpy(runs.offsets)),
         (len(texts), len(spellings)),
     )
     counts = in_texts @ in_spellings
@@ -87,7 +85,7 @@ def _count_row_group(group: tuple[Path, int]) -> list[BatchCounts]:
         size = profiles.metadata.row_group(number)
         rows = max(size.num_rows * BYTES_A_BATCH // max(size.total_byte_size, BYTES_A_BATCH), 1)
         batches = profiles.iter_batches(rows, [number], ["user_key", "text"], use_threads=False)
-        return [BatchCounts(np.from_dlpack(each["user_key"]), *count_words(each["text"])) for each in batches]
+        return [BatchCounts(to_numpy(each["user_key"]), *count_words(each["text"])) for each in batches]
 
 
 def _write_counts(batch: BatchCounts, term_keys: np.ndarray, target: Path) -> np.ndarray:
@@ -100,7 +98,7 @@ def _write_counts(batch: BatchCounts, term_keys: np.ndarray, target: Path) -> np
 
 
 def _integers(values: np.ndarray) -> pa.Array:
-    return pa.Array.from_buffers(pa.int32(), len(values), [None, pa.py_buffer(values.astype(np.int32, copy=False))])
+    return to_arrow(values.astype(np.int32, copy=False))
 
 
 def _strings(texts: list[str]) -> pa.Array:

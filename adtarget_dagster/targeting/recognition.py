@@ -5,7 +5,7 @@ import re
 from adtarget_dagster.inputs.graphs import is_graph_file
 from adtarget_dagster.inputs.headers import mentions
 from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match, Setting
-from adtarget_dagster.targeting.texts import EDGE_FIELDS, PROFILE_FIELDS
+from adtarget_dagster.targeting.fields import EDGE_FIELDS, PROFILE_FIELDS
 
 _EDGE_NAMES = r"edges?|edge ?list|links|friends\w*|graph|network"
 

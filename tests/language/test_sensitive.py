@@ -11,7 +11,7 @@ from adtarget_dagster.language import sensitive
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.language.word_screen import WordScreen
-from adtarget_dagster.targeting.chooser import explain
+from adtarget_dagster.targeting.reasons import explain
 
 SHOP = "We roast our beans on Mondays. Delivery takes two days. Our mugs are made in Stoke. "
 

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.targeting import CHOOSER_INPUTS, Goal
-from adtarget_dagster.targeting.chooser import Chooser
+from adtarget_dagster.targeting.chooser import TargetChooser
 from adtarget_dagster.targeting.space import ProfileSpace
 from adtarget_dagster.warehouse.engine import connect, select_files
 from tests.scratch import ScratchProject
@@ -114,7 +114,7 @@ def test_chooses_among_the_eligible(town, objective):
         [(part, record)] = plan.project.warehouse.manifests(name).items()
         db.execute(f"create view {name} as {select_files(plan.project.warehouse.parquet(part, record), {})}")
     db.execute("create table adults as select 'c' || range as user_id from range(0, 30, 2)")
-    targets = Chooser(db).choose(Goal("words", 5, objective, None), "adults")
+    targets = TargetChooser(db).choose(Goal("words", 5, objective, None), "adults")
     assert [int(user.removeprefix("c")) % 2 for user in targets["user_id"].to_pylist()] == [0] * 5
 
 

@@ -1,10 +1,9 @@
-"""Stored impressions, a column at a time. Arrow's own conversions are avoided, since they import pandas."""
+"""Stored impressions, a column at a time."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -38,11 +37,3 @@ def write_parts(rows: pa.Table, folder: Path, threads: int) -> list[Path]:
 
     with ThreadPoolExecutor(threads) as pool:
         return list(pool.map(write, range(0, len(rows) or 1, _ROWS_PER_FILE)))
-
-
-def to_numpy(numbers: pa.Array) -> np.ndarray:
-    return np.from_dlpack(numbers)
-
-
-def to_arrow(numbers: np.ndarray) -> pa.Array:
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, pa.py_buffer(numbers)])

@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adtarget_dagster.clicks.logs.columns import ParquetColumns, to_arrow, to_numpy
+from adtarget_dagster.clicks.logs.columns import ParquetColumns
 from adtarget_dagster.clicks.logs.key_table import KeyTable
 from adtarget_dagster.clicks.logs.layout import CLICK, VALUE_PADDING, LogField, Pair, fields_in
+from adtarget_dagster.warehouse.arrow import to_arrow, to_numpy
 
 _ROWS_PER_THREAD = 1_000_000  # with fewer, threads mostly wait for one another
 _BLOCK = 2**16  # this many combinations at a time stay in the processor's cache

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adtarget_dagster.build import Build
-from adtarget_dagster.clicks.logs.columns import ParquetColumns, to_arrow, write_parts
+from adtarget_dagster.clicks.logs.columns import ParquetColumns, write_parts
 from adtarget_dagster.clicks.logs.counting import count_pairs
 from adtarget_dagster.clicks.logs.joining import pair_counts
 from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.warehouse.arrow import to_arrow
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 _MAX_THREADS = 8  # each holds a pair's working arrays

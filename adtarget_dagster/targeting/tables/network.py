@@ -42,7 +42,7 @@ def _profile_settings(settings: Settings) -> tuple[Social, int, date | None]:
 )
 def profiles(build: Build, social: Social, seed: int, _day: date | None) -> Outcome:
     """Each user's text: their rows of the profiles file or, for a row with only a link, that page's main text."""
-    from adtarget_dagster.targeting.texts import store_profiles
+    from adtarget_dagster.targeting.profiles import store_profiles
 
     return store_profiles(build, social, seed)
 
@@ -57,7 +57,7 @@ def profiles(build: Build, social: Social, seed: int, _day: date | None) -> Outc
 )
 def links(build: Build, file: Path | None, file_format: FileSection) -> Outcome:
     """The undirected network, without self-loops, repeats, and edges to users who have no profile."""
-    from adtarget_dagster.targeting.texts import read_edges
+    from adtarget_dagster.targeting.profiles import read_edges
 
     if not file:
         build.store_rows([])

@@ -44,7 +44,7 @@ def briefed(settings: Settings) -> list[Campaign]:
 )
 def briefs(build: Build, campaigns: list[Brief], columns: dict[str, str], web: Web, _day: date | None) -> Outcome:
     """What each campaign is about: its text, its file, a few pages of its site, or its seed users."""
-    from adtarget_dagster.targeting.texts import store_briefs
+    from adtarget_dagster.targeting.briefs import store_briefs
 
     return store_briefs(build, campaigns, columns, web)
 
