@@ -21,3 +21,8 @@ def word_pattern(words: str) -> re.Pattern[str]:
     """A pattern that finds any of these words in folded text. `_` stands for a space, and `*` for any letters."""
     choices = (re.escape(fold(word)).replace(r"\*", r"\w*").replace("_", " ") for word in words.split())
     return re.compile(rf"(?<!\w)(?:{'|'.join(choices)})(?!\w)")
+
+
+def essence(text: str) -> str:
+    """Equal for texts that differ only in case, spacing or punctuation."""
+    return re.sub(r"\W+", "", fold(text))

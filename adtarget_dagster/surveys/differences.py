@@ -10,7 +10,7 @@ import numpy as np
 
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.rules import Rules
-from adtarget_dagster.surveys.ads.segment import Trait
+from adtarget_dagster.surveys.ads.segment import SegmentFinding
 from adtarget_dagster.surveys.reliability import ALPHA, RuleTests
 from adtarget_dagster.surveys.responses import Responses
 
@@ -25,8 +25,8 @@ class AnswerGap(NamedTuple):
     group: Group
     people: int  # in the group
     answer: int
-    gap: float
-    finding: Trait
+    size: float  # the group's share of the answer, less the others'
+    finding: SegmentFinding
 
 
 def find_differences(responses: Responses, groups: Sequence[Group], answers: Sequence[int]) -> Iterator[AnswerGap]:
@@ -45,7 +45,7 @@ def find_differences(responses: Responses, groups: Sequence[Group], answers: Seq
     for row in np.flatnonzero(~dull & (own - others >= LEAST_GAP) & (p_values <= ALPHA)):
         group, answer = tuple(rules.antecedent[row].tolist()), int(rules.consequent[row])
         words = f"{own[row]:.0%} answered “{items[answer].label}”, against {others[row]:.0%} of the others"
-        finding = Trait(
+        finding = SegmentFinding(
             antecedent=tuple(items[n].label for n in group),
             consequent=items[answer].label,
             support=float(support[row]),

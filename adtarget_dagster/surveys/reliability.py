@@ -15,10 +15,10 @@ from scipy import sparse
 
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.rules import Rules
+from adtarget_dagster.language.folding import essence
 from adtarget_dagster.stats.fisher import Numbers, fisher_p
-from adtarget_dagster.surveys.ads.checks import essence
-from adtarget_dagster.surveys.ads.topics import is_vague, tidy
-from adtarget_dagster.surveys.responses import Item, Responses
+from adtarget_dagster.surveys.answers import is_vague, tidy
+from adtarget_dagster.surveys.responses import Responses, SurveyItem
 
 ALPHA = 0.05
 NEARLY_ALWAYS = 0.95
@@ -131,7 +131,7 @@ class RuleTests:
         return self._counter.count(distinct)[inverse]
 
 
-def _things_named(items: list[Item]) -> tuple[Indices, Indices]:
+def _things_named(items: list[SurveyItem]) -> tuple[Indices, Indices]:
     """Codes for the thing that each answer names, or -1, and for its answer, row and grid."""
     texts = [essence(tidy(text) or text) for item in items for text in (item.answer, item.row, item.group)]
     subjects = _codes(texts).reshape(-1, 3)

@@ -15,7 +15,7 @@ Role = Literal["age", "gender"]
 
 
 @dataclass(frozen=True)
-class Item:
+class SurveyItem:
     """One answer to one question. A basket's item has no question."""
 
     question: str
@@ -23,6 +23,11 @@ class Item:
     group: str  # shared by the rows of a grid, whose answers go together for dull reasons
     row: str = ""  # what a grid's row asks about
     role: Role | None = None
+
+    @property
+    def option(self) -> str:
+        """What sets it apart within its group: a grid's row, or else the answer."""
+        return self.row or self.answer
 
     @property
     def label(self) -> str:
@@ -48,7 +53,7 @@ class Responses:
     """`chosen` has a row for each respondent who answered anything, and a column for each item."""
 
     respondents: NDArray[np.int64]  # their numbers in the file, from 1; ids are not kept
-    items: list[Item]
+    items: list[SurveyItem]
     chosen: sparse.csc_array
     columns: list[ColumnReading]
     flagged: int = 0  # rows left out as the tool's previews, tests or spam
@@ -86,4 +91,6 @@ class Responses:
     def load(cls, folder: Path) -> "Responses":
         items, columns, flagged = json.loads((folder / "responses.json").read_text())
         respondents, chosen = np.load(folder / "respondents.npy"), sparse.load_npz(folder / "chosen.npz")
-        return cls(respondents, [Item(**i) for i in items], chosen, [ColumnReading(**c) for c in columns], flagged)
+        return cls(
+            respondents, [SurveyItem(**i) for i in items], chosen, [ColumnReading(**c) for c in columns], flagged
+        )

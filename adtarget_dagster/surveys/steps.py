@@ -12,7 +12,7 @@ from adtarget_dagster.settings.surveys import SurveyFile, SurveyMining
 from adtarget_dagster.surveys import plots
 from adtarget_dagster.surveys.exports.reading import read_responses
 from adtarget_dagster.surveys.frequent import find_frequent, itemset_table
-from adtarget_dagster.surveys.responses import Item, Responses
+from adtarget_dagster.surveys.responses import Responses, SurveyItem
 from adtarget_dagster.surveys.rules import association_rules
 
 
@@ -62,7 +62,7 @@ def _responses(build: Build) -> Responses:
     return Responses.load(build.folder_of("survey_answers"))
 
 
-def _summarise_rules(rules: pa.Table, reliable: int, items: Sequence[Item]) -> str:
+def _summarise_rules(rules: pa.Table, reliable: int, items: Sequence[SurveyItem]) -> str:
     if not len(rules):
         return "No rule passes the thresholds. Lower min_support or min_confidence under [survey]."
     if not reliable:

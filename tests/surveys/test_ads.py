@@ -10,10 +10,11 @@ from adtarget_dagster.surveys.ads import Advertiser, advertisers
 from adtarget_dagster.surveys.ads.audience import Demographic
 from adtarget_dagster.surveys.ads.checks import find_fault
 from adtarget_dagster.surveys.ads.pitch import Pitch
-from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics, is_english
+from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics
 from adtarget_dagster.surveys.ads.variants import write_ads
 from adtarget_dagster.surveys.ads.wording import CUSTOMER_OPENERS
-from adtarget_dagster.surveys.responses import Item
+from adtarget_dagster.surveys.answers import is_english
+from adtarget_dagster.surveys.responses import SurveyItem
 from adtarget_dagster.surveys.segments import SurveySegments
 
 BRIEF = "Kit for yoga, golf and skating."
@@ -43,7 +44,7 @@ BRIEF = "Kit for yoga, golf and skating."
     ],
 )
 def test_topics(question, row, answer, topic):
-    item = Item(question, answer, question, row)
+    item = SurveyItem(question, answer, question, row)
     assert find_topics([item], {}).get(item.label) == topic
 
 
@@ -51,7 +52,7 @@ def test_topics(question, row, answer, topic):
     "options", [("Tea A", "Tea B"), ("Design 1", "Design 2"), ("Sample 417", "Sample 862"), ("Brand X", "Brand Y")]
 )
 def test_a_label_is_no_topic(options):
-    items = [Item("Which is your favourite?", option, "q") for option in (*options, "PlayStation 5")]
+    items = [SurveyItem("Which is your favourite?", option, "q") for option in (*options, "PlayStation 5")]
     assert [topic.phrase for topic in find_topics(items, {}).values()] == ["PlayStation 5"]
 
 
@@ -67,7 +68,7 @@ def test_a_label_is_no_topic(options):
     ],
 )
 def test_minors_are_never_an_audience(age, audience):
-    assert Demographic.of([Item("Age", age, "age", role="age")]) == audience
+    assert Demographic.of([SurveyItem("Age", age, "age", role="age")]) == audience
 
 
 def test_metas_targeting_spec():
@@ -234,7 +235,7 @@ def test_one_products_claims_do_not_pass_to_another(tmp_path):
 
 
 def test_a_higher_minimum_age_holds_for_ads_too():
-    young, older = (Item("Age", band, "age", role="age") for band in ("18-20", "18-29"))
+    young, older = (SurveyItem("Age", band, "age", role="age") for band in ("18-20", "18-29"))
     assert [Demographic.of(items, 21) for items in ([], [young], [older])] == [
         Demographic(None, 21),
         None,

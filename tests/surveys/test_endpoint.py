@@ -7,7 +7,7 @@ import pytest
 
 from adtarget_dagster.settings.surveys import CopyEndpoint
 from adtarget_dagster.surveys.ads.endpoint import Endpoint, EndpointError
-from adtarget_dagster.surveys.ads.wording import Draft
+from adtarget_dagster.surveys.ads.wording import AdDraft
 
 GOOD = ("Unroll your yoga mat", "Mats for yoga at home. Free delivery over $30.")
 SILENCE = (None, {}, "")
@@ -108,7 +108,7 @@ def test_a_malformed_reply_is_not_kept(connect, reply):
     endpoint = connect(reply, saying('```json\n{"ads": [{"headline": "Tea!", "body": "Hot."}]}\n```'))
     with pytest.raises(EndpointError, match="reply"):
         endpoint.drafts({})
-    assert endpoint.drafts({}) == [Draft("Tea", "Hot.")]
+    assert endpoint.drafts({}) == [AdDraft("Tea", "Hot.")]
 
 
 def build_ads(project, server, *replies):

@@ -6,7 +6,7 @@ from adtarget_dagster.surveys.ads.pitch import Pitch
 from adtarget_dagster.surveys.ads.segment import Angle
 from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics
 from adtarget_dagster.surveys.ads.wording import Copywriter
-from adtarget_dagster.surveys.responses import Item
+from adtarget_dagster.surveys.responses import SurveyItem
 
 YOGA, PLUM = AdTopic("yoga", "interest"), AdTopic("plum", "interest", ("jam",))
 
@@ -95,5 +95,5 @@ def test_a_sentence_on_other_goods_leads_no_ad():
 
 
 def test_a_lukewarm_mark_makes_no_fan():
-    items = [Item("Your view? [Yoda]", f"{how} favorably", "Your view?", "Yoda") for how in ("Very", "Somewhat")]
+    items = [SurveyItem("Your view? [Yoda]", f"{how} favorably", "Your view?", "Yoda") for how in ("Very", "Somewhat")]
     assert list(find_topics(items, {})) == [items[0].label]

@@ -8,7 +8,7 @@ import numpy as np
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.countries import country_code
 from adtarget_dagster.language.demographics import ADULT, OLDEST, Gender, ages_of, gender_of
-from adtarget_dagster.surveys.responses import Item, Responses
+from adtarget_dagster.surveys.responses import Responses, SurveyItem
 
 META_GENDERS = {"male": 1, "female": 2}
 META_OLDEST = 65  # stands for 65 and over
@@ -21,7 +21,7 @@ class Demographic:
     age_max: int | None = None
 
     @classmethod
-    def of(cls, items: Iterable[Item], adult: int = ADULT) -> "Demographic | None":
+    def of(cls, items: Iterable[SurveyItem], adult: int = ADULT) -> "Demographic | None":
         """None if the items describe people younger than `adult`, or whom the platforms cannot select."""
         gender, ages = None, (adult, OLDEST)
         for item in items:

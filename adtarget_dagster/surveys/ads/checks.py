@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-from adtarget_dagster.language.folding import fold, word_pattern
+from adtarget_dagster.language.folding import essence, fold, word_pattern
 
 # Google's limits for search ads, which are below the 40 and 125 that Meta advises.
 HEADLINE_LENGTH, BODY_LENGTH = 30, 90
@@ -44,11 +44,6 @@ def makes_an_offer(text: str) -> bool:
 
 def speaks_of_the_person(text: str) -> bool:
     return bool(_PERSON.search(fold(text)))
-
-
-def essence(text: str) -> str:
-    """Equal for texts that differ only in case, spacing or punctuation."""
-    return re.sub(r"\W+", "", fold(text))
 
 
 def find_fault(text: str, length: int, allowed: Iterable[str], written: Collection[str]) -> str | None:

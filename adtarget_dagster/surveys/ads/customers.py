@@ -12,7 +12,7 @@ from adtarget_dagster.stats.fisher import fisher_p
 from adtarget_dagster.surveys.ads.audience import Demographic
 from adtarget_dagster.surveys.ads.checks import HEADLINE_LENGTH, makes_an_offer, width
 from adtarget_dagster.surveys.ads.pitch import Pitch
-from adtarget_dagster.surveys.ads.segment import Angle, Segment, Trait
+from adtarget_dagster.surveys.ads.segment import Angle, Segment, SegmentFinding
 from adtarget_dagster.surveys.ads.topics import AdTopic
 from adtarget_dagster.surveys.reliability import ALPHA
 from adtarget_dagster.warehouse.sql import query
@@ -41,7 +41,7 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
     )
     rows = db.execute(favorites.text).fetchall()
     for (stage, people, total, orders, idle), bought in groupby(rows, key=lambda row: row[:5]):
-        findings: dict[AdTopic, Trait] = {}
+        findings: dict[AdTopic, SegmentFinding] = {}
         for *_, item, category, own, everyone, compared in bought:
             # A brief may be about something that the shop's other goods are not.
             names = [name for name in map(_as_topic, (item, category)) if name]
@@ -52,7 +52,7 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
             reliable = p_value * compared <= ALPHA
             words += "" if reliable else " (this may be chance)"
             measures = own / total, own / people, own / people * total / max(everyone, 1), p_value
-            finding = Trait((f"segment: {stage}",), f"bought: {item}", *measures, reliable, words)
+            finding = SegmentFinding((f"segment: {stage}",), f"bought: {item}", *measures, reliable, words)
             if names:
                 findings.setdefault(names[0], finding)
         if not findings:

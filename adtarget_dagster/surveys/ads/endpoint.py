@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, ValidationError
 from adtarget_dagster.inputs.web.politeness import retry_after
 from adtarget_dagster.settings.surveys import TOKEN_VARIABLE, CopyEndpoint
 from adtarget_dagster.surveys.ads.checks import BODY_LENGTH, HEADLINE_LENGTH
-from adtarget_dagster.surveys.ads.wording import Draft
+from adtarget_dagster.surveys.ads.wording import AdDraft
 from adtarget_dagster.warehouse.files import digest_of, write_atomically
 
 DRAFTS, ATTEMPTS = 3, 3
@@ -51,7 +51,7 @@ class Endpoint:
         self.model, self._settings, self._cache, self._sleep = settings.model, settings, cache, sleep
         self._failure: EndpointError | None = None
 
-    def drafts(self, facts: Mapping[str, object]) -> list[Draft]:
+    def drafts(self, facts: Mapping[str, object]) -> list[AdDraft]:
         schema = {"name": "ads", "strict": True, "schema": _Ads.model_json_schema()}
         request = {
             "model": self.model,
@@ -68,7 +68,7 @@ class Endpoint:
             ads = _parse(self._post(request))
             self._cache.mkdir(exist_ok=True)
             write_atomically(kept, ads.model_dump_json())
-        return [Draft(ad.headline.strip().rstrip(".!"), ad.body.strip()) for ad in ads.ads]
+        return [AdDraft(ad.headline.strip().rstrip(".!"), ad.body.strip()) for ad in ads.ads]
 
     def _post(self, request: Mapping[str, object]) -> bytes:
         """Once the endpoint has failed, it is not waited for again."""
@@ -92,11 +92,8 @@ class Endpoint:
     def _send(self, request: Mapping[str, object]) -> bytes:
         token, seconds = os.environ.get(TOKEN_VARIABLE, "").strip(), self._settings.timeout_seconds
         headers = {"Authorization": f"Bearer {token}"} if token else {}
-        url, deadline, reply = (
-            f"{self._settings.base_url.rstrip('/')}/chat/completions",
-            time.monotonic() + seconds,
-            b"",
-        )
+        url = f"{self._settings.base_url.rstrip('/')}/chat/completions"
+        deadline, reply = time.monotonic() + seconds, b""
         with httpx.stream("POST", url, json=request, headers=headers, timeout=seconds) as response:
             for chunk in response.raise_for_status().iter_bytes():
                 reply += chunk

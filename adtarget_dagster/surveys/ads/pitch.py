@@ -23,7 +23,8 @@ from adtarget_dagster.surveys.ads.checks import (
     speaks_of_the_person,
     width,
 )
-from adtarget_dagster.surveys.ads.topics import NEGATION, AdTopic
+from adtarget_dagster.surveys.ads.topics import AdTopic
+from adtarget_dagster.surveys.answers import NEGATION
 
 MAX_CHARACTERS = 20_000  # of a brief or a site
 

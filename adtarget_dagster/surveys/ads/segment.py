@@ -12,7 +12,7 @@ from adtarget_dagster.surveys.ads.topics import AdTopic
 
 
 @dataclass(frozen=True)
-class Trait:
+class SegmentFinding:
     """Something that a segment says or buys, as a rule with the paper's measures."""
 
     antecedent: tuple[str, ...]
@@ -30,7 +30,7 @@ class Angle:
     """Something that a segment cares about, and that the advertiser has an answer to."""
 
     topic: AdTopic
-    finding: Trait
+    finding: SegmentFinding
     claim: str | None = None  # if it answers the topic in other words; the ad may then not name the topic
     sensitive: str | None = None
 
@@ -44,7 +44,7 @@ class Segment:
     share: float
     audience: Demographic  # as near to it as the platforms can select
     audience_share: float
-    findings: tuple[Trait, ...]  # the most telling first
+    findings: tuple[SegmentFinding, ...]  # the most telling first
     cares_about: tuple[str, ...]
     angles: tuple[Angle, ...]
     sensitive: str | None = None

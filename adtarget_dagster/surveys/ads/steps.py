@@ -14,8 +14,8 @@ from adtarget_dagster.surveys.ads.endpoint import Endpoint
 from adtarget_dagster.surveys.ads.pitch import Pitch
 from adtarget_dagster.surveys.ads.segment import Segment, load_segments, save_segments
 from adtarget_dagster.surveys.ads.sheets import Ad, suits_google, write_sheets
-from adtarget_dagster.surveys.ads.topics import is_english
 from adtarget_dagster.surveys.ads.variants import TEMPLATE, ModelWriter, write_ads
+from adtarget_dagster.surveys.answers import is_english
 from adtarget_dagster.surveys.responses import Responses
 from adtarget_dagster.surveys.segments import SurveySegments
 

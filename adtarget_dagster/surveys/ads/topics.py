@@ -10,50 +10,27 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from adtarget_dagster.language.demographics import ASKS_AGE, ASKS_GENDER
 from adtarget_dagster.language.filler import ENGLISH_FILLER
 from adtarget_dagster.language.folding import fold, word_pattern
-from adtarget_dagster.surveys.responses import Item
+from adtarget_dagster.surveys.answers import (
+    find_labels,
+    is_english,
+    is_labelled,
+    is_personal,
+    is_refusal,
+    is_vague,
+    tidy,
+)
+from adtarget_dagster.surveys.responses import SurveyItem
 
 Kind = Literal["interest", "thing", "benefit", "offer", "slogan", "purchase"]
 
-MOST_WORDS = 8
 
-# Ad platforms forbid copy that asserts or implies such things about its reader.
-_PERSONAL = word_pattern("""
-    race racial ethnic* religio* faith church mosque pray* christian* muslim* jewish hindu* atheis* sexual* gay
-    lesbian* lgbt* transgender gender disab* diagnos* disease* illness* disorder* symptom* medical* medicat*
-    health_condition* mental anxiety depress* diabet* cancer pregnan* acne weight_loss lose_weight overweight
-    allerg* income earn* salary debt* bankrupt* unemploy* employ* occupation job profession* education degree
-    marital married divorc* relationship vote* voting politic* party_affiliation union criminal convict* citizen*
-    nationality immigra* household region country city state_do live living location your_name concern* suffer*
-    condition conditions children kids
-    einkommen beruf* wohn* familienstand *abschluss bundesland krank* revenu* métier situation
-    habitez diplôme maladie* ingreso* ocupación estado_civil estudios vive* enfermedad* renda escolaridade profissão
-    mora reddito inkomen dochód wykształcenie доход* дохід образовани* освіт* религи* реліг* город* місто *年収* *職業*
-    *收入* *职业*
-""")
-NEGATION = word_pattern("""
-    no not none never nothing neither nor cannot *n't nein nicht nie kein* non pas jamais aucun* nunca ningun* nada não
-    nenhum* mai nessun* nee niet geen нет не ні hayır tidak いいえ 否 不*
-""")
-_REJECTION = word_pattern("n/a unsure unlikely disagree* dislike* dissatisf* unfavo* unfamiliar unimportant poor bad")
-_VAGUE = word_pattern("""
-    other others both all_of maybe depends yes neutral agree* sometimes often always rarely usually daily weekly
-    monthly yearly once twice very somewhat slightly extremely average true false whenever ja oui sí sim да так はい 是
-    sonstige* andere* autre* otro* otra* outro* altro inne другое інше その他 其他 vielleicht manchmal oft selten immer
-    täglich wöchentlich monatlich sehr parfois souvent toujours veces siempre vezes sempre иногда часто редко
-""")
-_CATCH_ALL = word_pattern("other others something_else sonstige* andere* autre* otro* otra* outro* altro inne другое")
 _APPROVAL = word_pattern("""
     yes agree* favorabl* favourabl* like love* enjoy* interested important satisfied good excellent ja oui sí sim да
     так はい 是
 """)
 _HEDGE = word_pattern("somewhat slightly fairly moderately a_little a_bit")
-_SENTENCE = word_pattern(
-    "i i'm i've me my we us our you your it it's is are was were has have had because this that here"
-)
-_ENGLISH = word_pattern("what which how why who where when you your the is are please gender")
 
 _NOT_A_THING = re.compile(
     r"(^|[,.] )\W*(\w?\d+\W+)?(when|where|who(?! is your| are your)|how(?! do you (?!feel|rate|like|find|know)))\b"
@@ -63,8 +40,6 @@ _FOND = word_pattern("""
     favo* like love* enjoy* prefer* fan fans interest* hobb* into passion* eat drink* cook* bake brew serve* dish*
     dessert* play read listen* watch* sport* activit* genre*
 """)
-_AMOUNT = re.compile(r"[$€£¥₹]|^\W*\d(?!\d*% off|d\b)|\b(than|under|over|about|around|up to|least|most) \d")
-_CODE = re.compile(r"(.*?) ?\b([A-Z]|\d{1,3})$")
 _ADJECTIVE = re.compile(
     r"(?:.*[ -])?(\w{3,}(ed|ous|ful|able|less|made)|light|dark|medium|strong|weak|mild|bold|bright|sweet|sour|bitter"
     r"|hot|cold|warm|rare|done|soft|hard|firm|thick|thin|small|large|big|long|short|high|low|full|plain|regular|new|old"
@@ -88,11 +63,9 @@ _ASKED_ABOUT = re.compile(
     re.IGNORECASE,
 )
 _NAME_AND_NOUN = re.compile(r"^the ((?:[A-Z]\S* )*[A-Z]\S*)(?: [a-z]+){1,2}$")  # "the Star Trek franchise"
-_SUBTITLE = re.compile(r"^.+\b(?:Episode|Part|Volume|Chapter|Season) [IVX\d]+:? (?=\w)")
 _KIND_OF = re.compile(r"\b(?:type|kind|sort|style)s? of (.+?) ?(?:do you|would you|\b(?:you|is|are)\b)", re.IGNORECASE)
 _NATIONAL = re.compile(r"(French|Dutch|Greek|Swiss|Thai|(Engl|Brit|Ir|Span|Turk)ish|\w+(ican|alian|ndian|sian|nese))$")
 _CLASS = word_pattern("music food drink dairy meat fruit sport content exercise transport entertainment product pet")
-_LEAD_IN = re.compile(r"^(interest(ed)? in|i (really )?(like|love|enjoy)|i'?m interested in) (?!to )", re.IGNORECASE)
 _SLOGAN = re.compile(r"^(made|built|designed|easy|simple|safe|ready|good for)\b|^\w+ \w+ly$|^\w+(able|ful|ive|ient)$")
 
 
@@ -108,49 +81,14 @@ class AdTopic:
         return self.wording or (f"{self.phrase} {self.needs[0]}" if len(self.needs) == 1 else self.phrase)
 
 
-def is_english(items: Sequence[Item]) -> bool:
-    groups = {fold(item.question) for item in items}
-    return sum(bool(_ENGLISH.search(question)) for question in groups) >= 0.3 * len(groups) or groups == {""}
-
-
-def is_refusal(item: Item) -> bool:
-    return bool(NEGATION.search(fold(item.answer)) or _REJECTION.search(fold(item.answer)))
-
-
-def is_personal(item: Item) -> bool:
-    question = fold(item.question).replace("genre", "")  # in English, of music or films
-    asks = any(pattern.search(question) for pattern in (_PERSONAL, ASKS_AGE, ASKS_GENDER))
-    return bool(item.role or asks or _PERSONAL.search(fold(item.answer)))
-
-
-def is_catch_all(item: Item) -> bool:
-    return bool(_CATCH_ALL.match(fold(item.answer)))
-
-
-def is_vague(answer: str) -> bool:
-    """Is it a yes or no, an amount or a point on a scale?"""
-    text = fold(tidy(answer) or "other")
-    return bool(_VAGUE.search(text) or NEGATION.search(text) or _REJECTION.search(text))
-
-
-def find_labels(items: Sequence[Item]) -> set[str]:
-    """The answers, rows and grids that only a respondent could tell apart, such as Sample A and Sample B."""
-    series: defaultdict[str, dict[str, str]] = defaultdict(dict)
-    for text in {text for item in items for text in (item.answer, item.row, item.group)}:
-        if (coded := _CODE.match(text)) and (coded[1] or coded[2].isalpha()):
-            series[coded[1]][coded[2]] = text
-    counted = (codes for codes in series.values() if len(codes) > 1 and any(map(_starts_a_series, codes)))
-    return {text for codes in counted for text in codes.values()}
-
-
-def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, AdTopic]:
+def find_topics(items: Sequence[SurveyItem], phrases: Mapping[str, str]) -> dict[str, AdTopic]:
     """The topic of each item that has one, by label. `phrases`, by label or answer, overrules the wording."""
     english, labels = is_english(items), find_labels(items)
     groups_using: defaultdict[str, set[str]] = defaultdict(set)
     siblings: defaultdict[str, set[str]] = defaultdict(set)
     for item in items:
         groups_using[item.answer].add(item.question)
-        siblings[item.group].add(item.row or item.answer)
+        siblings[item.group].add(item.option)
     named = {group: _are_names(group, options) for group, options in siblings.items()}
     described = {group: _are_adjectives(options) for group, options in siblings.items()}
     topics = {}
@@ -158,7 +96,7 @@ def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, 
         if (phrase := phrases.get(item.label, phrases.get(item.answer))) is not None:
             topic = AdTopic(phrase, _kind(item, phrase) if english else "slogan") if phrase.strip() else None
         # In any language, an answer that many questions share is a point on a scale.
-        elif labels & {item.answer, item.row, item.group} or not (
+        elif is_labelled(item, labels) or not (
             phrase := _thing(item, english, on_scale=len(groups_using[item.answer]) > 2)
         ):
             topic = None
@@ -171,11 +109,7 @@ def find_topics(items: Sequence[Item], phrases: Mapping[str, str]) -> dict[str, 
     return topics
 
 
-def _starts_a_series(code: str) -> bool:
-    return code in ("A", "X", "1") or len(code) == 3  # taste tests use random codes of three digits
-
-
-def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
+def _thing(item: SurveyItem, english: bool, *, on_scale: bool) -> str | None:
     question, answer = fold(item.question), fold(item.answer)
     if is_personal(item) or is_refusal(item):
         return None
@@ -194,7 +128,7 @@ def _thing(item: Item, english: bool, *, on_scale: bool) -> str | None:
     return tidy(item.answer)
 
 
-def _in_english(item: Item, phrase: str, among_adjectives: bool) -> AdTopic | None:
+def _in_english(item: SurveyItem, phrase: str, among_adjectives: bool) -> AdTopic | None:
     """The topic, with the noun that its question lends it: "Apple" says little without "Which type of pie?"."""
     kind, words = _kind(item, phrase), fold(phrase).split()
     if kind not in ("interest", "thing"):
@@ -221,19 +155,6 @@ def _are_adjectives(options: set[str]) -> bool:
     return sum(bool(_ADJECTIVE.match(text)) for text in things) >= max(0.3 * len(things), 2)
 
 
-def tidy(text: str) -> str | None:
-    """The thing that a text names, without asides, or None if it is a sentence or an amount."""
-    text = _LEAD_IN.sub("", " ".join(re.sub(r"\([^()]*\)", " ", text).split()))
-    text = _SUBTITLE.sub("", text)
-    text = re.split(r"(?<=[^\W\d]{2}) ?/|(?<=\w{4})\. | [-–—] |--|, (?!.*\b(?:and|or)\b)", text)[0].strip(' .,:;!?"')
-    amount = _AMOUNT.search(fold(text)) or not re.search(r"[^\W\d]{2}", text)
-    return None if amount or len(text.split()) > MOST_WORDS or _SENTENCE.search(_without_numerals(text)) else text
-
-
-def _without_numerals(text: str) -> str:
-    return fold(re.sub(r"(?<=[a-z] )I\b(?! [a-z]|')", "", text))  # "Part I" holds no pronoun
-
-
 def _are_names(question: str, options: set[str]) -> bool:
     """Do a question's options keep their capitals? Those of several words show it, as "Han Solo" does for "Yoda"."""
     longer = [option.split() for option in options if len(option.split()) > 1]
@@ -248,7 +169,7 @@ def _mid_sentence(phrase: str) -> str:
     return phrase[0].lower() + phrase[1:]
 
 
-def _kind(item: Item, phrase: str) -> Kind:
+def _kind(item: SurveyItem, phrase: str) -> Kind:
     question = fold(item.question)
     if _OFFER.search(question) or re.search(r"^(a )?free |% off", fold(phrase)):
         return "offer"

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from adtarget_dagster.language.folding import essence
 from adtarget_dagster.settings.surveys import AdCopy
-from adtarget_dagster.surveys.ads.checks import essence
 from adtarget_dagster.surveys.ads.endpoint import Endpoint, EndpointError
 from adtarget_dagster.surveys.ads.pitch import Pitch, spelling
 from adtarget_dagster.surveys.ads.segment import Angle, Segment
-from adtarget_dagster.surveys.ads.wording import Copywriter, Draft
+from adtarget_dagster.surveys.ads.wording import AdDraft, Copywriter
 
 TEMPLATE = "template"
 
@@ -27,7 +27,7 @@ class ModelWriter:
     rejected: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
 
-    def write(self, pitch: Pitch, segment: Segment, angle: Angle, writer: Copywriter) -> Draft | None:
+    def write(self, pitch: Pitch, segment: Segment, angle: Angle, writer: Copywriter) -> AdDraft | None:
         # It gets no survey text but the topic, and no age or gender that it might mention.
         facts = {
             "product": pitch.product,

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from adtarget_dagster.language.folding import essence
 from adtarget_dagster.settings.surveys import PLACEHOLDER
-from adtarget_dagster.surveys.ads.checks import BODY_LENGTH, HEADLINE_LENGTH, essence, find_fault, width
+from adtarget_dagster.surveys.ads.checks import BODY_LENGTH, HEADLINE_LENGTH, find_fault, width
 from adtarget_dagster.surveys.ads.pitch import Pitch, spelling
 from adtarget_dagster.surveys.ads.segment import Angle
 from adtarget_dagster.surveys.ads.topics import AdTopic, Kind
@@ -41,7 +42,7 @@ BARE_HEADLINES = ["{Topic} | {product}", "{Topic}"]
 BARE_BODIES = ["{Topic}. {product}."]
 
 
-class Draft(NamedTuple):
+class AdDraft(NamedTuple):
     headline: str
     body: str
 
@@ -58,7 +59,7 @@ class Copywriter:
 
     def write(
         self, angle: Angle, rivals: Sequence[AdTopic] = (), other: str | None = None, stage: str | None = None
-    ) -> Draft | None:
+    ) -> AdDraft | None:
         """An ad, or None if nothing true fits. It quotes nothing that is only about one of the `rivals`."""
         on_topic, general = self._quotes(angle, rivals)
         if angle.topic.kind == "thing" and not (on_topic or self._headlines):
@@ -74,19 +75,19 @@ class Copywriter:
                 used = [*self._headlines, *chain(*HEADLINES.values()), *self._bodies, *INVITATIONS]
                 self._uses.update(each for each in used if (text := _fill(each, values)) and text in headline + body)
                 self._uses.update(quote for quote in [*on_topic, *general] if quote in body)
-                return Draft(headline, body)
+                return AdDraft(headline, body)
         return None
 
-    def fault_of(self, draft: Draft, angle: Angle) -> str | None:
+    def fault_of(self, draft: AdDraft, angle: Angle) -> str | None:
         allowed = self._allowed(angle)
         return find_fault(draft.headline, HEADLINE_LENGTH, allowed, self._written) or find_fault(
             draft.body, BODY_LENGTH, allowed, self._written | {essence(draft.headline)}
         )
 
-    def accept(self, draft: Draft) -> None:
+    def accept(self, draft: AdDraft) -> None:
         self._written.update(map(essence, draft))
 
-    def assets(self, draft: Draft, angle: Angle, rivals: Sequence[AdTopic]) -> tuple[list[str], list[str]]:
+    def assets(self, draft: AdDraft, angle: Angle, rivals: Sequence[AdTopic]) -> tuple[list[str], list[str]]:
         """A responsive search ad's headlines and descriptions, the draft's first. Each stands alone."""
         quotes, values = list(chain(*self._quotes(angle, rivals))), self._values(angle)
         invitations = [text for each in INVITATIONS if self._english and (text := _fill(each, values))]

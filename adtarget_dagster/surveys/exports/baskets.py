@@ -16,7 +16,7 @@ from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.inputs.headers import find_column, locate, names_of
 from adtarget_dagster.settings.surveys import SurveyLayout
 from adtarget_dagster.surveys.exports.options import usual_spellings
-from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
+from adtarget_dagster.surveys.responses import ColumnReading, Responses, SurveyItem
 
 Erased = ErasedUsers | Container[str]
 
@@ -112,4 +112,4 @@ def _responses(owners: np.ndarray, cells: list[str], position: int, header: str,
     shape = (owners.max(initial=-1) + 1, len(names))
     chosen = sparse.csc_array((np.ones(len(codes), dtype=bool), (owners, codes)), shape)
     column = ColumnReading(position, header, "item", "items", reason, int(shape[0]), len(names))
-    return Responses(np.arange(1, shape[0] + 1), [Item("", name, group=name) for name in names], chosen, [column])
+    return Responses(np.arange(1, shape[0] + 1), [SurveyItem("", name, group=name) for name in names], chosen, [column])

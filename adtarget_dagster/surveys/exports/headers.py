@@ -177,10 +177,8 @@ def _find_parts(headings: list[Heading]) -> list[Heading]:
     ]
     starts = [{h.question, *(start for start, _ in each)} for h, each in zip(headings, readings, strict=True)]
     bracketed = [_BRACKETED.fullmatch(heading.question[:2000]) for heading in headings]
-    stems, whole = (
-        Counter(stem for stem, _ in {found.groups() for found in bracketed if found}),
-        {h.question for h in headings},
-    )
+    stems = Counter(stem for stem, _ in {found.groups() for found in bracketed if found})
+    whole = {h.question for h in headings}
     parted = []
     for place, heading in enumerate(headings):
         near = range(max(place - 2, 0), min(place + 3, len(headings)))

@@ -19,28 +19,8 @@ from adtarget_dagster.surveys.exports.headers import Heading
 from adtarget_dagster.surveys.exports.options import spelling_key
 from adtarget_dagster.surveys.responses import Role
 
-TICKED = frozenset(
-    {
-        "1",
-        "1.0",
-        "x",
-        "✓",
-        "✔",
-        "true",
-        "checked",
-        "selected",
-        "on",
-        "y",
-        "yes",
-        "ja",
-        "oui",
-        "si",
-        "да",
-        "wahr",
-        "vrai",
-        "verdadero",
-    }
-)
+_TICKS = "1 1.0 x ✓ ✔ true checked selected on y yes ja oui si да wahr vrai verdadero"
+TICKED = frozenset(_TICKS.split())
 UNTICKED = frozenset({"0", "0.0", "false", "unchecked", "not selected", "off", "falsch", "faux", "falso"})
 _NOT_SHOWN = re.compile(r"[^\W\d][./] ?[^\W\d]\.?")  # N/A, N/D, k.A.
 _INSTRUCTION = re.compile(r"\s*\(?(please )?(select|check|tick|choose|mark) all that apply\.?\)?\.?", re.IGNORECASE)

@@ -17,7 +17,7 @@ from adtarget_dagster.surveys.exports.headers import SAMPLE_ROWS, Heading, split
 from adtarget_dagster.surveys.exports.options import spelling_key
 from adtarget_dagster.surveys.exports.questions import SurveyColumn, form_questions
 from adtarget_dagster.surveys.exports.tools import flagged_rows, mark_limesurvey, mark_quiz_points
-from adtarget_dagster.surveys.responses import ColumnReading, Item, Responses
+from adtarget_dagster.surveys.responses import ColumnReading, Responses, SurveyItem
 
 
 def read_responses(survey: SurveyFile, erased: Erased = ()) -> Responses:
@@ -108,15 +108,15 @@ def _may_identify(column: SurveyColumn) -> bool:
     return column.content.kind in ("id", "ignore") or not all(map(str.isdigit, column.cells))
 
 
-def _tabulate(columns: Sequence[SurveyColumn], rows: int) -> tuple[list[Item], sparse.csc_array]:
+def _tabulate(columns: Sequence[SurveyColumn], rows: int) -> tuple[list[SurveyItem], sparse.csc_array]:
     numbers: dict[tuple[str, str], int] = {}
-    items: list[Item] = []
+    items: list[SurveyItem] = []
     people, choices = [np.empty(0, np.int32)], [np.empty(0, np.int32)]
     for column in columns:
         options = [column.content.options.get(cell, []) for cell in column.distinct]
         for answer in sorted(set(chain.from_iterable(options))):
             if numbers.setdefault((column.question, spelling_key(answer)), len(items)) == len(items):
-                items.append(Item(column.question, answer, column.group, column.row, column.role))
+                items.append(SurveyItem(column.question, answer, column.group, column.row, column.role))
         if held := [numbers[column.question, spelling_key(answer)] for answer in chain.from_iterable(options)]:
             ends = np.cumsum([0, *map(len, options)])
             of_cell = sparse.csr_array((np.ones(len(held), bool), held, ends), (len(options), len(items)))
