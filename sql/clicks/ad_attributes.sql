@@ -1,10 +1,10 @@
--- One row: each other field's value, if the ad was only ever shown with one. Reads the impressions in `history`.
+-- One row: each other field's value, if the ad was only ever shown with one. Reads cleaned_logs.
 select
     {% for column in columns %}
         case when min({{ column }}) = max({{ column }}) then min({{ column }}) end as {{ column }}
         {% if not loop.last %},{% endif %}
     {% endfor %}
-from {{ history | name }}
+from cleaned_logs
 where
     true
     {% for column, given in ad.items() %}

@@ -1,16 +1,11 @@
 -- One row per field and value. A cell with several values counts toward each. Reads cleaned_logs.
+{% import "clicks/logs/keys.jinja" as keys %}
 with cells as (
     {% for field in fields %}
         select
             {{ field.name | value }} as field,
             {% if field.separator %}
-                unnest(list_distinct(list_filter(
-                    list_transform(
-                        string_split({{ field.column }}, {{ field.separator | value }}),
-                        lambda part: trim(part, {{ padding | value }})
-                    ),
-                    lambda item: item <> '' or {{ field.column }} = ''
-                ))) as value,
+                unnest(list_distinct({{ keys.cell_values(field, padding) }})) as value,
             {% else %}
                 cast({{ field.column }} as varchar) as value,
             {% endif %}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from adtarget_dagster.clicks.logs.layout import WINDOW_DAYS
 from adtarget_dagster.clicks.logs.power_law import PowerLaw, click_cut, fit
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.warehouse.engine import Engine
 from adtarget_dagster.warehouse.sql import Query, query
 
@@ -83,7 +84,7 @@ def describe(users: int, volumes: Mapping[str, Volume]) -> str:
         return f"No abnormal user in the last {WINDOW_DAYS} days."
     found, everyone = volumes["abnormal"], volumes["all"]
     return (
-        f"{users:,} abnormal {'user' if users == 1 else 'users'} made {found.clicks / everyone.clicks:.1%} of the last "
+        f"{counted(users, 'abnormal user')} made {found.clicks / everyone.clicks:.1%} of the last "
         f"{WINDOW_DAYS} days' clicks, at a click rate of {found.rate:.1%} against {volumes['normal'].rate or 0:.1%}. "
         "Their impressions are left out."
     )

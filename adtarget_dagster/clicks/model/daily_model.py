@@ -11,6 +11,7 @@ from adtarget_dagster.clicks.model.model import Kind, thread_count
 from adtarget_dagster.clicks.model.rows import fields_of
 from adtarget_dagster.clicks.model.training import train
 from adtarget_dagster.clicks.model.window import read_window
+from adtarget_dagster.language.plurals import counted
 
 _NAMES: dict[Kind, str] = {
     "mean": "The mean click rate",
@@ -31,6 +32,6 @@ def train_and_save(build: Build, layout: LogLayout, max_rows: int, pin: date | N
     build.store_rows([(build.day, days, kind, trained.trees, count, *shares, *losses, seed)])
     why = "won on the held-out rows" if trained.losses else "is all that so few clicks or rows allow"
     return Outcome(
-        summary=f"{_NAMES[kind]} {why}. It learned from {count:,} impressions of {schedule.in_days(days)}.",
+        summary=f"{_NAMES[kind]} {why}. It learned from {count:,} impressions of {counted(days, 'day')}.",
         figures={f"{name}_log_loss": loss for name, loss in trained.losses.items()},
     )

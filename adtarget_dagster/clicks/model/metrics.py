@@ -34,7 +34,7 @@ def measure(clicked: np.ndarray, probabilities: np.ndarray) -> dict[str, float |
 
 def number_people(rows: Rows) -> np.ndarray:
     """A number for each row's user. A row whose user is blank, or stands for many people, has one to itself."""
-    if not any(field.column == USER for field in rows.fields):
+    if not rows.has_users:
         return np.arange(len(rows))
     users = rows.cells(USER)
     unknown = np.isin(users, [EMPTY, *placeholder_ids(rows)])

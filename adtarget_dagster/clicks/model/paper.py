@@ -51,10 +51,8 @@ def make_features(
     ]
     for pair, packed in counts.items():
         clicks, seen = (packed >> IMPRESSION_BITS).astype(np.float32), (packed & CLICK - 1).astype(np.float32)
-        statistical[f"{pair}__mean"], statistical[f"{pair}__sum"] = (
-            smoothed(clicks, seen, real_prior, smoothing),
-            clicks,
-        )
+        statistical[f"{pair}__mean"] = smoothed(clicks, seen, real_prior, smoothing)
+        statistical[f"{pair}__sum"] = clicks
         statistical[f"{pair}__std"] = np.sqrt(clicks / np.maximum(seen, 1) * (seen - clicks) / np.maximum(seen - 1, 1))
     return Features(clicked, [*history, rows.times % DAY // HOUR, rows.times % HOUR // 60], statistical)
 

@@ -61,6 +61,10 @@ class Rows:
     def has(self, column: str) -> bool:
         return ("shown_at" if column == DAYPART else column) in self._columns
 
+    @property
+    def has_users(self) -> bool:
+        return any(field.column == USER for field in self.fields)
+
     def take(self, positions: np.ndarray) -> "Rows":
         return Rows(self.table.take(positions), self.fields)
 

@@ -36,7 +36,3 @@ def serving_day(pin: date | None, log_days: Sequence[date]) -> date:
             f"Pin one of their days, from {min(log_days)} to {max(log_days)}, or remove the pin."
         )
     return pin or max(log_days)
-
-
-def in_days(count: int) -> str:
-    return "1 day" if count == 1 else f"{count} days"

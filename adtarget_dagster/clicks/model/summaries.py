@@ -9,7 +9,7 @@ from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.clicks.logs.layout import VALUE_PADDING, LogLayout
 from adtarget_dagster.clicks.model import plots
 from adtarget_dagster.clicks.model.personal import PersonalGain
-from adtarget_dagster.clicks.model.schedule import in_days
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.warehouse.sql import query
 
 DETAILS_FILE = "details.json"
@@ -22,7 +22,7 @@ def summarise_metrics(build: Build) -> Outcome:
     if not build.store(query("clicks/ctr_summary")):
         return Outcome(summary=f"{_UNTESTED} The click model serves all the same.")
     found = {row["model"]: row for row in build.db.table("stored").to_arrow_table().to_pylist()}
-    summary, drawn = compare(found, f"Over {in_days(found['default']['windows'])} of tests"), {}
+    summary, drawn = compare(found, f"Over {counted(found['default']['windows'], 'day')} of tests"), {}
     if curves := _details(build).get("curves"):
         drawn["The models on the last tested day"] = plots.roc_and_calibration(curves)
         if len(rates := curves["default"]["actual"]) == 10:

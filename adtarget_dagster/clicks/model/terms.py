@@ -118,7 +118,7 @@ class FieldProfile:
 
 def placeholder_ids(rows: Rows) -> np.ndarray:
     """The keys of ids, the blank one among them, that have so many rows that they must stand for unknown users."""
-    if USER not in (field.column for field in rows.fields):
+    if not rows.has_users:
         return np.zeros(0, np.uint64)
     counts = pd.Series(rows.cells(USER)).value_counts()
     return np.sort(counts.index[counts > max(_PLACEHOLDER_SHARE * len(rows), _PLACEHOLDER_USERS * counts.median())])

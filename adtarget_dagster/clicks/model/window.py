@@ -38,13 +38,10 @@ def read_window(
     def draw(day: date) -> np.ndarray:
         keys = days[day]["impression_key"].to_numpy().view(np.uint64)
         # A lot from 0 to 1 that is the same in every run. Those of neighbouring keys lie far apart.
-        lots = (
-            combine(keys, np.random.default_rng([seed, day.toordinal()]).integers(2**64, size=1, dtype=np.uint64))
-            / 2**64
-        )
-        [kept] = (
-            normal[day] & (clicked[day] & (lots <= click_share) | ~clicked[day] & (lots <= other_share))
-        ).nonzero()
+        salt = np.random.default_rng([seed, day.toordinal()]).integers(2**64, size=1, dtype=np.uint64)
+        lots = combine(keys, salt) / 2**64
+        is_drawn = clicked[day] & (lots <= click_share) | ~clicked[day] & (lots <= other_share)
+        kept = np.flatnonzero(normal[day] & is_drawn)
         # Rows of the same moment are shuffled, since a file may list its clicks first.
         return kept[np.lexsort([pd.util.hash_array(keys[kept]), days[day]["shown_at"].to_numpy()[kept]])]
 
