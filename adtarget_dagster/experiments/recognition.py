@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from adtarget_dagster.experiments.lift.fields import PEOPLE, is_named_control, likely_control
+from adtarget_dagster.experiments.lift.arms import is_named_control, likely_control
+from adtarget_dagster.experiments.lift.fields import PEOPLE
 from adtarget_dagster.experiments.reports.headers import header_row
 from adtarget_dagster.experiments.reports.report import best_sheet, parse_report
 from adtarget_dagster.inputs.files import format_of
@@ -13,6 +14,7 @@ from adtarget_dagster.settings.base import required
 
 _COVER_SHEET_ROWS = 20
 _FEW_ARMS = 12
+_OUTCOMES = {"converted", "conversions", "revenue"}
 
 
 def _report(head: FileHead) -> Match | None:
@@ -33,7 +35,7 @@ def _experiment(head: FileHead) -> Match | None:
     arms = _arms(head, match) if match else []
     if not match or not 1 <= len(arms) <= _FEW_ARMS:
         return None
-    has_outcomes = match.headers.keys() & {"converted", "conversions", "revenue"}
+    has_outcomes = match.headers.keys() & _OUTCOMES
     if not has_outcomes and match.headers.keys().isdisjoint({"user_id", "email"}):
         return None
     # "Group" and "segment" head many columns that are no arms.
@@ -57,7 +59,7 @@ def _experiment_settings(paths: Sequence[Path]) -> Iterator[Setting]:
     yield Setting("control", control or arms[0], "the arm that the others are compared with", commented_out=not control)
     if others := [name for name in head.columns if name not in match.headers.values()]:
         yield Setting("attributes", others[:20], "keep only those known before the test", commented_out=True)
-    has_outcomes = match.headers.keys() & {"converted", "conversions", "revenue"}
+    has_outcomes = match.headers.keys() & _OUTCOMES
     need = "give it while the test is still running" if has_outcomes else "needed: the first day whose orders count"
     yield Setting("start", "2026-03-01", need, commented_out=True)
     yield Setting("end", "2026-03-30", "the last day", commented_out=True)

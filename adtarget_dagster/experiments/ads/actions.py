@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from adtarget_dagster.experiments.ads.contest import Contest
 from adtarget_dagster.experiments.ads.grouping import first_by
 from adtarget_dagster.experiments.ads.shares import chance_cheapest, is_barely_shown, split_budget
+from adtarget_dagster.experiments.ads.stratified import StratifiedArms
 from adtarget_dagster.stats.shrinkage import shrink
 from adtarget_dagster.stats.significance import ALPHA
 
@@ -33,7 +33,7 @@ def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     is_out = arms["is_off"] & ~arms["is_off"].all()
     ads = arms.assign(paid=paid)[(paid > 1e-9) & ~is_out]
     if len(ads):
-        ads = _weigh_up(ads, Contest(rows, arms["group"], "paid"), seed)
+        ads = _weigh_up(ads, StratifiedArms(rows, arms["group"], "paid"), seed)
     arms = arms.join(ads[ads.columns.difference(arms.columns)]).assign(is_paid=paid > 1e-9, is_out=is_out)
     advice = [_advice(ad, has_spend) for ad in arms.itertuples()]
     arms[["action", "reason"]] = advice
@@ -43,16 +43,16 @@ def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     return arms.assign(**shares)
 
 
-def _weigh_up(ads: pd.DataFrame, contest: Contest, seed: int) -> pd.DataFrame:
+def _weigh_up(ads: pd.DataFrame, stratified: StratifiedArms, seed: int) -> pd.DataFrame:
     groups = ads["group"].to_numpy()
     rates = shrink(ads["adult_results"].to_numpy(), ads["paid"].to_numpy(), groups)
     ads = ads.assign(is_barely_shown=is_barely_shown(ads, rates.usual, "group"), expected=rates.mean)
     ads["is_leader"] = first_by(ads.assign(is_shown=~ads["is_barely_shown"]), "group", ["is_shown", "expected"])
     leader = ads[ads["is_leader"]].set_index("group").loc[groups].set_index(ads.index)
-    arms = np.arange(len(contest.groups))
+    arms = np.arange(len(stratified.groups))
     to_leader, to_rest = (
-        contest.against(np.isin(arms, ads.index[ads["is_leader"]])),
-        contest.against(np.isin(arms, ads.index)),
+        stratified.against(np.isin(arms, ads.index[ads["is_leader"]])),
+        stratified.against(np.isin(arms, ads.index)),
     )
     # The leader was picked for its figures, so it pays for every ad that might have been.
     size = ads.groupby("group")["group"].transform("size")

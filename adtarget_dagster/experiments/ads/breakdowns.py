@@ -4,9 +4,10 @@ import re
 
 import pandas as pd
 
-from adtarget_dagster.experiments.reports.report import Report
+from adtarget_dagster.experiments.reports.cells import has_both_genders, passing
+from adtarget_dagster.experiments.reports.report import AdReport
 from adtarget_dagster.experiments.reports.vocabulary import BREAKDOWNS, TEXTS
-from adtarget_dagster.language.demographics import ADULT, ages_of, gender_of
+from adtarget_dagster.language.demographics import ADULT, ages_of
 
 _AGE_BAND = re.compile(r"(?i)\D{0,16}(\d\d\s*([-–_~～]|to|à|a|bis)\s*\d{2,3}|\d\d\s*\+|(under|<)\s*\d\d)\D{0,16}")
 _MONTH = (
@@ -17,25 +18,25 @@ _TEEN_NAME = re.compile(rf"(?i)(?!.*({_MONTH}[\W_]*{_TEENS}|{_TEENS}[\W_]*{_MONT
 _FEW_VALUES = 30  # enough for ages and genders in one column
 
 
-def audience_columns(report: Report) -> list[int]:
+def audience_columns(report: AdReport) -> list[int]:
     """Known by their headers, and ages and genders by their cells in any language."""
-    named = {place for places in report.columns.names.values() for place in places}
+    named = report.columns.of_names
     by_cells = [place for place in report.cells if place not in named and _holds_people(report.cells[place])]
     return list(dict.fromkeys(report.columns.places(BREAKDOWNS) + by_cells))
 
 
-def text_columns(report: Report) -> list[int]:
+def text_columns(report: AdReport) -> list[int]:
     return report.columns.places(TEXTS)
 
 
-def is_minor(report: Report) -> pd.Series:
+def is_minor(report: AdReport) -> pd.Series:
     """The rows whose age band begins below 18. Where there is none, an ad set or campaign may be named for 13-17."""
     found = pd.Series(False, report.cells.index)
     ages = [report.cells[place] for place in audience_columns(report) if _holds_ages(report.cells[place].unique())]
     for column in ages:
-        found |= column.isin(list(filter(_is_young, column.unique())))
+        found |= passing(column, _is_young)
     for column in () if ages else (report.rows["ad_set"], report.rows["campaign"]):
-        found |= column.isin(list(filter(_TEEN_NAME.match, column.dropna().unique())))
+        found |= passing(column, _TEEN_NAME.match)
     return found
 
 
@@ -46,7 +47,7 @@ def _is_young(cell: str) -> bool:
 
 def _holds_people(column: pd.Series) -> bool:
     values = column.unique()
-    return len(values) <= _FEW_VALUES and (_holds_ages(values) or {"female", "male"} <= set(map(gender_of, values)))
+    return len(values) <= _FEW_VALUES and (_holds_ages(values) or has_both_genders(values))
 
 
 def _holds_ages(values: "pd.api.extensions.ExtensionArray") -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.experiments.reports.report import Report
+from adtarget_dagster.experiments.reports.report import AdReport
 from adtarget_dagster.experiments.reports.vocabulary import DAYS, ENDS, STARTS
 from adtarget_dagster.inputs.times import date_order, has_year_last
 
@@ -47,7 +47,7 @@ class Calendar:
         return cohort
 
 
-def read_calendar(report: Report) -> Calendar:
+def read_calendar(report: AdReport) -> Calendar:
     cells, columns, ads = report.cells, report.columns, report.rows["ad"]
     days, starts, ends = columns.places(DAYS), columns.places(STARTS), columns.places(ENDS)
     unknown = pd.Series(pd.NaT, cells.index, dtype="datetime64[us]")

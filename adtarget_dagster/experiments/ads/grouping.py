@@ -9,9 +9,10 @@ import pandas as pd
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.experiments.ads.breakdowns import audience_columns, is_minor
 from adtarget_dagster.experiments.ads.days import Calendar, read_calendar
+from adtarget_dagster.experiments.reports.cells import passing
 from adtarget_dagster.experiments.reports.headers import named_column
 from adtarget_dagster.experiments.reports.identity import distinct_names
-from adtarget_dagster.experiments.reports.report import POOL, Report
+from adtarget_dagster.experiments.reports.report import POOL, AdReport
 from adtarget_dagster.experiments.reports.vocabulary import OFF, STATUSES
 from adtarget_dagster.inputs.headers import loose, nearest, normalise
 
@@ -30,14 +31,14 @@ _EVERYTHING = {"ad": "All ads", "keyword": "All keywords", "ad_set": "All ad set
 class AdTests:
     """A report's ads in their tests. An arm is an ad in one test, and a group is the arms that are compared."""
 
-    report: Report
+    report: AdReport
     rows: pd.DataFrame  # the report's rows, with their arm, period, stratum (period and breakdowns) and is_minor
     arms: pd.DataFrame  # numbered from 0, with group, purse, is_control, is_off and the figures summed
     days: int | None  # how many the report covers
     span: tuple[pd.Timestamp, pd.Timestamp] | None  # the first and the last
 
 
-def arrange(report: Report, within: Sequence[str] | None = None, control: str | None = None) -> AdTests:
+def arrange(report: AdReport, within: Sequence[str] | None = None, control: str | None = None) -> AdTests:
     calendar = read_calendar(report)
     test = _by_audience_and_days(report, calendar) if within is None else _by_columns(report, within)
     minor = is_minor(report)
@@ -74,16 +75,16 @@ def first_by(arms: pd.DataFrame, group: str, merits: list[str]) -> np.ndarray:
     return np.asarray(arms.index.isin(best.index))
 
 
-def _is_off(report: Report, calendar: Calendar, arm: pd.Series) -> pd.Series:
+def _is_off(report: AdReport, calendar: Calendar, arm: pd.Series) -> pd.Series:
     """For each arm, whether its latest rows all say that it or its parent is paused, ended, removed or rejected."""
     off, words = pd.Series(False, report.cells.index), set(map(loose, OFF))
     for column in map(report.cells.get, report.columns.places(STATUSES)):
-        off |= column.isin([cell for cell in column.unique() if loose(cell) in words])
+        off |= passing(column, lambda cell: loose(cell) in words)
     is_earlier = calendar.last < calendar.last.groupby(arm).transform("max")
     return (off | is_earlier).groupby(arm).all()
 
 
-def _by_columns(report: Report, within: Sequence[str]) -> pd.Series:
+def _by_columns(report: AdReport, within: Sequence[str]) -> pd.Series:
     places = [named_column(report.path, report.columns.header, name, "within") for name in within]
     if not places:
         return report.rows["level"].map(_EVERYTHING)
@@ -91,7 +92,7 @@ def _by_columns(report: Report, within: Sequence[str]) -> pd.Series:
     return first.str.cat(others, sep=" / ") if others else first
 
 
-def _by_audience_and_days(report: Report, calendar: Calendar) -> pd.Series:
+def _by_audience_and_days(report: AdReport, calendar: Calendar) -> pd.Series:
     """An ad set has one audience. Ad sets are compared within their campaign."""
     rows = report.rows
     level = rows["level"].iloc[0]

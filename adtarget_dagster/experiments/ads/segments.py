@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from adtarget_dagster.experiments.ads.breakdowns import audience_columns, text_columns
-from adtarget_dagster.experiments.ads.contest import Contest
 from adtarget_dagster.experiments.ads.grouping import FIGURES, AdTests, first_by
+from adtarget_dagster.experiments.ads.stratified import StratifiedArms
 from adtarget_dagster.stats.significance import holm, verdicts
 
 _SEGMENT = ["ad_arm", "breakdown", "is_text", "value"]
@@ -29,7 +29,7 @@ def judge_segments(tests: AdTests) -> pd.DataFrame:
     names = arms["variant"].mask(is_text, arms["value"])
     arms["control"] = arms["group"].map(names[leads].set_axis(arms["group"][leads]))
     for exposure, prefix in (("impressions", ""), ("spend", "cost_")):
-        counts = Contest(rows, arms["group"], exposure).against(leads)
+        counts = StratifiedArms(rows, arms["group"], exposure).against(leads)
         arms[f"{prefix}p_value"] = holm(counts.sequential_p(), arms["family"])
         arms[f"{prefix}verdict"] = verdicts(arms[f"{prefix}p_value"], counts.ahead, leads)
         if exposure == "impressions":

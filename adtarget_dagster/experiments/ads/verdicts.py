@@ -7,9 +7,9 @@ import pandas as pd
 from scipy.special import ndtri
 
 from adtarget_dagster.experiments.ads.actions import advise
-from adtarget_dagster.experiments.ads.contest import Contest
 from adtarget_dagster.experiments.ads.grouping import AdTests
 from adtarget_dagster.experiments.ads.returns import elasticities
+from adtarget_dagster.experiments.ads.stratified import StratifiedArms
 from adtarget_dagster.experiments.reports.goals import UNKNOWN
 from adtarget_dagster.stats.counts import Counts, poisson_interval
 from adtarget_dagster.stats.significance import ALPHA, POWER, TYPICAL_LIFT, critical_z, holm, verdicts
@@ -21,8 +21,8 @@ def judge(tests: AdTests, seed: int = 0) -> pd.DataFrame:
     arms, is_control = tests.arms, tests.arms["is_control"].to_numpy()
     control = arms[is_control].set_index("group").loc[arms["group"]].set_index(arms.index)
     adults = tests.rows[~tests.rows["is_minor"]]
-    rates, rate_p = _against_control(Contest(adults, arms["group"], "impressions"), is_control, trials=True)
-    yields, cost_p = _against_control(Contest(adults, arms["group"], "spend"), is_control, trials=False)
+    rates, rate_p = _against_control(StratifiedArms(adults, arms["group"], "impressions"), is_control, trials=True)
+    yields, cost_p = _against_control(StratifiedArms(adults, arms["group"], "spend"), is_control, trials=False)
     # Ads without results or a kind of result share no known goal, so none is the others' control.
     has_goal = (arms["result_type"] != UNKNOWN) | (arms.groupby("group")["results"].transform("sum") > 0)
     leads = is_control & (has_goal | control["is_named"]).to_numpy()
@@ -59,18 +59,18 @@ def judge(tests: AdTests, seed: int = 0) -> pd.DataFrame:
     return advise(judged, tests.rows, seed).replace([np.inf, -np.inf], np.nan)
 
 
-def _against_control(contest: Contest, is_control: np.ndarray, *, trials: bool) -> tuple[Counts, np.ndarray]:
+def _against_control(stratified: StratifiedArms, is_control: np.ndarray, *, trials: bool) -> tuple[Counts, np.ndarray]:
     """The comparisons with their corrected p-values, which hold under daily reading.
 
     An ad can get there in two ways. One is the sequential test against the control. The other is the ordinary test
     against the control, backed by the sequential test against the control and all ads that cannot be told from it.
     """
-    counts = contest.against(is_control)
-    alone = holm(counts.sequential_p(), contest.groups)
-    peers = contest.against(is_control | (alone > ALPHA))
+    counts = stratified.against(is_control)
+    alone = holm(counts.sequential_p(), stratified.groups)
+    peers = stratified.against(is_control | (alone > ALPHA))
     # Doubling pays for having two ways, and leaves a test of two ads exactly the sequential test.
     backing = np.where(peers.ahead == counts.ahead, 2 * peers.sequential_p(), 1)
-    backed = np.maximum(holm(counts.exact_p(trials=trials), contest.groups), backing)
+    backed = np.maximum(holm(counts.exact_p(trials=trials), stratified.groups), backing)
     return counts, np.minimum(alone, backed)
 
 

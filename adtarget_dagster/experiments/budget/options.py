@@ -38,8 +38,8 @@ class Option:
     anchor: float = 0  # the spend in `days` at which it gives `rate`
     most: float = 0  # the most that it is trusted with in `days`
     rate: float = 0  # results per unit of spend
-    size: float = 1  # the revenue of one result, against the average of its kind
     error: float = 0  # the standard error of that
+    size: float = 1  # the revenue of one result, against the average of its kind
     elasticity: float = USUAL_ELASTICITY
     test_budget: float = 0  # what it needs for its worth to be learned
     is_running: bool = False  # an experiment that must go on to be decided

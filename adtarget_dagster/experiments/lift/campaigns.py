@@ -11,10 +11,10 @@ from adtarget_dagster.audiences.fields import CONVERSIONS
 from adtarget_dagster.audiences.holdout import stage_uploaded_members
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.experiments.lift.addresses import register_email_keys
 from adtarget_dagster.experiments.lift.bins import Segments
 from adtarget_dagster.experiments.lift.cells import sum_up
 from adtarget_dagster.experiments.lift.designs import HELD_OUT, SHOWN
+from adtarget_dagster.experiments.lift.email_keys import register_email_keys
 from adtarget_dagster.experiments.lift.history import member_orders
 from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.inputs.headers import mentions

@@ -1,6 +1,5 @@
 """Experiments that were run elsewhere, from their files of people."""
 
-import unicodedata
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -13,18 +12,17 @@ import pyarrow as pa
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.experiments.lift import bins
-from adtarget_dagster.experiments.lift.addresses import register_email_keys
+from adtarget_dagster.experiments.lift.arms import read_arms
 from adtarget_dagster.experiments.lift.cells import sum_up
-from adtarget_dagster.experiments.lift.fields import PEOPLE, likely_control
+from adtarget_dagster.experiments.lift.email_keys import register_email_keys
+from adtarget_dagster.experiments.lift.fields import PEOPLE
 from adtarget_dagster.experiments.lift.history import MemberOrders, member_orders
 from adtarget_dagster.inputs.fields import Field, ReadReport
-from adtarget_dagster.inputs.headers import nearest, normalise
+from adtarget_dagster.inputs.headers import normalise
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.experiments import ExperimentFile
 from adtarget_dagster.warehouse.sql import query
-
-MAX_ARMS = 50
 
 _AT_ONCE = 4  # attributes, each of which is copied as text
 
@@ -53,7 +51,7 @@ def _sum_up_file(build: Build, experiment: ExperimentFile) -> _Summed:
     segments = _segments(build, attributes, people["member"].to_numpy())
     build.engine.drop("file_rows")
     build.db.register("file_people", people.select(["member", "user_id", "email"]))
-    arms = _arms(experiment, people["arm"])
+    arms = read_arms(experiment, people["arm"])
     outcomes = _own_outcomes(report, people)
     orders = _orders(build, experiment, report, needed=not outcomes)
     cells = sum_up(arms, outcomes or required(orders).outcomes, segments, orders).assign(
@@ -92,41 +90,14 @@ def _read(build: Build, experiment: ExperimentFile, attributes: dict[str, str]) 
 
 def _segments(build: Build, attributes: dict[str, str], lines: np.ndarray) -> dict[str, bins.Segments]:
     """Of the rows on these lines. Sorting so much text in SQL would take longer than all the analysis."""
-    rows, columns, found = build.db.table("file_rows"), list(attributes), []
+    rows, columns = build.db.table("file_rows"), list(attributes)
+    found: list[bins.Segments] = []
     places = np.searchsorted(rows.select("line").fetchnumpy()["line"], lines)
     with ThreadPoolExecutor(_AT_ONCE) as threads:
         for first in range(0, len(columns), _AT_ONCE):
             texts = rows.select(*columns[first : first + _AT_ONCE]).to_arrow_table()
             found += threads.map(lambda column: bins.of_text(column.take(places)), texts.columns)
     return dict(zip(attributes.values(), found, strict=True))
-
-
-def _arms(experiment: ExperimentFile, column: pa.ChunkedArray) -> bins.Segments:
-    """The arms whatever their letter case, with the control first."""
-    codes, spellings = column.to_pandas().factorize()
-    names: dict[str, str] = {}
-    folded = [
-        names.setdefault(" ".join(unicodedata.normalize("NFKC", each).casefold().rstrip(".").split()), each)
-        for each in spellings
-    ]
-    arms, where = sorted(names.values()), f"{experiment.people}, of the experiment '{experiment.name}',"
-    if not 2 <= len(arms) <= MAX_ARMS:
-        raise UserError(
-            f"{where} has {counted(len(arms), 'arm')}, and must have 2 to {MAX_ARMS}. "
-            'If another column holds them, name it: columns = { arm = "your header" }.'
-        )
-    if not (control := find_arm(experiment.control, arms) if experiment.control else likely_control(arms)):
-        close = experiment.control and nearest(experiment.control, arms)
-        problem = f"has no arm '{experiment.control}'" if experiment.control else "needs `control`"
-        raise UserError(
-            f"{where} {problem}. " + (f"Did you mean '{close}'?" if close else f"Its arms: {', '.join(arms)}.")
-        )
-    arms.sort(key=lambda arm: arm != control)
-    return bins.Segments(np.array([arms.index(each) for each in folded])[codes], arms)
-
-
-def find_arm(name: str, arms: Sequence[str]) -> str | None:
-    return name if name in arms else next((arm for arm in arms if normalise(arm) == normalise(name)), None)
 
 
 def _own_outcomes(report: ReadReport, people: pa.Table) -> dict[str, np.ndarray]:

@@ -46,7 +46,7 @@ def member_orders(build: Build, start: date, end: date | None) -> MemberOrders:
 
 
 def adjust(outcome: np.ndarray, predictors: np.ndarray, arms: np.ndarray) -> np.ndarray:
-    """Take out of each outcome what the person's history foretells, keeping the overall mean.
+    """Regression adjustment, as in CUPED: take out of each outcome what its history foretells, keeping the mean.
 
     One regression serves all arms, each with a level of its own, so the arms' differences stay as they truly are.
     """

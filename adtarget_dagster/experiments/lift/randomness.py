@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.experiments.lift.arms import by_arm
 from adtarget_dagster.experiments.lift.cells import EVERYONE
-from adtarget_dagster.experiments.lift.files import find_arm
 from adtarget_dagster.experiments.lift.history import ATTRIBUTES
 
 _ALARM = 0.001  # the check runs at every reading, so it must seldom cry wolf
@@ -39,18 +38,6 @@ def doubts(cells: pd.DataFrame, shares: dict[str, float]) -> list[Doubt]:
         is_void = max(gaps.values()) > _GROSS or not set(ATTRIBUTES).isdisjoint(unlike)
         found.append(Doubt(f"The arms already differed in {', '.join(unlike[:5])}.", is_void))
     return found
-
-
-def by_arm(given: dict[str, float], arms: list[str], experiment: str, key: str) -> pd.Series:
-    """A setting's value for each arm. It is 0 for an arm that the setting leaves out."""
-    values = pd.Series(0.0, arms)
-    for name, value in given.items():
-        if not (arm := find_arm(name, arms)):
-            raise UserError(f"{key} of the experiment '{experiment}' names '{name}'. Its arms: {', '.join(arms)}.")
-        values[arm] = value
-    if key == "shares" and not values.all():
-        raise UserError(f"shares of the experiment '{experiment}' must name every arm: {', '.join(arms)}.")
-    return values
 
 
 def _gap(cells: pd.DataFrame, alarm: float) -> float:

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from adtarget_dagster.experiments.lift.arms import by_arm
 from adtarget_dagster.experiments.lift.bins import LEAST_PEOPLE
 from adtarget_dagster.experiments.lift.cells import EVERYONE, against_control
 from adtarget_dagster.experiments.lift.designs import Design
-from adtarget_dagster.experiments.lift.randomness import by_arm, doubts
+from adtarget_dagster.experiments.lift.randomness import doubts
 from adtarget_dagster.stats.significance import ALPHA, LEVELS, holm, p_value, verdicts
 
 _LEAST_BUYERS = 5  # that the smaller arm can expect, in a segment that is tested

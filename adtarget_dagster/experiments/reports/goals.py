@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from adtarget_dagster.experiments.reports.figures import Figures
+from adtarget_dagster.experiments.reports.cells import blanks_as_null, fill_from_groups
 from adtarget_dagster.experiments.reports.headers import ReportColumns
-from adtarget_dagster.experiments.reports.totals import is_unnamed
+from adtarget_dagster.experiments.reports.numbers import NumberReader
 from adtarget_dagster.experiments.reports.vocabulary import COUNTING_RULES, FORMATS, INTERACTIONS, LEADS, MEASURES
 from adtarget_dagster.language.folding import fold
 
@@ -16,13 +16,15 @@ _EXPOSURE = {fold(name) for name in [*MEASURES["reach"], *MEASURES["impressions"
 _WINDOW = re.compile(r"(?i)(?=.*(cli[cq]|klic?k|клик|クリック|点击|클릭)).*(?<!\d)(1|7|28)\D.*|\W*")
 
 
-def find_results(cells: pd.DataFrame, columns: ReportColumns, figures: Figures, rows: pd.DataFrame) -> pd.DataFrame:
+def find_results(
+    cells: pd.DataFrame, columns: ReportColumns, numbers: NumberReader, rows: pd.DataFrame
+) -> pd.DataFrame:
     """Each row's results, result_type and counted_by. `rows` says which ad, ad set and campaign it belongs to."""
     own, *others = columns.measures["results"]
-    counts = {place: figures.at(place).reindex(cells.index).fillna(0) for place in (own, *others)}
+    counts = {place: numbers.at(place).reindex(cells.index).fillna(0) for place in (own, *others)}
     kinds = None
     if indicator := columns.measures["result_type"]:
-        kinds = cells[indicator[0]].mask(cells[indicator[0]].map(is_unnamed))
+        kinds = blanks_as_null(cells[indicator[0]])
         counts[own] = counts[own].mask(kinds.map(fold, na_action="ignore").isin(_EXPOSURE), 0)
     # A report of ads that track no conversions still has the column, so the first with any results counts.
     counted = next((place for place, count in counts.items() if count.any()), own)
@@ -47,18 +49,10 @@ def result_name(kind: str) -> str:
     return "result" if name == UNKNOWN else re.sub(r"\s*\(.*\)$", "", name).removesuffix("s")
 
 
-def fill_from_kin(values: pd.Series, *groups: pd.Series) -> pd.Series:
-    """Give a blank the only value that its group has, trying the groups in turn."""
-    for group in groups:
-        of_group = values.groupby(group)
-        values = values.fillna(of_group.transform("first").where(of_group.transform("nunique") == 1))
-    return values
-
-
 def _fill_kinds(kinds: pd.Series, rows: pd.DataFrame, results: pd.Series, others: list[pd.Series]) -> pd.Series:
     """Meta leaves the kind of result blank on a row without results."""
-    kinds = fill_from_kin(kinds, rows["ad"])
-    guessed = fill_from_kin(kinds, rows["ad_set"], rows["campaign"], rows["rules"])
+    kinds = fill_from_groups(kinds, rows["ad"])
+    guessed = fill_from_groups(kinds, rows["ad_set"], rows["campaign"], rows["rules"])
     for kind in kinds.dropna().unique():
         # If the kind's results are its link clicks, an ad with link clicks and no results is after something else.
         for other in (other for other in others if other.eq(results)[kinds == kind].all()):
@@ -69,17 +63,16 @@ def _fill_kinds(kinds: pd.Series, rows: pd.DataFrame, results: pd.Series, others
 
 def _counting_rules(cells: pd.DataFrame, columns: ReportColumns, counted: int, rows: pd.DataFrame) -> pd.Series:
     """The attribution window, the objective and, for interactions, the format."""
-    names = {place for places in columns.names.values() for place in places}
-    windows = [place for place in cells if place not in names and _holds_windows(cells[place])]
+    windows = [place for place in cells if place not in columns.of_names and _holds_windows(cells[place])]
     places, rules = columns.places(COUNTING_RULES) + windows, []
     if counted in columns.places(INTERACTIONS):
         places += (formats := columns.places(FORMATS))
         if not formats:
             rules.append(rows["campaign"])  # only within a campaign is the format sure to be the same
-    rules += [cells[place].mask(cells[place].map(is_unnamed)) for place in dict.fromkeys(places)]
+    rules += [blanks_as_null(cells[place]) for place in dict.fromkeys(places)]
     joined = pd.Series("", cells.index, dtype="str")
     for rule in rules:
-        joined += (", " + fill_from_kin(rule.astype("str"), rows["ad"])).fillna("")
+        joined += (", " + fill_from_groups(rule.astype("str"), rows["ad"])).fillna("")
     return joined.str.removeprefix(", ")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 from adtarget_dagster.errors import UserError
@@ -35,6 +36,18 @@ class ReportColumns:
 
     def places(self, names: Sequence[str]) -> list[int]:
         return _places(self.header, names)
+
+    @property
+    def of_measures(self) -> list[int]:
+        return list(chain(*self.measures.values()))
+
+    @property
+    def of_names(self) -> list[int]:
+        return list(chain(*self.names.values()))
+
+    @property
+    def of_ids(self) -> list[int]:
+        return list(chain(*self.ids.values()))
 
     @property
     def breakdowns(self) -> list[int]:

@@ -4,10 +4,9 @@ import re
 
 import pandas as pd
 
+from adtarget_dagster.experiments.reports.cells import has_both_genders, is_unnamed, with_names
 from adtarget_dagster.experiments.reports.headers import ReportColumns
-from adtarget_dagster.experiments.reports.totals import is_unnamed
 from adtarget_dagster.experiments.reports.vocabulary import BREAKDOWNS, COUNTING_RULES, FORMATS, LEVELS, TEXTS
-from adtarget_dagster.language.demographics import gender_of
 
 _SPOILT_ID = r"\d([.,]\d+)?[eE]\+\d+|\d{15}00+"  # a spreadsheet keeps 15 digits
 _FIGURE = r"[-+<>]?\W*([A-Z]{2,3})?[\d\W]+([A-Z]{2,3})?"  # amounts, shares, dates and age bands
@@ -16,8 +15,8 @@ _NESTED = 0.7  # the share of a column's values that lie under one parent, if it
 
 def identify(cells: pd.DataFrame, columns: ReportColumns) -> tuple[pd.DataFrame, str]:
     """Each row's ad (a number), variant (its name), level, ad_id, ad_set and campaign, and the naming header."""
-    names = {level: _filled(cells, places) for level, places in columns.names.items()}
-    ids = {level: _intact(cells, _filled(cells, places)) for level, places in columns.ids.items()}
+    names = {level: with_names(cells, places) for level, places in columns.names.items()}
+    ids = {level: _intact(cells, with_names(cells, places)) for level, places in columns.ids.items()}
     if columns.chosen is not None:
         return _by_one_column(cells, columns.chosen, names), columns.header[columns.chosen]
     keys = [place for level in LEVELS for place in ids[level][:1] or names[level][:1]]
@@ -76,18 +75,14 @@ def _first_filled(cells: pd.DataFrame, places: list[int]) -> pd.Series:
     return texts
 
 
-def _filled(cells: pd.DataFrame, places: list[int]) -> list[int]:
-    return [place for place in places if not all(map(is_unnamed, cells[place].unique()))]
-
-
 def _intact(cells: pd.DataFrame, ids: list[int]) -> list[int]:
     return [place for place in ids if not all(re.fullmatch(_SPOILT_ID, cell) for cell in cells[place].unique())]
 
 
 def _unknown(cells: pd.DataFrame, columns: ReportColumns) -> list[int]:
-    lists = [*columns.measures.values(), *columns.names.values(), *columns.ids.values(), columns.breakdowns]
-    known = {place for places in [*lists, columns.places(TEXTS + COUNTING_RULES + FORMATS)] for place in places}
-    return _filled(cells, [place for place in cells if place not in known])
+    known = {*columns.of_measures, *columns.of_names, *columns.of_ids, *columns.breakdowns}
+    known.update(columns.places(TEXTS + COUNTING_RULES + FORMATS))
+    return with_names(cells, [place for place in cells if place not in known])
 
 
 def _other_ids(cells: pd.DataFrame, columns: ReportColumns) -> list[int]:
@@ -115,7 +110,7 @@ def _unlisted_level(cells: pd.DataFrame, columns: ReportColumns, keys: list[int]
         place
         for place in _unknown(cells, columns)
         if not all(is_unnamed(cell) or re.fullmatch(_FIGURE, cell) for cell in cells[place].unique())
-        and not {"female", "male"} <= set(map(gender_of, cells[place].unique()[:4]))
+        and not has_both_genders(cells[place].unique()[:4])
         and count([place]) >= _NESTED * count([*keys, place])
     ]
     best = max(worded, key=lambda place: count([*known, place]), default=None)

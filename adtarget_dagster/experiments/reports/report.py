@@ -8,11 +8,12 @@ from pathlib import Path
 import pandas as pd
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.experiments.reports.figures import MONEY, Figures
-from adtarget_dagster.experiments.reports.goals import UNKNOWN, fill_from_kin, find_results
+from adtarget_dagster.experiments.reports.cells import fill_from_groups, is_unnamed, matching
+from adtarget_dagster.experiments.reports.goals import UNKNOWN, find_results
 from adtarget_dagster.experiments.reports.headers import ReportColumns, find_columns, header_row, missing_column
 from adtarget_dagster.experiments.reports.identity import identify
-from adtarget_dagster.experiments.reports.totals import find_totals, is_unnamed, matching
+from adtarget_dagster.experiments.reports.numbers import MONEY, NumberReader
+from adtarget_dagster.experiments.reports.totals import find_totals
 from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.inputs.files import format_of
 from adtarget_dagster.inputs.headers import normalise
@@ -25,7 +26,7 @@ _RAW_SHEET = "Raw Data Report"
 
 
 @dataclass(frozen=True)
-class Report:
+class AdReport:
     path: Path
     columns: ReportColumns
     cells: pd.DataFrame  # the rows that are no totals, as text, by column position
@@ -35,12 +36,12 @@ class Report:
     mismatch: str | None  # how the report's own total differs from the sum of its rows
 
 
-def read_report(path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None) -> Report:
+def read_report(path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None) -> AdReport:
     grid = best_sheet(path, columns or {}) if format_of(path) == "workbook" else read_cells(path, encoding)
     return parse_report(path, grid, columns or {})
 
 
-def parse_report(path: Path, grid: Sequence[Sequence[str]], mapping: Mapping[str, str]) -> Report:
+def parse_report(path: Path, grid: Sequence[Sequence[str]], mapping: Mapping[str, str]) -> AdReport:
     columns = find_columns(path, grid, mapping)
     cells = pd.DataFrame(grid, index=range(1, len(grid) + 1), dtype=object).iloc[columns.row + 1 :]
     measures = columns.measures
@@ -55,22 +56,22 @@ def parse_report(path: Path, grid: Sequence[Sequence[str]], mapping: Mapping[str
     measures["results"] = [place for place in measures["results"] if not is_text[place]]
     if not measures["results"]:
         raise missing_column(path, "results")
-    figures = Figures(path, cells, columns)
-    amounts = pd.DataFrame({name: figures.of(name) for name in ("impressions", "spend", "results", "reach")})
+    numbers = NumberReader(path, cells, columns)
+    amounts = pd.DataFrame({name: numbers.of(name) for name in ("impressions", "spend", "results", "reach")})
     labels = find_totals(cells, columns, amounts.drop(columns="reach"))
     cells = cells.drop(labels.index)
     if cells.empty:
         raise UserError(f"{path} holds only totals. Export a row for each ad.")
     rows, named_by = identify(cells, columns)
-    rows = rows.join(find_results(cells, columns, figures, rows)).assign(
+    rows = rows.join(find_results(cells, columns, numbers, rows)).assign(
         currency=_currencies(cells, columns, rows["ad"]),
         impressions=amounts["impressions"].fillna(0),
         spend=amounts["spend"].fillna(0) if measures["spend"] else float("nan"),
         reach=amounts["reach"],
-        revenue=figures.of("revenue"),
+        revenue=numbers.of("revenue"),
     )
     totals = amounts.loc[labels.index, ["impressions", "spend"]].groupby(labels).sum()  # a report by day has one a day
-    return Report(path, columns, cells, rows, named_by, len(labels), _mismatch(rows, totals))
+    return AdReport(path, columns, cells, rows, named_by, len(labels), _mismatch(rows, totals))
 
 
 def best_sheet(path: Path, columns: Mapping[str, str]) -> list[list[str]]:
@@ -87,7 +88,7 @@ def _currencies(cells: pd.DataFrame, columns: ReportColumns, ads: pd.Series) -> 
         found = found.fillna(cells[place].map(normalise).str.upper().mask(cells[place].map(is_unnamed)))
     for place in columns.measures["spend"][:1] if found.isna().all() else []:
         found = cells[place].map(lambda cell: money[0] if (money := MONEY.search(cell)) else None)
-    return fill_from_kin(found, ads, pd.Series(0, cells.index)).astype(object).fillna(UNKNOWN)
+    return fill_from_groups(found, ads, pd.Series(0, cells.index)).astype(object).fillna(UNKNOWN)
 
 
 def _mismatch(ads: pd.DataFrame, totals: pd.DataFrame) -> str | None:

@@ -1,11 +1,11 @@
 """Rows that sum up other rows, whether or not they say so."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
 
+from adtarget_dagster.experiments.reports.cells import UNNAMED, matching, passing, with_names
 from adtarget_dagster.experiments.reports.headers import ReportColumns
 from adtarget_dagster.experiments.reports.vocabulary import ALL, TOTALS
 from adtarget_dagster.inputs.headers import TOTAL_LABELS
@@ -14,27 +14,15 @@ _WORDS = "|".join([*TOTAL_LABELS, *TOTALS])
 _BARE = re.compile(rf"({_WORDS}):?|total results|(results from|total of) \d+ .*", re.IGNORECASE)
 _QUALIFIED = re.compile(rf"({_WORDS})(\s*[:：(]|\s+[-–—] ).+", re.IGNORECASE)  # "Total: Account", not "Total Comfort"
 _SCOPED = re.compile(r"[^\W\d][^:：]{1,20}(: |：)\D.*")  # the same in any language, on a row without a name
-_UNNAMED = {"", "-", "--", "–", "—", "n/a", "#n/a"}
-_ANY = {*_UNNAMED, *ALL}
-
-
-def is_unnamed(cell: str) -> bool:
-    return cell.casefold() in _UNNAMED
-
-
-def matching(cells: pd.DataFrame, test: Callable[[str], object]) -> pd.DataFrame:
-    """Which cells pass a test. Cells repeat, so each distinct one is tried once."""
-    passed = {place: cells[place].isin(list(filter(test, cells[place].unique()))) for place in cells}
-    return pd.DataFrame(passed, cells.index, dtype=bool)
+_ANY = {*UNNAMED, *ALL}
 
 
 def find_totals(cells: pd.DataFrame, columns: ReportColumns, amounts: pd.DataFrame) -> pd.Series:
     """The label of each row that totals others, indexed as those rows are. Subtotals have None."""
     impressions, breakdowns = amounts["impressions"].fillna(0), columns.breakdowns
-    measured = {place for places in columns.measures.values() for place in places}
-    listed = [columns.chosen, *(place for each in (*columns.names.values(), *columns.ids.values()) for place in each)]
-    filled = [place for place in listed if place is not None and not all(map(is_unnamed, cells[place].unique()))]
-    names = list(dict.fromkeys(filled or breakdowns or {0} - measured))
+    chosen = [] if columns.chosen is None else [columns.chosen]
+    filled = with_names(cells, chosen + columns.of_names + columns.of_ids)
+    names = list(dict.fromkeys(filled or breakdowns or {0} - set(columns.of_measures)))
     pivoted = [place for place in cells if any(cell.casefold() in ALL for cell in cells[place].unique())]
     keys = cells[list(dict.fromkeys(names + breakdowns + pivoted))]
     open_keys = matching(keys, lambda cell: cell.casefold() in _ANY)
@@ -97,7 +85,7 @@ def _labels(cells: pd.DataFrame, named: pd.DataFrame, impressions: pd.Series) ->
     qualified.loc[as_name & ((named.sum(axis=1) > 1) | too_small)] = False
     if not named.empty:
         first = cells.columns[0]
-        qualified[first] |= ~named.any(axis=1) & matching(cells[[first]], _SCOPED.fullmatch)[first]
+        qualified[first] |= ~named.any(axis=1) & passing(cells[first], _SCOPED.fullmatch)
     labels = pd.Series(None, cells.index, dtype=object)
     for column in cells:
         labels = labels.fillna(cells[column].where(bare[column] | qualified[column]))

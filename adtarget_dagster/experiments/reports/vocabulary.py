@@ -6,6 +6,8 @@ def _names(text: str) -> list[str]:
 
 
 LEADS = _names("leads, one click leads, prospects, cadastros")
+# An interaction is a click on a text ad and a view of a video.
+INTERACTIONS = _names("interactions, interaktionen, interacciones, interações, interazioni, interacties")
 # In each list the first name that a report has wins.
 MEASURES = {
     "impressions": _names("""impressions, impr, impressionen, impresiones, impressões, impressioni, impression,
@@ -32,8 +34,7 @@ MEASURES = {
         cliques, clic, klikken, aantal klikken, kliknięcia, kliknutí, prokliky, klick, tıklamalar, клики, кліки,
         klik, lượt nhấp, คลิก, クリック数, クリック, 点击次数, 点击量, 點擊, 點擊次數, 클릭수, 클릭, klikk,
         klikkaukset, kattintások, clicuri, κλικ, النقرات, קליקים, unique link clicks, outbound clicks,
-        interactions, interaktionen, interacciones, interações, interazioni, interacties, post engagements,
-        tweet engagements, engagements, thruplays, video views, views"""),
+        {", ".join(INTERACTIONS)}, post engagements, tweet engagements, engagements, thruplays, video views, views"""),
     "spend": _names("""amount spent, spend, cost, spent, ad spend, ausgegebener betrag, kosten, montant dépensé,
         coût, importe gastado, coste, costo, valor usado, valor gasto, montante gasto, custo, importo speso,
         besteed bedrag, wydana kwota, koszt, vydaná částka, cena, harcanan tutar, maliyet, spenderat belopp,
@@ -111,8 +112,6 @@ TEXTS = _names("text, body, body asset, primary text, title, title asset, headli
 COUNTING_RULES = _names("""attribution setting, attribution window, attribution model, attributionseinstellung,
     objective, campaign objective, campaign objective type, advertising objective, optimization goal,
     performance goal, ziel, objectif, objetivo, obiettivo, doelstelling, cel, цель, 目的""")
-# An interaction is a click on a text ad and a view of a video.
-INTERACTIONS = _names("interactions, interaktionen, interacciones, interações, interazioni, interacties")
 FORMATS = _names("""interaction types, interaction type, interaction event types, campaign type,
     advertising channel type, ad type, ad format, kampagnentyp, type de campagne, tipo de campaña,
     tipo de campanha""")

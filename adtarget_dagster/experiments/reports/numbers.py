@@ -16,7 +16,7 @@ MONEY = re.compile(r"[A-Z]{0,3}[$€£¥￥₹₴]|\b[A-Z]{3}\b|[₽₺₩₫฿
 _ONES = str.maketrans("23456789", "1" * 8)
 
 
-class Figures:
+class NumberReader:
     """Reads the columns of figures, all with the one decimal mark that the report uses."""
 
     def __init__(self, path: Path, cells: pd.DataFrame, columns: ReportColumns) -> None:

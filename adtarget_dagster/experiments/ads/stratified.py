@@ -6,7 +6,7 @@ import pandas as pd
 from adtarget_dagster.stats.counts import Counts
 
 
-class Contest:
+class StratifiedArms:
     """`rows` are those of `AdTests`, with the `exposure` column. `groups` gives each arm's group.
 
     Impressions are matched by day and breakdown. Money is matched by day alone, since a cheaper placement is a saving.
