@@ -12,7 +12,7 @@ from adtarget_dagster.audiences.remembered import RememberedOptOuts
 from adtarget_dagster.build import Column
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import StateLost
-from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, select_files
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, fetch_value, select_files
 from adtarget_dagster.warehouse.sql import Query, query
 
 # In the order in which they are tested: a person counts under the first that applies.
@@ -90,4 +90,4 @@ def _attach_stored(db: DuckDBPyConnection, project: Project, table: str, columns
 
 
 def _salt(db: DuckDBPyConnection) -> str:
-    return db.execute("select coalesce(any_value(salt), '') from opt_outs").fetchall()[0][0]
+    return fetch_value(db, "select coalesce(any_value(salt), '') from opt_outs")

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.phones import find_numbers, parse_prefix
-from adtarget_dagster.inputs.emails import GMAIL_DOMAINS, MAX_CELL, find_addresses, tidy
+from adtarget_dagster.inputs.emails import GMAIL_DOMAINS, MAX_CELL, find_addresses, tidy_detail
 from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
 from adtarget_dagster.warehouse.sql import query
 
@@ -35,7 +35,7 @@ class DetailColumn(NamedTuple):
 
 
 def _find_handles(cell: str) -> list[str]:
-    return [found[1]] if (found := _HANDLE.fullmatch(tidy(cell))) else []
+    return [found[1]] if (found := _HANDLE.fullmatch(tidy_detail(cell))) else []
 
 
 _FINDERS: dict[str, Callable[[str], list[str]]] = {

@@ -1,20 +1,15 @@
 """The standard columns of the [audience] section's files. columns.py tells what the others are."""
 
-from adtarget_dagster.inputs.fields import USER_HEADERS, Field
-
-
-def _optional(name: str, aliases: str) -> Field:
-    return Field(name, required=False, aliases=tuple(aliases.split(", ")))
-
+from adtarget_dagster.inputs.fields import USER_HEADERS, Field, optional
 
 _ID_HEADERS = ("user", "customer_id", "contact_id", "record_id", "klaviyo_id", "lead_id", *USER_HEADERS)
-_EMAIL = _optional("email", "email address, mail, user email, customer email, e-mail-adresse, correo, courriel")
+_EMAIL = optional("email", "email address, mail, user email, customer email, e-mail-adresse, correo, courriel")
 _DETAILS = (
     _EMAIL,
-    _optional("phone", "phone number, telephone, telephone number, tel, telefon, teléfono, téléphone"),
-    _optional("mobile", "mobile number, mobile phone, mobile phone number, cell, cell phone, sms phone number"),
-    _optional("handle", "x handle, twitter, twitter handle, twitter username, screen name"),
-    _optional(
+    optional("phone", "phone number, telephone, telephone number, tel, telefon, teléfono, téléphone"),
+    optional("mobile", "mobile number, mobile phone, mobile phone number, cell, cell phone, sms phone number"),
+    optional("handle", "x handle, twitter, twitter handle, twitter username, screen name"),
+    optional(
         "country",
         "country code, default address country code, country/region, country/region code, billing country, "
         "mailing country code, mailing country, land, pays, país",
@@ -24,7 +19,7 @@ _DETAILS = (
 CONTACTS = (
     Field("user_id", required=False, person=True, aliases=(*_ID_HEADERS, "id", "handle", "screen_name")),
     *_DETAILS,
-    _optional("gender", "sex, geschlecht, sexe, sexo, género"),
+    optional("gender", "sex, geschlecht, sexe, sexo, género"),
 )
 # An erased user's row is read too, since its address may bar a duplicate record. Only salted hashes are stored.
 OPT_OUTS = (

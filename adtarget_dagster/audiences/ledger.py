@@ -20,7 +20,7 @@ from adtarget_dagster.audiences.platforms import PLATFORMS, Platform
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import DurableFile, StateLost, secure
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, fetch_value
 from adtarget_dagster.warehouse.files import make_private, replacing
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 from adtarget_dagster.warehouse.store import link
@@ -268,7 +268,7 @@ class Ledger:
         self._engine.attach(f"ledger_{table}", files, SCHEMAS[table])
 
     def _count(self, table: str) -> int:
-        return self._db.execute(f"select count(*) from ledger_{table}").fetchall()[0][0]
+        return fetch_value(self._db, f"select count(*) from ledger_{table}")
 
     def _publish(self, table: str, size: ListSize, file: Path) -> None:
         rows = query("audiences/ledger/file", table=f"ledger_{table}", campaign=size.campaign, platform=size.platform)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import phonenumbers
 from phonenumbers import NumberParseException, PhoneNumber, ValidationResult
 
-from adtarget_dagster.inputs.emails import HASHED, tidy
+from adtarget_dagster.inputs.emails import HASHED, tidy_detail
 
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d+")  # a spreadsheet's 1.41556E+10: the digits are gone
 
@@ -18,37 +18,37 @@ _OLD_MEXICAN = re.compile(r"(?:1|01|04[45])(\d{10})")
 _MEXICO = 52
 
 
-class Number(NamedTuple):
+class ParsedPhone(NamedTuple):
     country: str
     national: str
 
 
 def find_numbers(cell: str) -> list[str]:
     """Each number in a cell as its digits, after a plus if it has one."""
-    text = tidy(cell)
+    text = tidy_detail(cell)
     if "@" in text or ROUNDED.search(text) or HASHED.fullmatch(text):
         return []
     parts = (_EXTENSION.sub("", part) for part in _SEVERAL.split(_DECIMALS.sub(r"\1", text)))
     return [("+" if "+" in part else "") + phonenumbers.normalize_digits_only(part) for part in parts]
 
 
-def parse_number(digits: str, region: str | None) -> Number | None:
+def parse_phone(digits: str, region: str | None) -> ParsedPhone | None:
     """None unless the number can be dialled from abroad. `region` is the country of a number that names none."""
     number = _parse(digits, region)
     # People write 00 for the plus, and a spreadsheet drops it. A number that is wrong at home may be right abroad.
     if not number and (digits.startswith("00") or (region and digits[0] not in "+0")):
         abroad = _parse(f"+{digits.lstrip('0')}", None)
         number = abroad if abroad and phonenumbers.is_valid_number(abroad) else None
-    return Number(str(number.country_code), phonenumbers.national_significant_number(number)) if number else None
+    return ParsedPhone(str(number.country_code), phonenumbers.national_significant_number(number)) if number else None
 
 
-def parse_prefix(prefix: str, rest: int, region: str | None) -> Number | None:
+def parse_prefix(prefix: str, rest: int, region: str | None) -> ParsedPhone | None:
     """How all the numbers begin that have this prefix and `rest` more digits.
 
     Exit codes, country codes and trunk prefixes all come first, so one parse serves up to a million numbers.
     """
-    number = parse_number(prefix + "5" * rest, region)
-    return Number(number.country, number.national[:-rest]) if number and len(number.national) >= rest else None
+    number = parse_phone(prefix + "5" * rest, region)
+    return ParsedPhone(number.country, number.national[:-rest]) if number and len(number.national) >= rest else None
 
 
 def _parse(digits: str, region: str | None) -> PhoneNumber | None:

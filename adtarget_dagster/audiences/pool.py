@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from adtarget_dagster.audiences import RULES
 from adtarget_dagster.build import Build
-from adtarget_dagster.customers.metrics import best_first
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.stats.ranking import top
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
 
@@ -48,7 +48,7 @@ class Pool:
     def best_customers(self, scores: np.ndarray, k: int) -> tuple[np.ndarray, pa.ChunkedArray]:
         """The user_key and the person of the k best. Two records of a person take one place."""
         ids = np.flatnonzero(self._is_allowed & (self._user_keys >= 0))
-        ids = ids[best_first(scores[self._user_keys[ids]], k + len(self._places) - self._eligible)]
+        ids = ids[top(scores[self._user_keys[ids]], k + len(self._places) - self._eligible)]
         ids = ids[np.sort(np.unique(self._places[ids], return_index=True)[1])[:k]]
         people = self._db.sql("select person from eligible_ids").to_arrow_table()["person"]
         return self._user_keys[ids], people.take(ids)

@@ -17,7 +17,7 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.settings.base import find_files
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, stage_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, fetch_value, stage_rows
 from adtarget_dagster.warehouse.files import content_digest
 from adtarget_dagster.warehouse.sql import query
 
@@ -78,7 +78,7 @@ def _find_entries(db: DuckDBPyConnection, salt: str) -> int:
 
 
 def _count_lifted(db: DuckDBPyConnection) -> int:
-    return db.execute("select count(*) from lifted").fetchall()[0][0]
+    return fetch_value(db, "select count(*) from lifted")
 
 
 def _refuse_if_listed(db: DuckDBPyConnection, file: str) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import DurableFile, StateLost, secure
-from adtarget_dagster.warehouse.engine import DuckDBEngine, select_files
+from adtarget_dagster.warehouse.engine import DuckDBEngine, fetch_value, select_files
 from adtarget_dagster.warehouse.sql import query, quote_value
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class RememberedOptOuts:
         self._checksum_loaded = self._checksum()
 
     def _checksum(self) -> int | None:
-        return self._db.execute("select sum(hash(entry, mark, source)) from remembered").fetchall()[0][0]
+        return fetch_value(self._db, "select sum(hash(entry, mark, source)) from remembered")
 
 
 def _record(project: Project) -> DurableFile:

@@ -11,7 +11,7 @@ from adtarget_dagster.audiences.contacts import read_contacts
 from adtarget_dagster.audiences.directory import stage_directory
 from adtarget_dagster.audiences.identities import join_sources, resolve_links
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.emails import read_emails
+from adtarget_dagster.inputs.emails import email_keys
 from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.project import Project
@@ -41,7 +41,7 @@ def find_traces(project: Project, audience: Audience, given: Sequence[str]) -> T
 
     The files are read with their erased users, so that asking again finds the aliases added since.
     """
-    keys = {each: [email.key for email in read_emails(each)] for each in given}
+    keys = {each: email_keys(each) for each in given}
     with connect() as db:
         unread = _stage_people(db, project, audience)
         owners = {each: _column(db, _OWNERS, keys[each]) for each in given}

@@ -10,7 +10,7 @@ from sklearn.preprocessing import normalize
 
 from adtarget_dagster.inputs.files import read_text
 from adtarget_dagster.language.encoder import Encoder
-from adtarget_dagster.targeting.matrices import top
+from adtarget_dagster.stats.ranking import top
 from adtarget_dagster.targeting.meanings import brief_meaning
 from adtarget_dagster.targeting.words import words
 

@@ -14,10 +14,11 @@ from threadpoolctl import threadpool_limits
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases
 from adtarget_dagster.customers.history import History
-from adtarget_dagster.customers.metrics import MODEL, best_first, clearly_more
+from adtarget_dagster.customers.metrics import MODEL, clearly_more
 from adtarget_dagster.customers.regression import LOGISTIC, Correction, Examples
 from adtarget_dagster.customers.signals import Shop, Signals
 from adtarget_dagster.customers.windows import read_cutoffs, read_windows
+from adtarget_dagster.stats.ranking import top
 from adtarget_dagster.warehouse.sql import query
 
 SERVING, TESTED = "serving.json", "tested.json"
@@ -138,7 +139,7 @@ def _compare(model: ItemModel, signals: Signals, bought: np.ndarray) -> list[dic
         found = pd.DataFrame(
             {
                 name: [
-                    (buyers & open_)[best_first(np.where(open_, column, -np.inf), count)].sum()
+                    (buyers & open_)[top(np.where(open_, column, -np.inf), count)].sum()
                     for column, buyers, open_ in zip(scores.T, bought.T, is_open.T, strict=True)
                 ]
                 for name, scores in rankings.items()

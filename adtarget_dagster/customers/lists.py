@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.build import Build
 from adtarget_dagster.customers.fields import LIST_FIELDS
-from adtarget_dagster.inputs.emails import guest_id, read_emails
+from adtarget_dagster.inputs.emails import email_keys, guest_id
 from adtarget_dagster.warehouse.sql import query
 
 
@@ -29,7 +29,7 @@ def people_in(build: Build, given: Sequence[str] | Path) -> tuple[set[str], int]
 
 def people_named(db: DuckDBPyConnection, has: Callable[[str], bool], cells: set[str]) -> set[str]:
     """The ids that these ids and addresses stand for. `has` says which tables `db` has."""
-    keys = {email.key for cell in cells for email in read_emails(cell)}
+    keys = {key for cell in cells for key in email_keys(cell)}
     db.register("listed_ids", pa.table({"user_id": pa.array([*cells, *map(guest_id, keys)], pa.string())}))
     db.register("listed_keys", pa.table({"email_key": pa.array(keys, pa.int64())}))
     tables = [name for name in ("contacts", "order_lines") if keys and has(name)]

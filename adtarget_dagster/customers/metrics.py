@@ -4,6 +4,8 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import logit
 
+from adtarget_dagster.stats.ranking import top
+
 MODEL, BG_NBD = "model", "BG/NBD"
 
 _CLEAR_Z = 3
@@ -21,17 +23,9 @@ def levelled_log_losses(bought: np.ndarray, p_purchase: np.ndarray) -> np.ndarra
     return log_losses(bought, p_purchase, best.x)
 
 
-def best_first(scores: np.ndarray, count: int) -> np.ndarray:
-    """The places of the highest scores. Equal ones keep their order."""
-    if count < len(scores):
-        contenders = np.flatnonzero(scores >= np.partition(scores, -count)[-count])
-        return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
-    return np.argsort(-scores, kind="stable")
-
-
 def captured(scores: np.ndarray, outcome: np.ndarray, count: int) -> np.ndarray:
     """Each customer's outcome if they are among the best `count`, else 0."""
-    chosen, kept = best_first(scores, count), np.zeros(len(scores))
+    chosen, kept = top(scores, count), np.zeros(len(scores))
     kept[chosen] = outcome[chosen]
     return kept
 

@@ -14,7 +14,7 @@ from adtarget_dagster.customers.money import SYMBOLS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.cells import iter_records
 from adtarget_dagster.inputs.consent import answer_of
-from adtarget_dagster.inputs.emails import ERASED_PREFIX, guest_id, read_emails
+from adtarget_dagster.inputs.emails import ERASED_PREFIX, email_keys, guest_id
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.flagged import allowance
 from adtarget_dagster.inputs.headers import find_column
@@ -129,7 +129,7 @@ def _answers(build: Build) -> tuple[list[str], list[str]]:
 
 def _register_addresses(build: Build) -> None:
     cells = build.db.execute("select distinct email from file_lines where email is not null").fetchall()
-    keys = {cell: found[0].key for (cell,) in cells if (found := read_emails(cell))}
+    keys = {cell: found[0] for (cell,) in cells if (found := email_keys(cell))}
     columns = [list(keys), list(keys.values()), list(map(guest_id, keys.values()))]
     schema = pa.schema({"email": pa.string(), "email_key": pa.int64(), "guest_id": pa.string()})
     build.db.register("addresses", pa.table(columns, schema=schema))

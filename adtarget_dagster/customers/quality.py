@@ -15,12 +15,13 @@ from adtarget_dagster.customers.baskets import Catalogue
 from adtarget_dagster.customers.item_model import TESTED, ItemModel, shop_at
 from adtarget_dagster.customers.lists import people_in
 from adtarget_dagster.customers.look_alikes import resemblance
-from adtarget_dagster.customers.metrics import BG_NBD, MODEL, best_first, log_losses
+from adtarget_dagster.customers.metrics import BG_NBD, MODEL, log_losses
 from adtarget_dagster.customers.plots import plot_gains
 from adtarget_dagster.customers.ranking import as_set, item_method, items_of
 from adtarget_dagster.customers.signals import Shop
 from adtarget_dagster.customers.windows import read_as_of, read_windows
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.stats.ranking import top
 
 _FEW = 30  # with fewer buyers than this, the differences between methods are mostly chance
 _MAX_PLOTS = 6
@@ -125,7 +126,7 @@ def _score(comparison: Comparison) -> Iterator[dict[str, Any]]:
     outcome = comparison.outcome
     listed, total = min(len(outcome), max(1, round(comparison.share * len(outcome)))), float(outcome.sum())
     for method, scores in comparison.rankings.items():
-        found, chances = float(outcome[best_first(scores, listed)].sum()), comparison.chances.get(method)
+        found, chances = float(outcome[top(scores, listed)].sum()), comparison.chances.get(method)
         yield {
             "campaign": comparison.campaign,
             "measure": comparison.measure,

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.customers import HALF_LIVES
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.warehouse.engine import Engine
+from adtarget_dagster.warehouse.engine import Engine, fetch_value
 from adtarget_dagster.warehouse.sql import Query, query
 
 MAX_CUTOFFS = 17
@@ -55,7 +55,7 @@ def read_cutoffs(db: DuckDBPyConnection) -> list[int]:
 
 
 def read_as_of(db: DuckDBPyConnection) -> date:
-    return db.execute("select as_of from customer_windows limit 1").fetchall()[0][0]
+    return fetch_value(db, "select as_of from customer_windows limit 1")
 
 
 def trading_span(days: Sequence[date], lines: Sequence[int]) -> tuple[date, date]:

@@ -6,7 +6,6 @@ A hash is what a platform takes. A key is 64 bits of a hash, and serves to match
 import hashlib
 import re
 import unicodedata
-from typing import NamedTuple
 
 GMAIL_DOMAINS = ("gmail.com", "googlemail.com")
 MAX_CELL = 1000  # characters; an address has at most 254
@@ -18,12 +17,6 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 _SPACE_AROUND_AT = re.compile(r"\s*@\s*")
 
 
-class Email(NamedTuple):
-    plain: bytes  # the hash for Meta and X
-    google: bytes
-    key: int  # the same for all addresses of one mailbox
-
-
 def key_of(digest: bytes) -> int:
     return int.from_bytes(digest[:8], signed=True)
 
@@ -33,7 +26,7 @@ def guest_id(key: int) -> str:
     return f"email-{key % 2**64:016x}"
 
 
-def tidy(cell: str | None) -> str:
+def tidy_detail(cell: str | None) -> str:
     """A cell in lower case, without the characters that only differ in print."""
     if not cell or len(cell) > MAX_CELL:
         return ""
@@ -42,25 +35,20 @@ def tidy(cell: str | None) -> str:
 
 def find_addresses(cell: str | None) -> list[str]:
     """The addresses in a cell such as `Ann <Ann@Example.com>; mailto:ann@example.org`, or the hash in their place."""
-    text = tidy(cell)
+    text = tidy_detail(cell)
     if "@" not in text:
         return [text] if HASHED.fullmatch(text) else []
     return [address.lstrip("'/|") for address in _ADDRESS.findall(_SPACE_AROUND_AT.sub("@", text))]
 
 
-def read_emails(cell: str | None) -> list[Email]:
-    """Hash a cell's addresses. For whole columns, sql/audiences/details/details.sql does the same."""
-    return [_hash(address) for address in find_addresses(cell)]
+def email_keys(cell: str | None) -> list[int]:
+    """The key of each address in a cell. For whole columns, sql/audiences/details/details.sql gives the same."""
+    return [_mailbox_key(address) for address in find_addresses(cell)]
 
 
-def _hash(address: str) -> Email:
+def _mailbox_key(address: str) -> int:
+    """The same for all addresses of one mailbox."""
     name, _, domain = address.partition("@")
-    plain = _sha256(address) if domain else bytes.fromhex(address)
-    if domain not in GMAIL_DOMAINS:
-        return Email(plain, plain, key_of(plain))
-    name = name.partition("+")[0].replace(".", "")
-    return Email(plain, _sha256(f"{name}@{domain}"), key_of(_sha256(f"{name}@gmail.com")))
-
-
-def _sha256(text: str) -> bytes:
-    return hashlib.sha256(text.encode()).digest()
+    if domain in GMAIL_DOMAINS:
+        address = name.partition("+")[0].replace(".", "") + "@gmail.com"
+    return key_of(hashlib.sha256(address.encode()).digest() if domain else bytes.fromhex(address))

@@ -33,6 +33,11 @@ class Field:
         return self.blank_ok or not self.required
 
 
+def optional(name: str, aliases: str, kind: Kind = "text") -> Field:
+    """A field that a file may lack, with its other headers between commas."""
+    return Field(name, kind, required=False, aliases=tuple(aliases.split(", ")))
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """What the settings say about a file."""

@@ -13,6 +13,7 @@ from adtarget_dagster.inputs.casts import Cast, plan_casts
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.flagged import FlaggedRow, is_closing_total, looks_unlike_data, triage
 from adtarget_dagster.inputs.sources import Source, sources
+from adtarget_dagster.warehouse.engine import fetch_value
 from adtarget_dagster.warehouse.sql import query, quote_name
 
 _DEFAULTS = ReadOptions()
@@ -62,7 +63,7 @@ def _distinct(fields: Sequence[Field]) -> list[Field]:
 
 @contextmanager
 def _in_file_order(db: DuckDBPyConnection) -> Iterator[None]:
-    [(before,)] = db.execute("select current_setting('preserve_insertion_order')").fetchall()
+    before = fetch_value(db, "select current_setting('preserve_insertion_order')")
     db.execute("set preserve_insertion_order = true")
     try:
         yield
@@ -89,7 +90,7 @@ def _stage(db: DuckDBPyConnection, path: Path, source: Source, fields: Sequence[
         db.execute(f"drop table if exists {_STAGED}; create temp table {_STAGED} as {rows.text}")
 
     scan(likely := plan_casts(db, path, source, fields, options, sure=False))
-    has_problems = _number(db, f"select count(_adtarget_problem) from {_STAGED}")
+    has_problems = fetch_value(db, f"select count(_adtarget_problem) from {_STAGED}")
     if has_problems and (sure := plan_casts(db, path, source, fields, options, sure=True)) != likely:
         scan(sure)
     if source.line is None:
@@ -97,7 +98,7 @@ def _stage(db: DuckDBPyConnection, path: Path, source: Source, fields: Sequence[
         db.execute(f"create or replace temp sequence {_STAGED}_lines start {layout.first_line}")
         db.execute(f"alter table {_STAGED} alter {quote_name(line)} type bigint using nextval('{_STAGED}_lines')")
         db.execute(f"drop sequence {_STAGED}_lines")
-    return _number(db, f"select coalesce(sum(_adtarget_span), 0) from {_STAGED}")
+    return fetch_value(db, f"select coalesce(sum(_adtarget_span), 0) from {_STAGED}")
 
 
 def _keep_data(
@@ -105,16 +106,16 @@ def _keep_data(
 ) -> ReadReport:
     """Take out the rows that are not data, cannot be read or belong to erased users, and count them."""
     layout, line = source.layout, quote_name(line_column(fields))
-    staged = _number(db, f"select count(*) from {_STAGED}")
-    skipped = _number(db, rf"delete from {_STAGED} where regexp_full_match(_adtarget_cells, '[\s\x1f]*')")
+    staged = fetch_value(db, f"select count(*) from {_STAGED}")
+    skipped = fetch_value(db, rf"delete from {_STAGED} where regexp_full_match(_adtarget_cells, '[\s\x1f]*')")
     for last in list(_flagged_rows(db, line, f"{line} = (select max({line}) from {_STAGED})")):
         if is_closing_total(db, last, staged - skipped, source, options):
-            skipped += _number(db, f"delete from {_STAGED} where {line} = {last.line}")
+            skipped += fetch_value(db, f"delete from {_STAGED} where {line} = {last.line}")
     outcome = triage(path, _flagged_rows(db, line), staged - skipped, source, options)
     cleared = f"select unnest(cast('{outcome.kept_lines}' as bigint[]))"
     db.execute(f"delete from {_STAGED} where _adtarget_cells is not null and {line} not in ({cleared})")
     erased_lines = outcome.erased_lines + _delete_erased(db, source, fields, line, options)
-    kept = _number(db, f"select count(*) from {_STAGED}")
+    kept = fetch_value(db, f"select count(*) from {_STAGED}")
     for column in _BOOKKEEPING:
         db.execute(f"alter table {_STAGED} drop column {column}")
     db.execute(f"drop table if exists temp.{quote_name(into)}; alter table {_STAGED} rename to {quote_name(into)}")
@@ -149,7 +150,3 @@ def _delete_erased(
     people += [f"chr(39) || {person}" for person in people if source.may_be_padded]
     tests = " or ".join(map(options.erased.holds, people))
     return [number for (number,) in db.execute(f"delete from {_STAGED} where {tests} returning {line}").fetchall()]
-
-
-def _number(db: DuckDBPyConnection, statement: str) -> int:
-    return int(db.execute(statement).fetchall()[0][0])

@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.platforms.client import Client, Member, PlatformError, Receipt
 from adtarget_dagster.sync.record import Batch, SyncedList, SyncRecord
-from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, stage_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, fetch_value, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 MAX_PROCESSING_SECONDS = 2 * 86_400  # Google says one day
@@ -46,7 +46,7 @@ class Journal:
 
     def count(self, rows: Query) -> int:
         self.attach()
-        return self._db.execute(f"select count(*) from ({rows.text})").fetchall()[0][0]
+        return fetch_value(self._db, f"select count(*) from ({rows.text})")
 
     def send(self, client: Client, rows: Query, *, adding: bool, after_each: Callable[[int], bool]) -> None:
         """Send the rows in batches. `after_each` hears how many were sent, and says whether to go on."""

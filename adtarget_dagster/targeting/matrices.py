@@ -36,11 +36,3 @@ def standardised(values: np.ndarray) -> np.ndarray:
     """Each column at mean 0 and deviation 1, or all 0 if it is constant."""
     deviation = values.std(axis=0)
     return (values - values.mean(axis=0)) / np.where(deviation > 1e-6, deviation, np.inf).astype(values.dtype)
-
-
-def top(values: np.ndarray, count: int) -> np.ndarray:
-    """The positions of the greatest values, greatest first; the earlier position wins a tie."""
-    if not 0 < count < len(values):
-        return np.argsort(-values, kind="stable")[:count]
-    contenders = np.flatnonzero(values >= np.partition(values, -count)[-count])
-    return contenders[np.argsort(-values[contenders], kind="stable")[:count]]

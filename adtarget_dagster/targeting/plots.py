@@ -9,7 +9,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from adtarget_dagster import charts
-from adtarget_dagster.targeting.matrices import top
+from adtarget_dagster.stats.ranking import top
 
 MOST_CAMPAIGNS = 6
 TARGETS_SHOWN = 20

@@ -14,7 +14,8 @@ from adtarget_dagster.language.filler import ENGLISH_FILLER, filler
 from adtarget_dagster.language.markup import without_markup
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.language import ModelSource
-from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, top, unit_rows
+from adtarget_dagster.stats.ranking import top
+from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, unit_rows
 from adtarget_dagster.targeting.meanings import brief_meaning, rarity, read_openings
 from adtarget_dagster.targeting.space import MEANING_TERMS, ProfileSpace, smooth
 

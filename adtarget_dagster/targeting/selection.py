@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 import scipy.sparse as sp
 
-from adtarget_dagster.targeting.matrices import top
+from adtarget_dagster.stats.ranking import top
 
 KEPT_RELEVANCE = 0.8
 """Under `reach`, the chosen users' mean relevance is at least this share of the best possible."""

@@ -12,7 +12,8 @@ import scipy.sparse as sp
 from adtarget_dagster.build import Build
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.settings.language import ModelSource
-from adtarget_dagster.targeting.matrices import read_counts, read_friends, read_vocabulary, standardised, top, unit_rows
+from adtarget_dagster.stats.ranking import top
+from adtarget_dagster.targeting.matrices import read_counts, read_friends, read_vocabulary, standardised, unit_rows
 from adtarget_dagster.targeting.meanings import familiarity, rarity, read_affordable_texts
 
 TOPICS = 128

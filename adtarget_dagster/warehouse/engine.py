@@ -108,6 +108,11 @@ def stage_rows(
     db.execute(f"create or replace temp table {quote_name(name)} as {select_rows(rows, schema)}")
 
 
+def fetch_value(db: "DuckDBPyConnection", sql: str) -> Any:
+    """The first cell of a statement's result."""
+    return db.execute(sql).fetchall()[0][0]
+
+
 def duckdb_config(compute: Compute) -> dict[str, Any]:
     limits = {"memory_limit": compute.memory_limit, "threads": compute.threads}
     return {"autoinstall_known_extensions": "false"} | {key: str(value) for key, value in limits.items() if value}

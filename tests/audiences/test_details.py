@@ -6,8 +6,8 @@ import pytest
 from phonenumbers import PhoneNumberFormat, PhoneNumberType
 
 from adtarget_dagster.audiences.details import DetailColumn, hash_details
-from adtarget_dagster.audiences.phones import find_numbers, parse_number
-from adtarget_dagster.inputs.emails import find_addresses, read_emails
+from adtarget_dagster.audiences.phones import find_numbers, parse_phone
+from adtarget_dagster.inputs.emails import email_keys, find_addresses
 from adtarget_dagster.warehouse.engine import connect, stage_rows
 from tests.audiences.shop import sha
 
@@ -36,10 +36,8 @@ def hashed(cells, kind, regions=None):
     ],
 )
 def test_addresses_follow_each_platforms_rules(typed, for_meta, for_google):
-    (email,) = read_emails(typed)
     [row] = hashed([typed], "email")
-    assert (row.plain, row.google, row.key) == (email.plain.hex(), email.google.hex(), email.key)
-    assert (email.plain.hex(), email.google.hex()) == (sha(for_meta), sha(for_google))
+    assert (row.plain, row.google, [row.key]) == (sha(for_meta), sha(for_google), email_keys(typed))
 
 
 @pytest.mark.parametrize(
@@ -121,7 +119,7 @@ def test_parsing_each_prefix_once_agrees_with_parsing_each_number_in_every_count
     found = {
         row.line: row.plain for row in hashed([text for text, _ in cases], "phone", [region for _, region in cases])
     }
-    numbers = [parse_number(find_numbers(text)[0], region) for text, region in cases]
+    numbers = [parse_phone(find_numbers(text)[0], region) for text, region in cases]
     expected = [number and sha("".join(number)) for number in numbers]
     assert sum(map(bool, expected)) > len(cases) / 2
     assert [(case, numbers[line]) for line, case in enumerate(cases) if found.get(line) != expected[line]] == []
@@ -133,6 +131,14 @@ PIECES = [
 ]
 
 
+def address_hashes(address):
+    """For Meta and for Google."""
+    name, _, domain = address.partition("@")
+    plain = sha(address) if domain else address
+    is_gmail = domain in ("gmail.com", "googlemail.com")
+    return plain, sha(f"{name.partition('+')[0].replace('.', '')}@{domain}") if is_gmail else plain
+
+
 def test_hashing_columns_side_by_side_agrees_with_reading_each_cell():
     rng = random.Random(0)
     rows = [
@@ -141,17 +147,19 @@ def test_hashing_columns_side_by_side_agrees_with_reading_each_cell():
     ]
     columns = [DetailColumn(name, kind) for name in "abc" for kind in ("email", "phone")]
     schema = {"line": "BIGINT", "region": "VARCHAR"} | dict.fromkeys("abc", "VARCHAR")
+    hashes = ", ".join(f"lower(hex({name}))" for name in ("email", "google_email", "phone"))
     with connect() as db:
         stage_rows(db, "rows", [(line, "US", *row) for line, row in enumerate(rows)], schema)
         hash_details(db, "rows", columns[:-1], into="details", seeking=False)
-        found = db.execute("select line, slot, email, google_email, lower(hex(phone)) from details").fetchall()
+        found = db.execute(f"select line, slot, {hashes}, email_key from details").fetchall()
     emails, phones = set(), set()
     for line, row in enumerate(rows):
         for place, cell in enumerate(row):
-            emails |= {(line, slot, *email[:2]) for slot, email in enumerate(read_emails(cell), place * 1000)}
+            addresses = enumerate(zip(find_addresses(cell), email_keys(cell), strict=True), place * 1000)
+            emails |= {(line, slot, *address_hashes(address), key) for slot, (address, key) in addresses}
             for slot, digits in enumerate(find_numbers(cell) if place < 2 else [], place * 1000):
-                if len(digits.lstrip("+0")) > 6 and (number := parse_number(digits, "US")):
+                if len(digits.lstrip("+0")) > 6 and (number := parse_phone(digits, "US")):
                     phones.add((line, slot, sha("".join(number))))
-    assert {row[:4] for row in found if row[2]} == emails
+    assert {(*row[:4], row[5]) for row in found if row[2]} == emails
     assert {(*row[:2], row[4]) for row in found if row[4]} == phones
     assert sorted(line for line, slot, *_ in found if not slot) == list(range(len(rows)))
