@@ -12,7 +12,7 @@ from adtarget_dagster.clicks.serving.finding import load_serving_model
 from adtarget_dagster.delivery import deliver
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.preview import Preview, try_campaign
-from adtarget_dagster.sync.record import ListStatus
+from adtarget_dagster.sync.status import ListStatus
 from adtarget_dagster.sync.syncing import Approval
 from adtarget_dagster.warehouse import engine
 from adtarget_dagster.warehouse.sql import quote_value

@@ -34,14 +34,14 @@ _SCHEMA = pa.schema(
 )
 
 
-def fillable(build: Build, campaigns: Sequence[Campaign], has_contacts: bool) -> list[Campaign]:
+def fillable(build: Build, campaigns: Sequence[Campaign]) -> list[Campaign]:
     """The campaigns that can have members. A brief with no network may still serve the survey's ad copy."""
     for campaign in campaigns:
         lacking = {
             "an [interests] or an [orders] section": (campaign.community or campaign.interest)
             and not build.has("follows"),
             "a [survey] section": campaign.variant and not build.has("ad_variants"),
-            "audience.contacts": campaign.variant and not has_contacts,
+            "audience.contacts": campaign.variant and not build.has("contacts"),
         }
         if needs := [what for what, absent in lacking.items() if absent]:
             raise UserError(f"adtarget.toml: to be drawn as it is, campaign '{campaign.name}' needs {needs[0]}.")

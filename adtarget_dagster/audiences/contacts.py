@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences import gates
-from adtarget_dagster.audiences.addresses import address_columns, records_consent_to_ads
-from adtarget_dagster.audiences.columns import FileColumn, is_attribute, may_stand_in, other_columns
+from adtarget_dagster.audiences.columns import FileColumn, other_columns
 from adtarget_dagster.audiences.details import DetailColumn, hash_details
 from adtarget_dagster.audiences.fields import CONTACTS
 from adtarget_dagster.audiences.gates import AssignedColumn
 from adtarget_dagster.audiences.hash_files import write_hashes
+from adtarget_dagster.audiences.postal import address_columns
+from adtarget_dagster.audiences.roles import is_attribute, may_stand_in
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.emails import ERASED_PREFIX
@@ -121,7 +122,7 @@ def read_contacts(
         has_unreadable_rows=bool(reading.set_aside),
         is_erased=options.erased.holds if options.erased else lambda _: "false",
         erased_prefix=ERASED_PREFIX,
-        records_consent=records_consent_to_ads(columns),
+        records_consent=gates.records_consent_to_ads(columns),
     )
     return ContactsFile(rows, reading, columns, barred)
 

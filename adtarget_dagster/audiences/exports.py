@@ -74,7 +74,6 @@ def write_exports(
 
 def _export(project: Project, ledger: Ledger, size: ListSize) -> Export:
     campaign, platform, people, to_remove = size
-    confirmed = ledger.head.confirmed.get(campaign, {}).get(platform.name)
     return Export(
         campaign=campaign,
         platform=platform.title,
@@ -85,7 +84,7 @@ def _export(project: Project, ledger: Ledger, size: ListSize) -> Export:
         removal_file=project.name_of(ledger.files.removal_file(campaign, platform)) if to_remove else None,
         to_remove=to_remove,
         version=ledger.head.version,
-        uploaded_version=confirmed[0] if confirmed else None,
+        uploaded_version=ledger.head.confirmed_version(campaign, platform.name) or None,
     )
 
 

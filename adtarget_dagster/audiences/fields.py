@@ -1,4 +1,4 @@
-"""The standard columns of the [audience] section's files. columns.py tells what the others are."""
+"""The standard columns of the [audience] section's files. roles.py tells what the others are."""
 
 from adtarget_dagster.inputs.fields import USER_HEADERS, Field, optional
 

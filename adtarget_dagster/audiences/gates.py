@@ -1,12 +1,14 @@
 """The columns of the contacts that can bar a person, and what each of their cells means."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from adtarget_dagster.audiences.ages import MINOR, Age, age_from_birth, read_age
-from adtarget_dagster.audiences.columns import FileColumn, Role, is_headed_age, role_of
+from adtarget_dagster.audiences.columns import FileColumn
+from adtarget_dagster.audiences.roles import Role, is_headed_age, role_of
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.consent import answer_of, refuses
 from adtarget_dagster.inputs.headers import normalise
@@ -18,6 +20,7 @@ from adtarget_dagster.settings.audience import ColumnRole
 AGE_ROLES = ("age", "birth_date", "minor", "adult")
 CONSENT_ROLES = ("consent", "phone_consent", "opted_out", "status")
 _NEARLY_ALL = 0.8
+_ONE_CHANNEL = re.compile(r"mail|newsletter|sms|text|phone|whats ?app|subscri")
 
 
 class Meaning(NamedTuple):
@@ -148,4 +151,12 @@ def describe_doubts(assigned: Sequence[AssignedColumn], barred: Mapping[str, int
         f'Confirm it under [audience] with read_as = {{ "{each.column.header}" = "{each.role}" }}, or say "ignore".'
         for each in assigned
         if each.is_guessed_age or (each.is_gate and not each.by_user and barred[each.column.name] > _NEARLY_ALL * rows)
+    )
+
+
+def records_consent_to_ads(columns: Sequence[AssignedColumn]) -> bool:
+    """Agreeing to a newsletter lets a person into an audience, but is not the consent that Google asks about."""
+    return any(
+        role == "consent" and (by_user or column.is_about_ads or not _ONE_CHANNEL.search(column.label))
+        for column, role, by_user in columns
     )

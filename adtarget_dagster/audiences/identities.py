@@ -1,20 +1,18 @@
 """Which ids are one person."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences import fields, schemas
-from adtarget_dagster.build import Build, Check, Outcome
+from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.engine import DuckDBEngine, select_rows, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query
 
 _PERSONS = schemas.schema_of(schemas.PERSONS)
-_LOW_MATCH_RATE = 0.05
 
 
 def build_identities(build: Build, path: Path, file_format: FileSection) -> Outcome:
@@ -57,21 +55,6 @@ def group_persons(db: DuckDBPyConnection) -> str:
     pairs = db.execute(query("audiences/gate/shared_details").text).fetchall()
     names = [(group, min(group)) for group in _connected(pairs)]
     return select_rows(sorted((user, name) for group, name in names for user in group), _PERSONS)
-
-
-def build_match_rates(build: Build, sources: Mapping[str, str]) -> Outcome:
-    """`sources` are tables, and their names for the reader."""
-    join_sources(build.db)
-    rows, weak = [], []
-    for source, other in combinations(sources, 2):
-        ids, matched, others = build.fetch_one(query("audiences/gate/match_rate", source=source, joined_to=other))
-        rows.append((sources[source], sources[other], ids, matched, matched / ids if ids else 0.0))
-        if matched < _LOW_MATCH_RATE * min(ids, others):
-            weak.append(f"{sources[source]} and {sources[other]}")
-    build.store_rows(rows)
-    remedy = f"Hardly any ids are common to {', or to '.join(weak)}. Link them in audience.identities." if weak else ""
-    rates = ", ".join(f"{source} to {other} {rate:.0%}" for source, other, *_, rate in rows)
-    return Outcome(summary=f"Match rates: {rates}.", checks=[Check("sources_join", not weak, remedy)])
 
 
 def join_sources(db: DuckDBPyConnection) -> None:

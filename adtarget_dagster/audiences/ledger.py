@@ -53,6 +53,10 @@ class Head:
     source: str = ""  # a digest of what the lists were made from, until someone is taken off them
     files: dict[str, tuple[str, str]] = field(default_factory=dict)  # table: file, digest
 
+    def confirmed_version(self, campaign: str, platform: str) -> int:
+        """0 if no upload of this list is confirmed."""
+        return self.confirmed.get(campaign, {}).get(platform, (0, ""))[0]
+
 
 class ListSize(NamedTuple):
     campaign: str
@@ -185,16 +189,17 @@ class Ledger:
         """
         names, at = [platform.name for platform in platforms], (at or datetime.now(UTC)).astimezone(UTC)
         confirmed = self.head.confirmed.setdefault(campaign, {})
+        earlier = [self.head.confirmed_version(campaign, name) for name in names]
         if not 1 <= version <= self.head.version:
             raise UserError(f"There is no version {version} of the lists. The latest is {self.head.version}.")
-        if (later := max(confirmed.get(name, (0, ""))[0] for name in names)) > version:
+        if (later := max(earlier)) > version:
             raise UserError(
                 f"Version {later} of {campaign} is confirmed already. Upload no older one, such as {version}."
             )
         sizes = [size for size in self.sizes() if size.campaign == campaign and size.platform in platforms]
         upload = {"campaign": campaign, "platforms": names, "version": version, "at": at.replace(tzinfo=None)}
         waiting = self._count("remove")
-        settled = version if sure else min(version, 1 + min(confirmed.get(name, (0, ""))[0] for name in names))
+        settled = version if sure else min(version, 1 + min(earlier))
         self._rewrite("remove", query("audiences/ledger/confirmed_remove", **upload | {"version": settled}))
         if sizes and version not in self.head.removals_only:
             self._rewrite("arms", query("audiences/ledger/confirmed_arms", **upload))

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.audiences.columns import detail_role, other_columns
+from adtarget_dagster.audiences.columns import other_columns
 from adtarget_dagster.audiences.contacts import stage_countries
 from adtarget_dagster.audiences.details import DetailColumn, hash_details
 from adtarget_dagster.audiences.fields import OPT_OUTS
 from adtarget_dagster.audiences.remembered import RememberedOptOuts
+from adtarget_dagster.audiences.roles import detail_role
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.emails import find_addresses

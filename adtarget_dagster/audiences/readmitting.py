@@ -8,11 +8,11 @@ from typing import NamedTuple
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.barring import attach_people, match_opt_outs, stage_ids
+from adtarget_dagster.audiences.configured import audience_of
 from adtarget_dagster.audiences.fields import OPT_OUTS
 from adtarget_dagster.audiences.opt_outs import mark_cells, read_opt_outs
 from adtarget_dagster.audiences.remembered import RememberedOptOuts
 from adtarget_dagster.audiences.removals import refresh_gate
-from adtarget_dagster.audiences.tables.eligibility import audience_of
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions

@@ -3,8 +3,8 @@
 import re
 from contextlib import suppress
 
-from adtarget_dagster.audiences.columns import refuses_throughout
 from adtarget_dagster.audiences.fields import CONTACTS, CONVERSIONS, IDENTITIES, OPT_OUTS
+from adtarget_dagster.audiences.roles import refuses_throughout
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.headers import mentions, words
 from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match

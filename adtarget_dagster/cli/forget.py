@@ -16,9 +16,9 @@ def forget(
     rebuild: Annotated[bool, typer.Option(help="Rebuild the tables now, and not at the next run.")] = True,
 ) -> None:
     """Erase users from everything that adtarget stores, for good."""
+    from adtarget_dagster.audiences.configured import audience_of
     from adtarget_dagster.audiences.forgetting import erase
     from adtarget_dagster.audiences.list_files import ListFiles
-    from adtarget_dagster.audiences.tables.eligibility import audience_of
     from adtarget_dagster.audiences.traces import find_traces
     from adtarget_dagster.build.publish import republish
     from adtarget_dagster.catalog import open_plan

@@ -11,7 +11,7 @@ from adtarget_dagster.cli.options import HERE, ProjectFolder
 from adtarget_dagster.errors import UserError
 
 if TYPE_CHECKING:
-    from adtarget_dagster.sync.record import ListStatus
+    from adtarget_dagster.sync.status import ListStatus
     from adtarget_dagster.sync.syncing import Approval, SyncResult
 
 

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import scipy.sparse as sp
 from duckdb import DuckDBPyConnection
 
+from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers import HALF_LIVES
-
-if TYPE_CHECKING:
-    from adtarget_dagster.customers.history import History
+from adtarget_dagster.customers.history import History
+from adtarget_dagster.customers.windows import read_windows
 
 HABIT_BANDS = 5
 
@@ -118,7 +118,7 @@ class Baskets(NamedTuple):
     is_sold: np.ndarray  # by item
 
     @classmethod
-    def of(cls, history: "History", purchases: Purchases, items: int) -> Self:
+    def of(cls, history: History, purchases: Purchases, items: int) -> Self:
         """From the purchases before the history's cutoff."""
         pairs, visits = Pairs(purchases, (len(history), items), history.horizon), history["visits"]
         faded, distinct = pairs.faded(), np.diff(pairs.row_starts)
@@ -182,3 +182,10 @@ class Baskets(NamedTuple):
         theirs = self.matrix(self.long)[users]
         best = np.minimum.reduceat(np.r_[places[theirs.indices], len(order)], theirs.indptr[:-1])
         return np.where(np.diff(theirs.indptr) > 0, np.r_[order, -1][best], -1)
+
+
+def store_baskets(build: Build, horizon: int) -> Outcome:
+    [items], history = build.fetch_one("select count(*) from items"), History(read_windows(build.db, 0), 0, horizon)
+    Baskets.of(history, Purchases.read(build.db), items).save(build.folder)
+    build.store_rows([(len(history), items)])
+    return Outcome(summary=f"{len(history):,} customers by {items:,} items.")

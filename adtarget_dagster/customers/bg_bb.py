@@ -11,7 +11,7 @@ from scipy.special import betaln
 _START = np.log([0.7, 1.5, 0.7, 4.0])
 
 
-def fitted_chances(periods: np.ndarray, bought: np.ndarray, latest: np.ndarray) -> np.ndarray:
+def fitted_probabilities(periods: np.ndarray, bought: np.ndarray, latest: np.ndarray) -> np.ndarray:
     """Each customer's chance of buying in the next period, by the model that fits these customers best.
 
     Of the `periods` after their first order's, they bought in `bought`, the last being number `latest`, or 0.
@@ -37,6 +37,6 @@ def fitted_chances(periods: np.ndarray, bought: np.ndarray, latest: np.ndarray) 
 
     logs = minimize(loss, _START, bounds=[(each - 5, each + 5) for each in _START]).x
     (alpha, beta, gamma, delta), (stayed, either) = np.exp(logs), likelihoods(logs)
-    chances = np.zeros(len(counts))
-    chances[kinds] = stayed / either * (delta + n) / (gamma + delta + n) * (alpha + x) / (alpha + beta + n)
-    return chances[kind_of]
+    probabilities = np.zeros(len(counts))
+    probabilities[kinds] = stayed / either * (delta + n) / (gamma + delta + n) * (alpha + x) / (alpha + beta + n)
+    return probabilities[kind_of]

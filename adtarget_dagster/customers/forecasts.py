@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from adtarget_dagster.customers.history import History
-from adtarget_dagster.customers.regression import GAMMA, LOGISTIC, Correction, Examples
+from adtarget_dagster.customers.regression import GAMMA, LOGISTIC, Correction, TrainingRows
 
 MIN_BUYERS = 30
 """With fewer purchases to learn from, BG/NBD stands as it is."""
@@ -60,10 +60,10 @@ class _Past:
         # What held for a far shorter history than today's may no longer hold.
         self._trust = min(1, 1.15 * known[0] / history["age"].max())
 
-    def examples(self, y: Callable[[History], np.ndarray], offset: Callable[[History], np.ndarray]) -> Examples:
+    def examples(self, y: Callable[[History], np.ndarray], offset: Callable[[History], np.ndarray]) -> TrainingRows:
         periods = np.repeat(np.arange(len(self._earlier)), self._sizes)
         ys, offsets = (np.concatenate(list(map(column, self._earlier))).astype(float) for column in (y, offset))
-        return Examples(self._features, ys, offsets, self._weights[periods], periods)
+        return TrainingRows(self._features, ys, offsets, self._weights[periods], periods)
 
     def apply(self, correction: Correction) -> np.ndarray:
         return self._trust * (correction(self._history.features) + self._level(correction.period_effects))

@@ -100,10 +100,10 @@ class History:
         return np.array(columns, np.float32).T
 
     def _by_bg_bb(self, active_periods: np.ndarray) -> np.ndarray:
-        """A second opinion on the chance of buying, from which of the latest horizons they bought in."""
+        """The chance of buying by BG/BB, from which of the latest horizons they bought in."""
         first, last = ((self.rows[column].to_numpy(int) - 1) // self.horizon for column in ("age", "idle"))
         periods, bought = first.clip(max=len(_PERIODS)), active_periods - (first < len(_PERIODS))
-        return bg_bb.fitted_chances(periods, bought, (periods - last).clip(0)).clip(1e-3, 1 - 2e-3)
+        return bg_bb.fitted_probabilities(periods, bought, (periods - last).clip(0)).clip(1e-3, 1 - 2e-3)
 
     @cached_property
     def _usual_spend(self) -> float:

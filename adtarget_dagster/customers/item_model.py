@@ -15,7 +15,7 @@ from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases
 from adtarget_dagster.customers.history import History
 from adtarget_dagster.customers.metrics import MODEL, clearly_more
-from adtarget_dagster.customers.regression import LOGISTIC, Correction, Examples
+from adtarget_dagster.customers.regression import LOGISTIC, Correction, TrainingRows
 from adtarget_dagster.customers.signals import Shop, Signals
 from adtarget_dagster.customers.windows import read_cutoffs, read_windows
 from adtarget_dagster.stats.ranking import top
@@ -39,10 +39,10 @@ class ItemModel:
 
     @classmethod
     @threadpool_limits.wrap(1, "blas")
-    def fit(cls, cutoffs: Sequence[Sequence[Examples]], seed: int) -> Self:
+    def fit(cls, cutoffs: Sequence[Sequence[TrainingRows]], seed: int) -> Self:
         corrections: list[Correction | None] = [None, None]
         for has_bought, parts in enumerate(zip(*cutoffs, strict=True)):
-            examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
+            examples = TrainingRows(*map(np.concatenate, zip(*parts, strict=True)))
             if min(examples.y.sum(), (1 - examples.y).sum()) >= _MIN_BUYERS:
                 linear = Correction.fit(LOGISTIC, examples, penalty=150)
                 corrections[has_bought] = linear.with_trees(examples, seed) if has_bought else linear
@@ -88,13 +88,6 @@ def store_item_model(build: Build, horizon: int, seed: int) -> Outcome:
     return Outcome(summary=_describe(rows) if catalogue.names else "The orders name no items.")
 
 
-def store_baskets(build: Build, horizon: int) -> Outcome:
-    [items], history = build.fetch_one("select count(*) from items"), History(read_windows(build.db, 0), 0, horizon)
-    Baskets.of(history, Purchases.read(build.db), items).save(build.folder)
-    build.store_rows([(len(history), items)])
-    return Outcome(summary=f"{len(history):,} customers by {items:,} items.")
-
-
 def shop_at(build: Build, days_back: int, horizon: int, catalogue: Catalogue) -> tuple[Shop, sp.csr_array]:
     """The sampled customers at an earlier cutoff, and what they bought in the horizon after it."""
     history = History(read_windows(build.db, days_back), days_back, horizon)
@@ -121,14 +114,14 @@ def _draw_sets(shop: Shop, random: np.random.Generator) -> np.ndarray:
 
 def _examples(
     signals: Signals, bought: np.ndarray, has_bought: bool, weight: float, random: np.random.Generator
-) -> Examples:
+) -> TrainingRows:
     """A sample of the cells, in which the rare purchases are all kept, with weights that undo the sampling."""
     wanted = signals.has_bought == has_bought
     shares = [min(1, _ROWS_OF_A_KIND / max(1, (wanted & (bought == kind)).sum())) for kind in (False, True)]
     kept_share = np.where(bought, shares[1], shares[0])
     cells = np.nonzero(wanted & (random.random(bought.shape) < kept_share))
     y, weights = bought[cells].astype(float), weight / kept_share[cells]
-    return Examples(signals.at(*cells), y, signals.log_odds[cells], weights, np.zeros(len(y), int))
+    return TrainingRows(signals.at(*cells), y, signals.log_odds[cells], weights, np.zeros(len(y), int))
 
 
 def _compare(model: ItemModel, signals: Signals, bought: np.ndarray) -> list[dict[str, Any]]:

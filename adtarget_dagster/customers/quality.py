@@ -10,7 +10,7 @@ import pandas as pd
 import scipy.sparse as sp
 
 from adtarget_dagster.build import Build, Outcome
-from adtarget_dagster.customers import customers
+from adtarget_dagster.customers.backtest import read_backtest, served_rows, value_of, value_ranking_of, value_rankings
 from adtarget_dagster.customers.baskets import Catalogue
 from adtarget_dagster.customers.item_model import TESTED, ItemModel, shop_at
 from adtarget_dagster.customers.lists import people_in
@@ -36,11 +36,11 @@ class Comparison(NamedTuple):
     rankings: Mapping[str, np.ndarray]
     serving: str
     share: float = 0.1  # of the customers, that the list takes
-    chances: Mapping[str, np.ndarray] = {}  # of the rankings that are probabilities
+    probabilities: Mapping[str, np.ndarray] = {}  # those of the rankings whose scores are such
 
 
 def store_quality(build: Build, campaigns: Sequence[Campaign], horizon: int) -> Outcome:
-    tested = customers.read_backtest(build.folder_of("customers"))
+    tested = read_backtest(build.folder_of("customers"))
     if tested.empty:
         build.store_rows([])
         return Outcome(summary="The history is too short to test the forecasts. A shorter horizon_days would allow it.")
@@ -63,7 +63,7 @@ def store_quality(build: Build, campaigns: Sequence[Campaign], horizon: int) -> 
 
 class _Backtest:
     def __init__(self, build: Build, tested: pd.DataFrame, horizon: int) -> None:
-        self._build, self._tested, self._horizon, self._rows = build, tested, horizon, customers.served_rows(tested)
+        self._build, self._tested, self._horizon, self._rows = build, tested, horizon, served_rows(tested)
         [self._customers] = build.fetch_one("select count(*) from customers")
 
     def of(self, campaign: Campaign) -> Comparison | None:
@@ -75,17 +75,17 @@ class _Backtest:
 
     def of_purchases(self) -> Comparison:
         rows = self._rows
-        chances = {str(method): each.p_purchase.to_numpy() for method, each in self._tested.groupby("method")}
+        probabilities = {str(method): each.p_purchase.to_numpy() for method, each in self._tested.groupby("method")}
         sorts = {"past orders": rows.orders.to_numpy(float), "latest order": -rows.idle.to_numpy(float)}
-        bought = rows.next_orders.to_numpy() > 0
-        return Comparison(None, "buyers", bought, chances | sorts, rows.method.iloc[0], chances=chances)
+        bought, serving = rows.next_orders.to_numpy() > 0, rows.method.iloc[0]
+        return Comparison(None, "buyers", bought, probabilities | sorts, serving, probabilities=probabilities)
 
     def of_value(self, campaign: str | None) -> Comparison:
-        rankings = customers.value_rankings(self._rows)
+        rankings = value_rankings(self._rows)
         if self._rows.method.iloc[0] == MODEL:
-            rankings[BG_NBD] = customers.value_rankings(self._tested[self._tested.method == BG_NBD])["forecast"]
-        measure, value = customers.value_of(self._rows)
-        return Comparison(campaign, measure, value, rankings, customers.value_ranking_of(self._tested))
+            rankings[BG_NBD] = value_rankings(self._tested[self._tested.method == BG_NBD])["forecast"]
+        measure, value = value_of(self._rows)
+        return Comparison(campaign, measure, value, rankings, value_ranking_of(self._tested))
 
     @cached_property
     def _past(self) -> tuple[Shop, sp.csr_array]:
@@ -97,14 +97,14 @@ class _Backtest:
         shop, afterwards = self._past
         wanted = as_set(items, shop.catalogue)
         signals = shop.signals(wanted, allow_sensitive=campaign.allow_sensitive)
-        chances = ItemModel.load(self._build.folder_of("item_model") / TESTED).predict(signals)
+        probabilities = ItemModel.load(self._build.folder_of("item_model") / TESTED).predict(signals)
         is_open = ~(signals.has_bought[:, 0] & campaign.prospects)
-        rankings = {name: scores[is_open, 0] for name, scores in ({MODEL: chances} | signals.rules).items()}
+        rankings = {name: scores[is_open, 0] for name, scores in ({MODEL: probabilities} | signals.rules).items()}
         if campaign.prospects:
             del rankings["its recent buyers"]
         measure, bought = "new buyers" if campaign.prospects else "buyers", (afterwards @ wanted)[is_open, 0] > 0
         serving = item_method(self._build, campaign)
-        return Comparison(campaign.name, measure, bought, rankings, serving, chances={MODEL: rankings[MODEL]})
+        return Comparison(campaign.name, measure, bought, rankings, serving, probabilities={MODEL: rankings[MODEL]})
 
     def _of_look_alikes(self, campaign: Campaign) -> Comparison:
         """Every other seed is hidden, for the rest to find."""
@@ -126,7 +126,8 @@ def _score(comparison: Comparison) -> Iterator[dict[str, Any]]:
     outcome = comparison.outcome
     listed, total = min(len(outcome), max(1, round(comparison.share * len(outcome)))), float(outcome.sum())
     for method, scores in comparison.rankings.items():
-        found, chances = float(outcome[top(scores, listed)].sum()), comparison.chances.get(method)
+        found = float(outcome[top(scores, listed)].sum())
+        p_purchase = comparison.probabilities.get(method) if listed else None
         yield {
             "campaign": comparison.campaign,
             "measure": comparison.measure,
@@ -137,8 +138,8 @@ def _score(comparison: Comparison) -> Iterator[dict[str, Any]]:
             "found": round(found, 2),
             "total": round(total, 2),
             "lift": round(found / total * len(outcome) / listed, 4) if total else None,
-            "predicted": round(chances.sum(), 2) if chances is not None and listed else None,
-            "log_loss": round(log_losses(outcome, chances).mean(), 6) if chances is not None and listed else None,
+            "predicted": None if p_purchase is None else round(p_purchase.sum(), 2),
+            "log_loss": None if p_purchase is None else round(log_losses(outcome, p_purchase).mean(), 6),
             "enough_evidence": np.count_nonzero(outcome) >= _FEW,
         }
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from adtarget_dagster.build import Build
+from adtarget_dagster.customers.backtest import read_backtest, value_ranking_of, value_rankings
 from adtarget_dagster.customers.baskets import Baskets, Catalogue, Purchases
-from adtarget_dagster.customers.customers import read_backtest, value_ranking_of, value_rankings
 from adtarget_dagster.customers.item_model import SERVING, ItemModel
 from adtarget_dagster.customers.lists import people_in
 from adtarget_dagster.customers.look_alikes import resemblance
@@ -27,7 +27,7 @@ _SCORE_INPUTS = ("baskets", "items", "purchases", "item_model")
 
 
 @dataclass(frozen=True)
-class Ranking:
+class CustomerRanking:
     """A campaign's score for each customer, by user_key. Those whom it knows already have minus infinity."""
 
     campaign: Campaign
@@ -58,7 +58,7 @@ class Ranker:
         self._build, self._db, self._horizon, self._money = build, build.db, horizon, money(build.db)
         self._baskets = Baskets.load(build.folder_of("baskets"))
 
-    def rank(self, campaign: Campaign) -> Ranking | None:
+    def rank(self, campaign: Campaign) -> CustomerRanking | None:
         """None if it is about items, and has none."""
         items = items_of(self._build, campaign) if campaign.is_about_items else []
         wanted = f"item_key in ({quote_value(items)})" if items else "false"
@@ -67,7 +67,7 @@ class Ranker:
             return self._by_items(campaign, items) if items else None
         return self._by_value(campaign) if campaign.seed_users is None else self._by_resemblance(campaign)
 
-    def explain(self, ranking: Ranking, keys: np.ndarray) -> list[str]:
+    def explain(self, ranking: CustomerRanking, keys: np.ndarray) -> list[str]:
         weights = np.zeros(self._baskets.shape[1]) if ranking.related is None else ranking.related
         chosen = {
             "place": np.arange(len(keys)),
@@ -84,13 +84,13 @@ class Ranker:
     def _catalogue(self) -> Catalogue:
         return Catalogue.read(self._db)
 
-    def _by_value(self, campaign: Campaign) -> Ranking:
+    def _by_value(self, campaign: Campaign) -> CustomerRanking:
         columns = "expected_spend, expected_orders, spend, orders, days_since_order as idle"
         rankings = value_rankings(self._db.sql(f"select {columns} from customers").df())
         forecast, method = rankings.pop("forecast"), value_ranking_of(read_backtest(self._build.folder_of("customers")))
-        return Ranking(campaign, _in_order_of(rankings.get(method), forecast))
+        return CustomerRanking(campaign, _in_order_of(rankings.get(method), forecast))
 
-    def _by_items(self, campaign: Campaign, items: Sequence[int]) -> Ranking:
+    def _by_items(self, campaign: Campaign, items: Sequence[int]) -> CustomerRanking:
         # Ranking is the slow step, and an opt-out, a rule or another campaign changes nothing in it.
         inputs = [each.digest for part, each in self._build.input_manifests().items() if part.table in _SCORE_INPUTS]
         key = digest_of([self._build.code_version, inputs, items, campaign.prospects, campaign.allow_sensitive])
@@ -98,7 +98,7 @@ class Ranker:
         if not (file.exists() or self._build.reuse(file.name)):
             np.save(file, np.concatenate(self._score_items(campaign, items), dtype=np.float32))
         scores, related = np.split(np.load(file), [self._baskets.shape[0]])
-        return Ranking(campaign, scores, items, related)
+        return CustomerRanking(campaign, scores, items, related)
 
     def _score_items(self, campaign: Campaign, items: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Each customer's chance of buying the items, and each item's weight in that."""
@@ -111,16 +111,16 @@ class Ranker:
         scores[is_known] = -np.inf
         return scores, signals.related[:, 0]
 
-    def _by_resemblance(self, campaign: Campaign) -> Ranking:
+    def _by_resemblance(self, campaign: Campaign) -> CustomerRanking:
         seeds, entries = people_in(self._build, campaign.seed_users or [])
         user_ids = self._db.sql("select user_id from customers").to_arrow_table()["user_id"]
         is_seed = pc.is_in(user_ids, pa.array(seeds, user_ids.type)).to_numpy()
         if not is_seed.any():
             raise UserError(f"None of the {counted(entries, 'seed user')} of '{campaign.name}' is in the orders.")
         scores, related = resemblance(self._baskets, is_seed, campaign.allow_sensitive | ~self._catalogue.sensitive)
-        return Ranking(campaign, np.where(is_seed, -np.inf, scores), related=related)
+        return CustomerRanking(campaign, np.where(is_seed, -np.inf, scores), related=related)
 
-    def _reason(self, ranking: Ranking, facts: tuple) -> str:
+    def _reason(self, ranking: CustomerRanking, facts: tuple) -> str:
         orders, spend, idle, times, amount, days_ago, items, latest_item, related_item = facts
         if times:
             names = ranking.campaign.items or []

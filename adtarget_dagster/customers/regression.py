@@ -38,7 +38,7 @@ LOGISTIC = Family(expit, lambda mean, y: mean - y, lambda mean: mean * (1 - mean
 GAMMA = Family(np.exp, lambda mean, y: 1 - y / mean, np.ones_like)
 
 
-class Examples(NamedTuple):
+class TrainingRows(NamedTuple):
     """Rows to learn from."""
 
     features: np.ndarray
@@ -47,8 +47,8 @@ class Examples(NamedTuple):
     weights: np.ndarray
     periods: np.ndarray  # each row's cutoff, numbered from 0
 
-    def where(self, mask: np.ndarray) -> "Examples":
-        return Examples(*(column[mask] for column in self))
+    def where(self, mask: np.ndarray) -> "TrainingRows":
+        return TrainingRows(*(column[mask] for column in self))
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class Correction:
     trees: str = ""
 
     @classmethod
-    def fit(cls, family: Family, examples: Examples, penalty: float) -> Self:
+    def fit(cls, family: Family, examples: TrainingRows, penalty: float) -> Self:
         """Each period gets its own level, so that a busy month teaches no false slope.
 
         scikit-learn's regressions take no offset, hence Newton's method here.
@@ -85,7 +85,7 @@ class Correction:
         low, high = features.min(axis=0).tolist(), features.max(axis=0).tolist()
         return cls(low, high, slopes.tolist(), float(beta[count] - centre @ slopes), beta[count + 1 :].tolist())
 
-    def with_trees(self, examples: Examples, seed: int) -> Self:
+    def with_trees(self, examples: TrainingRows, seed: int) -> Self:
         """Add trees that learn what the logistic regression missed."""
         import lightgbm
 

@@ -18,8 +18,8 @@ MAX_CUTOFFS = 17
 SAMPLED_CUSTOMERS = 12_000
 """The models learn from about this many customers at each earlier cutoff."""
 
-_STRAY_SHARE = 0.005
-_STRAY_GAP_DAYS = 60
+_OUTLIER_SHARE = 0.005
+_OUTLIER_GAP_DAYS = 60
 
 
 def store_windows(build: Build, as_of: date | None, horizon: int) -> Outcome:
@@ -62,8 +62,8 @@ def trading_span(days: Sequence[date], lines: Sequence[int]) -> tuple[date, date
     """The first and last day of trade, without a few lines that lie far from the rest, as a mistyped year does."""
     share = np.cumsum(lines) / np.sum(lines)
     gaps = np.diff([day.toordinal() for day in days])
-    early, late = share[:-1] < _STRAY_SHARE, share[:-1] > 1 - _STRAY_SHARE
-    is_far = gaps > max(_STRAY_GAP_DAYS, 3 * gaps[~early & ~late].max(initial=0))
+    early, late = share[:-1] < _OUTLIER_SHARE, share[:-1] > 1 - _OUTLIER_SHARE
+    is_far = gaps > max(_OUTLIER_GAP_DAYS, 3 * gaps[~early & ~late].max(initial=0))
     first = max(np.flatnonzero(is_far & early).tolist(), default=-1) + 1
     return days[first], days[min(np.flatnonzero(is_far & late).tolist(), default=-1)]
 

@@ -9,8 +9,8 @@ from pydantic import Field
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.defs.liveness import alive, tables_in_runs
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.sync.record import LastSync, ListStatus
 from adtarget_dagster.sync.schedule import RETRY_SECONDS, can_sync, circumstances, is_due
+from adtarget_dagster.sync.status import LastSync, ListStatus
 from adtarget_dagster.sync.tables import describe
 from adtarget_dagster.warehouse.durable import StateLost
 from adtarget_dagster.warehouse.files import digest_of

@@ -6,7 +6,7 @@ from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings
-from adtarget_dagster.sync.record import LastSync, ListStatus
+from adtarget_dagster.sync.status import LastSync, ListStatus
 
 
 class Setup(NamedTuple):

@@ -1,4 +1,4 @@
-"""The sample's survey, as Google Forms exports one, and its ad report, as Meta does."""
+"""The sample's survey, as Google Forms exports one."""
 
 import numpy as np
 import pandas as pd
@@ -21,11 +21,6 @@ PLANTED_RULES = (
     ((AGE, "35-44"), (PASTIMES, "Espresso")),
     ((PRIORITIES, "Expert reviews"), (CHANNEL, "YouTube")),
 )
-
-CONTROL = "Classic"
-WINNER = "Free delivery"
-LOSER = "Last chance"
-CLICK_RATES = {CONTROL: 0.020, "Fresh look": 0.020, WINNER: 0.029, LOSER: 0.013}
 
 
 def draw_responses(rng: Generator, people: pd.DataFrame) -> pd.DataFrame:
@@ -69,27 +64,5 @@ def draw_responses(rng: Generator, people: pd.DataFrame) -> pd.DataFrame:
             OFFER: leaning(young, "Free delivery", "A free sample", "Loyalty points", "10% off"),
             CHANNEL: leaning(careful, "YouTube", "Instagram", "Friends", "Podcasts"),
             WEEKDAY: rng.choice(["Weekdays", "Weekends", "Whenever"], RESPONDENTS),
-        }
-    )
-
-
-def draw_ad_report(rng: Generator) -> pd.DataFrame:
-    """Report a week of four ad texts: one beats the control, one trails it and one equals it."""
-    days = pd.date_range("2026-02-20", periods=7).strftime("%Y-%m-%d")
-    rows = pd.MultiIndex.from_product([days, list(CLICK_RATES)], names=["day", "ad"]).to_frame(False)
-    impressions = rng.integers(5000, 7000, len(rows))
-    results = rng.binomial(impressions, rows.ad.map(CLICK_RATES))
-    spend = (impressions * rng.normal(0.008, 0.0002, len(rows))).round(2)
-    return pd.DataFrame(
-        {
-            "Reporting starts": rows.day,
-            "Reporting ends": rows.day,
-            "Ad name": rows.ad,
-            "Results": results,
-            "Result indicator": "actions:link_click",
-            "Reach": (impressions * 0.8).astype(int),
-            "Impressions": impressions,
-            "Cost per results": (spend / results).round(4),
-            "Amount spent (USD)": spend,
         }
     )

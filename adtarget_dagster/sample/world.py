@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from adtarget_dagster.sample import contacts, impressions, mailing, market, orders, people, survey
+from adtarget_dagster.sample import ad_report, contacts, impressions, mailing, market, orders, people, survey
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class World:
     campaigns = market.CAMPAIGNS
     rules = survey.PLANTED_RULES
     noise_question = survey.WEEKDAY
-    control, winner, loser = survey.CONTROL, survey.WINNER, survey.LOSER
+    control, winner, loser = ad_report.CONTROL, ad_report.WINNER, ad_report.LOSER
     placeholder_device = impressions.PLACEHOLDER_DEVICE
 
     def interested(self, campaign: str) -> frozenset[str]:
@@ -57,7 +57,7 @@ def generate(seed: int = 0) -> World:
         "taxonomy": people.list_taxonomy(),
         "communities": people.draw_known_members(taste, everyone),
         "responses": survey.draw_responses(asked, everyone),
-        "ads": survey.draw_ad_report(asked),
+        "ads": ad_report.draw_ad_report(asked),
         "mail_test": mailing.draw_mail_test(mails),
         "contacts": listed,
         "opt_outs": opt_outs,

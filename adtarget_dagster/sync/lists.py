@@ -13,13 +13,14 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.barring import barred_leavers
+from adtarget_dagster.audiences.configured import audience_of
 from adtarget_dagster.audiences.ledger import open_ledger, read_head
 from adtarget_dagster.audiences.platforms import PLATFORMS
-from adtarget_dagster.audiences.tables.eligibility import audience_of
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.platforms.client import Client, PlatformError, RemoteList
 from adtarget_dagster.sync.journal import PARQUET_OPTIONS, Journal
-from adtarget_dagster.sync.record import ListStatus, State, SyncedList, SyncRecord
+from adtarget_dagster.sync.record import SyncedList, SyncRecord
+from adtarget_dagster.sync.status import ListStatus, State
 from adtarget_dagster.warehouse.engine import DuckDBEngine
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
@@ -28,7 +29,7 @@ VALUE_TOLERANCE = 0.2  # forecasts move a little every day, which is not worth s
 
 
 @dataclass(frozen=True)
-class Context:
+class SyncContext:
     """What the lists of one sync share. `db` has the views `listed` and `held_out`, as of one version."""
 
     plan: Plan
@@ -58,7 +59,7 @@ class Turnover(NamedTuple):
 class ListSync:
     """Call `record_approval`, `remove`, `add` and `finish` in turn, or `preview` alone."""
 
-    def __init__(self, context: Context, synced: SyncedList, topic: str | None, *, is_approved: bool) -> None:
+    def __init__(self, context: SyncContext, synced: SyncedList, topic: str | None, *, is_approved: bool) -> None:
         """A list with no topic is no longer wanted, and is emptied."""
         self.synced, self._context, self._topic, self._is_approved = synced, context, topic, is_approved
         self._db, self._engine = context.db, DuckDBEngine(context.db)

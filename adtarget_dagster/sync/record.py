@@ -1,17 +1,11 @@
 """What is known of each list on a platform. It cannot be rebuilt, since no platform tells who is on a list."""
 
-import json
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple
 from uuid import uuid4
 
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import DurableFile, secure
-from adtarget_dagster.warehouse.files import write_atomically
-
-State = Literal["synced", "processing", "needs approval", "behind", "failed"]
 
 
 @dataclass
@@ -81,46 +75,3 @@ class SyncRecord:
         for file in self.folder.iterdir():
             if file.name not in self._digests:
                 file.unlink()
-
-
-class ListStatus(NamedTuple):
-    """How a sync left a list. The times are Unix times."""
-
-    campaign: str
-    platform: str
-    account: str
-    topic: str
-    state: State
-    people: int = 0
-    added: int = 0
-    removed: int = 0
-    to_add: int = 0
-    to_remove: int = 0
-    rejected: int = 0
-    match_rate: str | None = None
-    list_name: str | None = None
-    synced_at: float | None = None
-    note: str | None = None
-
-
-class LastSync(NamedTuple):
-    """All that the table `sync_status` and the sensor read. Losing it costs only a sync that sends nothing."""
-
-    circumstances: str = ""  # a digest of all that it went by
-    due_at: float = 0  # when to sync again even if those stay the same
-    failures: int = 0  # in a row
-    lists: tuple[ListStatus, ...] = ()
-
-    @classmethod
-    def load(cls, project: Project) -> "LastSync":
-        with suppress(OSError, ValueError, TypeError):
-            circumstances, due_at, failures, lists = json.loads(_last_sync_file(project).read_bytes())
-            return cls(circumstances, due_at, failures, tuple(map(ListStatus._make, lists)))
-        return cls()
-
-    def save(self, project: Project) -> None:
-        write_atomically(_last_sync_file(project), json.dumps(self))
-
-
-def _last_sync_file(project: Project) -> Path:
-    return project.state / "sync" / "last.json"

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from adtarget_dagster.audiences.ledger import has_exported, read_head
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.sync.record import LastSync, ListStatus, SyncRecord, has_sent
+from adtarget_dagster.sync.record import SyncRecord, has_sent
+from adtarget_dagster.sync.status import LastSync, ListStatus
 from adtarget_dagster.warehouse.files import digest_of
 
 POLL_SECONDS = 1800  # as Google advises

@@ -22,9 +22,10 @@ from adtarget_dagster.platforms import open_client
 from adtarget_dagster.platforms.client import Client, PlatformError
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.accounts import AdAccount
-from adtarget_dagster.sync.lists import Context, ListSync
-from adtarget_dagster.sync.record import LastSync, ListStatus, SyncedList, SyncRecord
+from adtarget_dagster.sync.lists import ListSync, SyncContext
+from adtarget_dagster.sync.record import SyncedList, SyncRecord
 from adtarget_dagster.sync.schedule import circumstances, next_sync
+from adtarget_dagster.sync.status import LastSync, ListStatus
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
@@ -69,7 +70,7 @@ def sync_lists(
             version, cannot_add = ledger.head.version, cannot_add or _why_not_add(plan, ledger)
             exported = {(size.campaign, size.platform.name) for size in ledger.sizes()}
             topics = _snapshot(plan, db, ledger)
-        context = Context(plan, version, db, record, _scratch(project), cannot_add, progress)
+        context = SyncContext(plan, version, db, record, _scratch(project), cannot_add, progress)
         lists = [
             ListSync(context, synced, topic, is_approved=approval.covers(synced.campaign, version))
             for synced, topic in _lists(plan, record, exported, topics)
@@ -205,7 +206,7 @@ def _confirm(plan: Plan, db: DuckDBPyConnection, lists: Sequence[ListSync]) -> N
         for each in lists:
             campaign, platform = each.synced.campaign, each.platform
             for version, sent_at in each.take_confirmed():
-                confirmed = ledger.head.confirmed.get(campaign, {}).get(platform.name, (0, ""))[0]
+                confirmed = ledger.head.confirmed_version(campaign, platform.name)
                 if each.is_configured and confirmed < version <= ledger.head.version:
                     ledger.confirm(campaign, [platform], version, datetime.fromtimestamp(sent_at, UTC))
 

@@ -4,7 +4,8 @@ from collections import Counter
 from datetime import UTC, datetime
 
 from adtarget_dagster.build import Build, Check, Column, Outcome, declared_in, table
-from adtarget_dagster.sync.record import LastSync, ListStatus, State
+from adtarget_dagster.language.plurals import counted
+from adtarget_dagster.sync.status import LastSync, ListStatus, State
 
 _UNFINISHED: dict[State, str] = {
     "failed": "Failed",
@@ -60,8 +61,8 @@ def describe(status: ListStatus) -> str:
         "to remove": status.to_remove,
         "rejected": status.rejected,
     }
-    facts = [f"{status.people:,} {'person' if status.people == 1 else 'people'}"]
-    facts += [f"{count:,} {'row' if count == 1 else 'rows'} {what}" for what, count in counts.items() if count]
+    facts = [counted(status.people, "person", "people")]
+    facts += [f"{counted(count, 'row')} {what}" for what, count in counts.items() if count]
     facts += [f"match rate {status.match_rate}"] if status.match_rate else []
     said = (
         f"{status.campaign} ({status.topic}) on {status.platform} {status.account}: {status.state}; {', '.join(facts)}."

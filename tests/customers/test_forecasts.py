@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 import scipy.sparse as sp
 
-from adtarget_dagster.customers.bg_bb import fitted_chances
+from adtarget_dagster.customers.backtest import forecaster_of, read_backtest, value_ranking_of
+from adtarget_dagster.customers.bg_bb import fitted_probabilities
 from adtarget_dagster.customers.bg_nbd import BgNbd
-from adtarget_dagster.customers.customers import forecaster_of, read_backtest, value_ranking_of
 from adtarget_dagster.customers.item_model import TESTED
 from adtarget_dagster.customers.ridge import fit_ridge
 from adtarget_dagster.customers.windows import earlier_cutoffs, trading_span
@@ -52,7 +52,7 @@ def test_bg_bb_gives_the_chances_of_its_own_world():
     is_alive = (rng.random(shape) > rng.beta(0.66, 2.8, (shape[0], 1))).cumprod(axis=1)
     buys = is_alive * (rng.random(shape) < rng.beta(1.2, 0.75, (shape[0], 1)))
     bought, latest = buys[:, :6].sum(axis=1), (buys[:, :6] * np.arange(1, 7)).max(axis=1)
-    rows = pd.DataFrame({"said": fitted_chances(np.full(shape[0], 6), bought, latest), "did": buys[:, 6]})
+    rows = pd.DataFrame({"said": fitted_probabilities(np.full(shape[0], 6), bought, latest), "did": buys[:, 6]})
     means = rows.groupby([bought, latest]).mean()
     assert np.allclose(means.said, means.did, atol=0.06)
 

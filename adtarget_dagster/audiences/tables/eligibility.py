@@ -6,10 +6,11 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from adtarget_dagster.audiences import schemas
+from adtarget_dagster.audiences.configured import audience_of, has_gate
 from adtarget_dagster.audiences.remembered import outside_changes
 from adtarget_dagster.build import Build, Column, Outcome, Window, table
 from adtarget_dagster.settings import Settings
-from adtarget_dagster.settings.audience import Audience, ContactFormat
+from adtarget_dagster.settings.audience import ContactFormat
 from adtarget_dagster.settings.base import FileSection, find_files, required
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.language import ModelSource
@@ -19,23 +20,9 @@ RECENT_LOGS = Window("cleaned_logs", -13, 0)
 _PEOPLE = ("profiles", "follows", "customers")  # the tables that name people, beside the contacts
 
 
-def audience_of(settings: Settings) -> Audience:
-    return settings.audience or Audience()
-
-
-def wants_audiences(settings: Settings) -> bool:
-    """A brief beside nothing but a survey only serves the ad copy."""
-    has_people = settings.social or settings.orders or settings.audience
-    return any(has_people or not campaign.has_brief for campaign in settings.campaigns)
-
-
 def _ages_as_of(settings: Settings) -> date:
     """The first of the month, so that birth dates do not make the contacts stale every day."""
     return datetime.now(ZoneInfo(settings.timezone)).date().replace(day=1)
-
-
-def has_gate(settings: Settings) -> bool:
-    return bool(settings.audience or settings.orders) or wants_audiences(settings)
 
 
 @table(
@@ -158,7 +145,7 @@ def _sources(settings: Settings) -> dict[str, str]:
     inputs=[*_PEOPLE, "contacts", "identities", RECENT_LOGS],
     settings=lambda s: (_sources(s),),
     columns=[
-        Column("source", "VARCHAR", "profiles, follows, customers or contacts."),
+        Column("source", "VARCHAR", "profiles, follows, orders or contacts."),
         Column("joined_to", "VARCHAR", "follows, orders, contacts or logs (their last 14 days)."),
         Column("ids", "BIGINT", "The people in the source."),
         Column("matched", "BIGINT", "Those found in the other, by their id or an alias."),
@@ -168,7 +155,7 @@ def _sources(settings: Settings) -> dict[str, str]:
 )
 def match_rates(build: Build, sources: dict[str, str]) -> Outcome:
     """How many of each source's people the other sources know."""
-    from adtarget_dagster.audiences.identities import build_match_rates
+    from adtarget_dagster.audiences.match_rates import build_match_rates
 
     return build_match_rates(build, sources)
 

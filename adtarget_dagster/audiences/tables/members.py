@@ -1,7 +1,8 @@
 """Each campaign's members, and what the four groups know of them."""
 
 from adtarget_dagster.audiences import RULES
-from adtarget_dagster.audiences.tables.eligibility import RECENT_LOGS, audience_of, has_gate, wants_audiences
+from adtarget_dagster.audiences.configured import audience_of, has_gate, wants_audiences
+from adtarget_dagster.audiences.tables.eligibility import RECENT_LOGS
 from adtarget_dagster.audiences.tables.people import INTERESTS
 from adtarget_dagster.build import Build, Check, Column, Outcome, required, table
 from adtarget_dagster.customers import RANKER_INPUTS
@@ -66,7 +67,6 @@ def eligible_ids(build: Build) -> Outcome:
         audience_of(s).sensitive,
         s.language.source if s.social else None,  # only reasons from profiles are screened here
         audience_of(s).holdout_salt,
-        bool(audience_of(s).contacts),
         s.orders.horizon_days if s.orders else 0,
     ),
     columns=[*_MEMBER, _VARIANT],
@@ -78,7 +78,6 @@ def members(
     sensitive: list[str],
     model: ModelSource | None,
     salt: str,
-    has_contacts: bool,
     horizon: int,
 ) -> Outcome:
     """The k best people for each campaign among those whom its rules allow, and which of them are held out."""
@@ -86,7 +85,7 @@ def members(
     from adtarget_dagster.language.sensitive import Screen
 
     selection = Selection(build, campaigns, Screen.of(build, sensitive, model), salt, horizon)
-    return selection.store(fillable(build, campaigns, has_contacts))
+    return selection.store(fillable(build, campaigns))
 
 
 @table(

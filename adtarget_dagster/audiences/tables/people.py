@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from adtarget_dagster.audiences.tables.eligibility import audience_of, has_gate, wants_audiences
+from adtarget_dagster.audiences.configured import audience_of, has_gate, wants_audiences
 from adtarget_dagster.build import Build, Column, Outcome, table
 from adtarget_dagster.customers.tables.forecasts import CUSTOMER_COLUMNS
 from adtarget_dagster.settings import Settings

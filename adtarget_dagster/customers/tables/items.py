@@ -54,7 +54,7 @@ def purchases(build: Build) -> Outcome:
 )
 def baskets(build: Build, horizon: int) -> Outcome:
     """Each customer's purchases and habits as arrays, so that ranking them for a campaign loads nothing."""
-    from adtarget_dagster.customers.item_model import store_baskets
+    from adtarget_dagster.customers.baskets import store_baskets
 
     return store_baskets(build, horizon)
 

@@ -3,8 +3,8 @@
 from datetime import date
 from pathlib import Path
 
+from adtarget_dagster.audiences.configured import audience_of, wants_audiences
 from adtarget_dagster.audiences.ledger import ledger_state
-from adtarget_dagster.audiences.tables.eligibility import audience_of, wants_audiences
 from adtarget_dagster.build import Build, Column, Outcome, table
 from adtarget_dagster.experiments.lift import designs
 from adtarget_dagster.experiments.lift.designs import Design

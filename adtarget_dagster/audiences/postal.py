@@ -12,7 +12,6 @@ _HEADERS = {
     "last_name": "last ?name|family ?name|lname|surname|nachname|nom( de famille)?|apellidos?|achternaam|cognome",
     "postcode": "zip( ?code)?|(zip )?post(al)? ?code|plz|postleitzahl|code postal|codigo postal",
 }
-_ONE_CHANNEL = re.compile(r"mail|newsletter|sms|text|phone|whats ?app|subscri")
 
 
 def address_columns(columns: Sequence[AssignedColumn]) -> dict[str, str]:
@@ -24,11 +23,3 @@ def address_columns(columns: Sequence[AssignedColumn]) -> dict[str, str]:
         if not each.by_user and re.fullmatch(f"{_PREFIX}({headers})", each.column.label)
     }
     return found if len(found) == len(_HEADERS) else {}
-
-
-def records_consent_to_ads(columns: Sequence[AssignedColumn]) -> bool:
-    """Agreeing to a newsletter lets a person into an audience, but is not the consent that Google asks about."""
-    return any(
-        role == "consent" and (by_user or column.is_about_ads or not _ONE_CHANNEL.search(column.label))
-        for column, role, by_user in columns
-    )
