@@ -1,8 +1,6 @@
 """How forecasts and rankings are scored against what customers then did."""
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import logit
 
 from adtarget_dagster.stats.ranking import top
 
@@ -13,12 +11,15 @@ _CLEAR_SHARE = 0.01
 
 
 def log_losses(bought: np.ndarray, p_purchase: np.ndarray, shift: float = 0.0) -> np.ndarray:
-    log_odds = logit(p_purchase.clip(1e-4, 1 - 1e-4)) + shift
+    chance = p_purchase.clip(1e-4, 1 - 1e-4)
+    log_odds = np.log(chance / (1 - chance)) + shift
     return np.logaddexp(0, np.where(bought, -log_odds, log_odds))
 
 
 def levelled_log_losses(bought: np.ndarray, p_purchase: np.ndarray) -> np.ndarray:
     """With the best overall level, since a method that is always low wins any quiet month by luck."""
+    from scipy.optimize import minimize_scalar  # slow to load, and choosing members needs only `best_first`
+
     best = minimize_scalar(lambda shift: log_losses(bought, p_purchase, shift).sum(), bounds=(-3, 3))
     return log_losses(bought, p_purchase, best.x)
 
