@@ -102,7 +102,7 @@ def test_neighbours_have_the_highest_cosines():
 def test_advice_is_the_surest_rule_of_the_users_own_community(miner):
     x, communities = held(60, 6) > 0, np.arange(60) % 2
     profiles = sparse.csr_array(x, dtype=np.float32)
-    advice = RuleBook.mine(profiles, communities, Mining(miner=miner)).fire(profiles, communities, 6)
+    conclusions = RuleBook.mine(profiles, communities, Mining(miner=miner)).fire(profiles, communities, 6)
     expected = np.zeros(x.shape)
     for user, item in zip(*np.nonzero(~x), strict=True):
         peers, own = x[communities == communities[user]], np.flatnonzero(x[user])
@@ -110,7 +110,7 @@ def test_advice_is_the_surest_rule_of_the_users_own_community(miner):
             covered = peers[peers[:, antecedent].all(axis=1), item]
             if covered.sum() >= 3 and covered.mean() >= 0.1:
                 expected[user, item] = max(expected[user, item], covered.mean())
-    assert m.spread(advice.interest, advice.confidence, 6).toarray() == pytest.approx(expected)
+    assert m.spread(conclusions.interest, conclusions.confidence, 6).toarray() == pytest.approx(expected)
 
 
 def test_users_who_follow_everything_do_not_blow_up_mining():

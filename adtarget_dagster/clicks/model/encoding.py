@@ -4,7 +4,6 @@ Reading and hashing a day's text costs more than learning from its sample, and a
 So it is done once, into an Arrow file that is mapped into memory rather than read.
 """
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
@@ -55,7 +54,7 @@ def open_days(build: Build) -> dict[date, pa.Table]:
     return {day: _open(build.folder_of("encoded_logs", day)) for day in build.days_of("encoded_logs")}
 
 
-def take_rows(day: pa.Table, places: np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
+def take_rows(day: pa.Table, places: np.ndarray) -> pa.Table:
     """Some rows, with only their own values in the dictionaries, and of types that are the same on every day."""
 
     def take(column: str) -> pa.Array:
@@ -65,7 +64,7 @@ def take_rows(day: pa.Table, places: np.ndarray, columns: Sequence[str] | None =
         used = cells.indices.dictionary_encode()
         return pa.DictionaryArray.from_arrays(used.indices, cells.dictionary.take(used.dictionary).cast(pa.string()))
 
-    return pa.table({column: take(column) for column in columns or day.column_names})
+    return pa.table({column: take(column) for column in day.column_names})
 
 
 def _open(folder: Path) -> pa.Table:
