@@ -1,11 +1,11 @@
 """adtarget from Python."""
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adtarget_dagster import runner
+from adtarget_dagster.audiences.barred_users import load_gated_model, require_gated_model
 from adtarget_dagster.build.publish import republish
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.clicks.serving.finding import load_serving_model
@@ -62,11 +62,13 @@ def score(
     """A copy of the impressions with `p_click`, and `ecpm` where there is a price, as `adtarget score` gives."""
     from adtarget_dagster.clicks.serving.scoring import BatchScorer
 
-    return BatchScorer(load_serving_model(open_plan(project)), cost_per_click, what_if).score_frame(impressions)
+    load = require_gated_model if what_if else load_serving_model
+    return BatchScorer(load(open_plan(project)), cost_per_click, what_if).score_frame(impressions)
 
 
 def scorer(project: Path | str = ".") -> "Scorer":
     """A scorer to keep, which scores rows and chooses ads as `adtarget serve` does, and takes up new models."""
     from adtarget_dagster.clicks.serving.scorer import Scorer
 
-    return Scorer(partial(open_plan, Path(project).resolve()))
+    folder = Path(project).resolve()
+    return Scorer(lambda loaded: load_gated_model(open_plan(folder), loaded))

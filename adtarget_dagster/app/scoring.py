@@ -1,5 +1,6 @@
 """POST /api/score and POST /api/choose."""
 
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -11,10 +12,12 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import to_json
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
+from adtarget_dagster import api
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.clicks.serving.finding import serving_partition
 from adtarget_dagster.errors import UserError
@@ -56,8 +59,9 @@ class ScoringApi:
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
         self._scorer: Scorer | None = None
+        # Starlette refuses an oversized body in plain text, so the limit is kept by `_read`.
         self.routes = [
-            Route(path, partial(self._respond, body), methods=["POST"], max_body_size=MAX_BODY_BYTES)
+            Route(path, partial(self._respond, body), methods=["POST"], max_body_size=sys.maxsize)
             for path, body in (("/api/score", _ScoreBody), ("/api/choose", _ChooseBody))
         ]
 
@@ -71,7 +75,7 @@ class ScoringApi:
             self._scorer.close()
 
     async def _respond(self, kind: type[_Body], request: Request) -> Response:
-        content = await request.body()
+        content = await _read(request)
         if self._scorer and len(content) <= _SMALL_BODY_BYTES:
             return self._answer(kind, content)
         return await run_in_threadpool(self._answer, kind, content)
@@ -89,12 +93,18 @@ class ScoringApi:
 
     def _open(self) -> "Scorer":
         serving_partition(open_plan(self._folder))  # a project with no model is spared the imports
-
-        from adtarget_dagster.clicks.serving.scorer import Scorer
-
         with self._lock:
-            self._scorer = self._scorer or Scorer(partial(open_plan, self._folder))
+            self._scorer = self._scorer or api.scorer(self._folder)
         return self._scorer
+
+
+async def _read(request: Request) -> bytes:
+    content = bytearray()
+    async for chunk in request.stream():
+        content += chunk
+        if len(content) > MAX_BODY_BYTES:
+            raise HTTPException(413, f"The body is over {MAX_BODY_BYTES >> 20} MB. Send fewer rows or ads at a time.")
+    return bytes(content)
 
 
 def _malformed(error: ValidationError, kind: type[_Body]) -> Response:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from duckdb import DuckDBPyConnection
+
 from adtarget_dagster import charts
 from adtarget_dagster.audiences.barring import REASONS, judge_people
 from adtarget_dagster.audiences.forgetting import count_erased
@@ -15,7 +17,7 @@ _TOO_MANY_STRANGERS = 5  # fewer ids of an unknown kind may be typing mistakes
 def build_eligibility(build: Build, sources: Sequence[str], minimum_age: int) -> Outcome:
     has = {"has_contacts": build.has("contacts"), "has_logs": build.has("abnormal_users")}
     build.store(judge_people(build.db, list(filter(build.has, sources)), minimum_age, **has))
-    coverage = _check_opt_outs_by_id(build)
+    coverage = check_opt_outs_by_id(build.db, has_contacts=build.has("contacts"))
     counts = dict(build.db.execute("select barred_because, count(*) from stored group by all").fetchall())
     counts["erased"] = counts.get("erased", 0) + count_erased(build.project)
     eligible, barred = counts.get(None, 0), {reason: counts.get(reason, 0) for reason in REASONS}
@@ -29,10 +31,11 @@ def build_eligibility(build: Build, sources: Sequence[str], minimum_age: int) ->
     )
 
 
-def _check_opt_outs_by_id(build: Build) -> Check:
+def check_opt_outs_by_id(db: DuckDBPyConnection, *, has_contacts: bool) -> Check:
     """An address that nobody has is in no list. An id that nobody has may be a contact's id in another system."""
-    by_id, matched, strangers = build.fetch_one(query("audiences/gate/id_only_opt_outs", enough=_TOO_MANY_STRANGERS))
-    if strangers and build.has("contacts"):
+    counted = query("audiences/gate/id_only_opt_outs", enough=_TOO_MANY_STRANGERS)
+    [(by_id, matched, strangers)] = db.execute(counted.text).fetchall()
+    if strangers and has_contacts:
         raise UserError(
             f"{strangers:,} opt-outs give only an id, of a kind that no contact has, so they would bar nobody and "
             'nothing is exported. Name the contacts\' column of those ids with columns = { user_id = "Number" } under '

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 from adtarget_dagster.audiences.columns import other_columns
 from adtarget_dagster.audiences.contacts import stage_countries
 from adtarget_dagster.audiences.details import DetailColumn, hash_details
+from adtarget_dagster.audiences.directory import update_directory
 from adtarget_dagster.audiences.fields import OPT_OUTS
 from adtarget_dagster.audiences.remembered import RememberedOptOuts
 from adtarget_dagster.audiences.roles import detail_role
@@ -34,7 +35,9 @@ _DETAILS = [
 _BARE_LIST = [replace(field, required=field.name == "email", blank_ok=True) for field in OPT_OUTS]
 
 
-def build_opt_outs(build: Build, paths: Sequence[Path], file_format: FileSection, region: str | None) -> Outcome:
+def build_opt_outs(
+    build: Build, paths: Sequence[Path], file_format: FileSection, region: str | None, *, has_logs: bool
+) -> Outcome:
     """All that can be read is remembered before a problem stops the build, so that its removals can go out."""
     problems, listed = [], set()
     with RememberedOptOuts(build.project, build.db) as memory:
@@ -51,6 +54,8 @@ def build_opt_outs(build: Build, paths: Sequence[Path], file_format: FileSection
         if build.has("contacts"):
             memory.add_refusals()
         memory.save(outside_build=bool(problems))
+    if has_logs and build.has("contacts"):  # a deleted contact's history stays in the click model
+        update_directory(build.project, build.db, "contacts")
     if problems:
         raise problems[0]
     build.store(memory.rows)

@@ -28,6 +28,10 @@ def outside_changes(project: Project) -> int | None:
     return stored["outside_changes"] if stored else 0
 
 
+def has_remembered(project: Project) -> bool:
+    return _record(project).path.exists()
+
+
 class RememberedOptOuts:
     """While entered it holds the lock, and the temporary table `remembered` is the working copy."""
 

@@ -19,16 +19,16 @@ def choose(
     project: ProjectFolder = HERE,
 ) -> None:
     """Choose the best ad for each user: the chance of a click, times the ad's value if it has one."""
+    from adtarget_dagster.audiences.barred_users import require_gated_model
     from adtarget_dagster.catalog import open_plan
     from adtarget_dagster.clicks.serving.choosing import choose_for_file
-    from adtarget_dagster.clicks.serving.finding import load_serving_model
     from adtarget_dagster.clicks.serving.scoring import describe_unseen
     from adtarget_dagster.errors import UserError
 
     for file in (users, ads):
         if not file.is_file():
             raise UserError(f"{file} is not a file. Check its path.")
-    serving = load_serving_model(open_plan(project))
+    serving = require_gated_model(open_plan(project))
     report = choose_for_file(serving, users, ads, out, top=top, value=value)
     by = f"p_click times {report.value.strip()}" if report.value else "p_click"
     typer.echo(

@@ -20,6 +20,7 @@ def score(
     project: ProjectFolder = HERE,
 ) -> None:
     """Add each impression's chance of a click, as p_click."""
+    from adtarget_dagster.audiences.barred_users import require_gated_model
     from adtarget_dagster.catalog import open_plan
     from adtarget_dagster.clicks.serving.finding import load_serving_model
     from adtarget_dagster.clicks.serving.scoring import BatchScorer, describe_unseen
@@ -27,7 +28,7 @@ def score(
 
     if not file.is_file():
         raise UserError(f"{file} is not a file. Check its path.")
-    serving = load_serving_model(open_plan(project))
+    serving = (require_gated_model if what_if else load_serving_model)(open_plan(project))
     reading, unseen = BatchScorer(serving, _price(cost_per_click), what_if).score_file(file, out)
     typer.echo(f"Scored {reading.kept:,} impressions with the model of {serving.day}: {out}")
     if unseen:

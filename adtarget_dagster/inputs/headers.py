@@ -38,10 +38,10 @@ def find_column(header: Sequence[str], names: Iterable[str]) -> int | None:
     return next(iter(_candidates(header, names)), None)
 
 
-def nearest(name: str, header: Sequence[str]) -> str | None:
+def nearest(name: str, header: Sequence[str], cutoff: float = 0.6) -> str | None:
     """The header cell that was most likely meant."""
     cells = {normalise(cell): cell.strip() for cell in header if normalise(cell)}
-    close = get_close_matches(normalise(name), cells, n=1, cutoff=0.6)
+    close = get_close_matches(normalise(name), cells, n=1, cutoff=cutoff)
     return cells[close[0]] if close else None
 
 

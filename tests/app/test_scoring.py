@@ -51,11 +51,11 @@ def test_the_ad_with_the_most_expected_value_is_chosen(client):
         ("score", b'{"rows": [{}, 1]}', 422, "rows[1]"),
         ("score", b'{"rows": [{"ad": 1}]}', 422, "'timestamp'"),
         ("choose", b'{"user": {}, "ads": [], "k": 1}', 422, "keys are user, ads, top, value"),
-        ("score", b" " * (9 << 20), 413, ""),
+        ("score", b" " * (9 << 20), 413, "over 8 MB"),
     ],
     ids=lambda value: str(value)[:20],
 )
 def test_mistakes_are_named(client, path, body, status, said):
     reply = client.post(f"/api/{path}", content=body)
     assert reply.status_code == status
-    assert said in reply.text
+    assert said in reply.json()["error"]

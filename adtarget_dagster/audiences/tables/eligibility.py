@@ -90,16 +90,21 @@ def persons(build: Build) -> Outcome:
 @table(
     when=has_gate,
     inputs=["contacts"],
-    settings=lambda s: (find_files(audience_of(s).suppress), audience_of(s).format, audience_of(s).phone_region),
+    settings=lambda s: (
+        find_files(audience_of(s).suppress),
+        audience_of(s).format,
+        audience_of(s).phone_region,
+        bool(s.clicks and s.clicks.user),
+    ),
     state=outside_changes,
     columns=schemas.OPT_OUTS,
     internal=True,
 )
-def opt_outs(build: Build, paths: list[Path], file_format: FileSection, region: str | None) -> Outcome:
+def opt_outs(build: Build, paths: list[Path], file_format: FileSection, region: str | None, has_logs: bool) -> Outcome:
     """The opt-outs of every file so far and of deleted contacts, less those lifted, as salted hashes."""
     from adtarget_dagster.audiences.opt_outs import build_opt_outs
 
-    return build_opt_outs(build, paths, file_format, region)
+    return build_opt_outs(build, paths, file_format, region, has_logs=has_logs)
 
 
 @table(

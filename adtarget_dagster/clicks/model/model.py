@@ -1,6 +1,7 @@
 """A trained click model. Evaluation and serving both go through `CtrModel.predict`."""
 
 import os
+from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
@@ -127,9 +128,12 @@ class CtrModel:
         probabilities = np.empty(candidates.num_rows)
         for start in range(0, len(probabilities), _BATCH_ROWS):
             rows = Rows(candidates.slice(start, _BATCH_ROWS), self.fields)
-            contributions = self.linear.contributions(rows, clock(rows, len(rows)))
-            probabilities[start : start + len(rows)] = self._probabilities(contributions.log_odds + self._taste(rows))
+            probabilities[start : start + len(rows)] = self.predict_alone(rows)
         return probabilities
+
+    def predict_alone(self, rows: Rows) -> np.ndarray:
+        """`predict_what_if` for one batch."""
+        return self._probabilities(self.linear.contributions(rows, clock(rows, len(rows))).log_odds + self._taste(rows))
 
     def predict_pairs(self, users: Rows, ads: Rows) -> np.ndarray:
         """`predict_what_if` for each user (a row) with each ad (a column). No column may be on both sides."""
@@ -143,17 +147,24 @@ class CtrModel:
         model = replace(self, exposures=Exposures(), tree_inputs=None, trees="", encoded_trees=None)
         blank = {"shown_at": np.zeros(1, "datetime64[s]")} | {each.column: [""] for each in self.fields}
         model.predict_what_if(pa.table(blank))
+        model.unseen_shares(pa.table(blank))
         return model
 
     def unseen_shares(self, impressions: pa.Table) -> dict[str, float]:
         """For each field, the share of its values in these rows that the model never learned from."""
         every = max(1, impressions.num_rows // _BATCH_ROWS)  # a sample is exact enough, and spares hashing all again
         rows = Rows(impressions.take(np.arange(0, impressions.num_rows, every)), self.fields)
-        return {
-            each.name: float(1 - np.isin(rows.keys(each.column).values, self.vocabulary[each.column]).mean())
-            for each in self.fields
-            if len(rows) and each.column in self.vocabulary and rows.has(each.column)
-        }
+        return self.unseen_in(rows, self.fields)
+
+    def unseen_in(self, rows: Rows, fields: Iterable[ModelField]) -> dict[str, float]:
+        """`unseen_shares` of some fields, in one batch."""
+        shares = {}
+        for each in fields:
+            if len(rows) and rows.has(each.column) and len(self.vocabulary.get(each.column, ())):
+                known, keys = self._sorted_vocabulary[each.column], rows.keys(each.column).values
+                unseen = known.take(known.searchsorted(keys), mode="clip") != keys
+                shares[each.name] = int(np.count_nonzero(unseen)) / len(keys)
+        return shares
 
     def _predict_day(self, rows: Rows, count: int, pool: Executor) -> np.ndarray:
         numbers = self.exposures.of_day(rows, count, pool)
@@ -176,6 +187,10 @@ class CtrModel:
 
     def _probabilities(self, log_odds: np.ndarray) -> np.ndarray:
         return 1 / (1 + np.exp(-self.shift - log_odds))
+
+    @cached_property
+    def _sorted_vocabulary(self) -> dict[str, np.ndarray]:
+        return {column: np.sort(keys) for column, keys in self.vocabulary.items()}
 
     @cached_property
     def _forest(self) -> Forest:

@@ -11,11 +11,24 @@ from adtarget_dagster.clicks.logs.reading import MAX_VALUES_IN_CELL
 from adtarget_dagster.clicks.model.rows import Rows
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.inputs.headers import mentions, normalise
 
 MAX_TOP = 100
 
 _BATCH_PAIRS = 200_000
-_VALUE_NAMES = ("value", "bid", "cost_per_click", "cpc")
+_VALUE_NAMES = (
+    "value",
+    "bid",
+    "bids",
+    "bid_amount",
+    "bid_price",
+    "max_bid",
+    "cpc_bid",
+    "max_cpc",
+    "cost_per_click",
+    "cpc",
+)
+_MONEY = "bids?|cpc|cpm|cost|price|value|margin|payout|revenue"
 
 
 class Ranking(NamedTuple):
@@ -41,6 +54,15 @@ def value_names(serving: ServingModel, given: str | None) -> tuple[str, ...]:
     return (serving.cost_per_click, *_VALUE_NAMES) if isinstance(serving.cost_per_click, str) else _VALUE_NAMES
 
 
+def unused_value_notes(header: Sequence[str], layout: LogLayout) -> list[str]:
+    """For ads that have no value, though they may have been meant to."""
+    fields = {normalise(field.header) for field in layout.texts}
+    unused = [name.strip() for name in header if mentions(name, _MONEY) and normalise(name) not in fields]
+    return [
+        f"The chance of a click alone decided. To weigh it by '{name}', name that as the value." for name in unused[:1]
+    ]
+
+
 class Chooser:
     """Ranks some ads, given in the stored columns, for users who have the columns `of_users`."""
 
@@ -56,12 +78,12 @@ class Chooser:
         for field in serving.layout.texts:
             if self._given.count(field.column) > 1:
                 raise UserError(f"'{field.header}' is given for both the user and the ads. Remove one.")
-        self._ads = self._rows(ads)
+        self.ads = self._rows(ads)
 
     @property
     def batch_users(self) -> int:
         """How many users to rank at once, so that their pairs take little memory."""
-        return max(1, _BATCH_PAIRS // len(self._ads))
+        return max(1, _BATCH_PAIRS // len(self.ads))
 
     @property
     def notes(self) -> list[str]:
@@ -72,7 +94,7 @@ class Chooser:
 
     def rank(self, users: pa.Table) -> Ranking:
         """Of ads that tie, the one given first wins."""
-        p_click = self._serving.model.predict_pairs(self._rows(users), self._ads)
+        p_click = self._serving.model.predict_pairs(self._rows(self._serving.without_barred_history(users)), self.ads)
         expected = p_click * (1 if self._values is None else self._values)
         user, best = np.arange(len(p_click)), np.empty((len(p_click), self._top), np.int32)
         for rank in range(self._top):

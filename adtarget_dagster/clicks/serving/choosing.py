@@ -83,7 +83,7 @@ def choose_for_file(
         value=None if values is None else ads.reading.header[ads.reading.positions[_VALUE]],
         best_ads=len(np.unique(ranking.ads[:, 0])),
         unseen=serving.model.unseen_shares(users.rows) | serving.model.unseen_shares(ads.rows),
-        notes=chooser.notes,
+        notes=chooser.notes + (choice.unused_value_notes(ads.reading.header, serving.layout) if values is None else []),
     )
 
 

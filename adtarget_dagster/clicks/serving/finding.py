@@ -14,14 +14,18 @@ from adtarget_dagster.settings.compute import Compute
 from adtarget_dagster.warehouse.manifest import Partition
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from adtarget_dagster.clicks.model.model import CtrModel
+    from adtarget_dagster.clicks.serving.strangers import BarredUsers
 
 _REMEDY = "Run `adtarget run ctr_model` first."
 _DOUBTS = {
     True: None,
     False: "On the tested days, choosing for each user was not shown to beat one ad for all.",
-    None: "It is not known whether choosing for each user beats one ad for all. See `adtarget run ctr_summary`.",
+    None: "The tested days give no verdict on whether choosing for each user beats one ad for all.",
 }
+_UNTESTED = "It is not known whether choosing for each user beats one ad for all. See `adtarget run ctr_summary`."
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class ServingModel:
     erased: ErasedUsers
     doubt: str | None
     """What to tell whoever chooses ads with it, unless that was shown to help."""
+    barred: "BarredUsers | None" = None
+    """In a project that knows of consent, age or opt-outs. `load_gated_model` finds them."""
+
+    def without_barred_history(self, rows: "pa.Table") -> "pa.Table":
+        return self.barred.as_strangers(rows) if self.barred else rows
 
 
 def serving_partition(plan: Plan) -> Partition:
@@ -91,5 +100,5 @@ def load_serving_model(plan: Plan, loaded: ServingModel | None = None) -> Servin
         compute=settings.compute,
         cost_per_click=clicks.model.cost_per_click,
         erased=plan.project.erased,
-        doubt=_DOUBTS[summary.figures.get("personal_choice_wins") if summary else None],
+        doubt=_DOUBTS[summary.figures.get("personal_choice_wins")] if summary else _UNTESTED,
     )

@@ -19,6 +19,7 @@ from adtarget_dagster.clicks.logs.layout import DECIMAL_ID, LogField
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respellings
+from adtarget_dagster.clicks.serving.strangers import STRANGER
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs import times
 from adtarget_dagster.inputs.fields import Field
@@ -31,7 +32,6 @@ T = TypeVar("T")
 
 MAX_KEYS, MAX_KEY_LENGTH, MAX_DEPTH = 1000, 200, 10
 
-_STRANGER = "\0"  # no stored id, since cells are trimmed of it
 _DECIMAL_ID = re.compile(DECIMAL_ID, re.ASCII)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?(Z|[-+]\d\d:?\d\d)?)?)?", re.ASCII)
 _EPOCH = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?", re.ASCII)
@@ -68,6 +68,16 @@ class Records:
         [key] = _find_keys(self.keys, (names,))
         return None if key is None else np.array(self.column(key, _price))
 
+    def refuse_misspelt(self, used: Sequence[str | None]) -> None:
+        """A key that an object lacks is blank in it, unless the object has a like one that the others do without."""
+        if all(len(each) == len(self.keys) for each in self._objects):
+            return
+        for key in filter(None, used):
+            beside = {other for each in self._objects if key in each for other in each}.union(used)
+            if twin := nearest(key, [other for other in self.keys if other not in beside], cutoff=0.8):
+                place = self.place(next(number for number, each in enumerate(self._objects) if twin in each))
+                raise UserError(f"{place} has '{twin}' where others have '{key}'. Use one spelling.")
+
     def _flattened(self, inner: Record, above: str, depth: int) -> Iterator[tuple[str, Any]]:
         if depth > MAX_DEPTH:
             raise UserError(f"'{self.name}' has objects nested more than {MAX_DEPTH} deep. Flatten them.")
@@ -94,6 +104,7 @@ class RecordReader:
         missing = [field.header for field, key in zip(fields, keys, strict=True) if key is None]
         if missing and (required or len(missing) == len(fields)):
             raise _missing_keys(records, missing, keys, required=required)
+        records.refuse_misspelt(keys)
         columns = {
             field.column: self._times(records, key) if field is self._time else self._cells(records, key, field)
             for field, key in zip(fields, keys, strict=True)
@@ -106,7 +117,7 @@ class RecordReader:
         if spellings := self._respellings.get(field.column):
             texts = [spellings.get(text, text) for text in texts]
         if field.column == USER and self._erased:
-            texts = [_STRANGER if text in self._erased else text for text in texts]
+            texts = [STRANGER if text in self._erased else text for text in texts]
         return pa.array(texts, pa.string(), from_pandas=False)
 
     def _times(self, records: Records, key: str) -> pa.Array:

@@ -10,14 +10,18 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import NamedTuple, Self
 
-from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.clicks.model.rows import Rows
 from adtarget_dagster.clicks.serving import choice
-from adtarget_dagster.clicks.serving.finding import ServingModel, load_serving_model
+from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.records import Record, RecordReader, Records
+from adtarget_dagster.clicks.serving.scoring import WORRYING_SHARE, describe_unseen
+from adtarget_dagster.clicks.serving.strangers import BarredUsers
 from adtarget_dagster.errors import UserError
 
 MAX_RECORDS = 10_000
 REFRESH_SECONDS = 1.0
+
+_ALL_STRANGERS = "Everybody is scored as a stranger, since it is not known who has opted out or is under age."
 
 
 @dataclass(frozen=True)
@@ -71,10 +75,11 @@ class Scorer:
     """Scores rows as `adtarget score --what-if` does. Threads may share it.
 
     It looks for a new model every second until it is closed. While none can be loaded, the last one answers.
+    `load` gives the project's present model, and may reuse parts of the one before.
     """
 
-    def __init__(self, open_plan: Callable[[], Plan]) -> None:
-        self._open_plan, self._lock, self._closed = open_plan, threading.Lock(), threading.Event()
+    def __init__(self, load: Callable[[ServingModel | None], ServingModel]) -> None:
+        self._load_model, self._lock, self._closed = load, threading.Lock(), threading.Event()
         self._loaded = self._load(None)
         threading.Thread(target=_watch, args=(weakref.ref(self), self._closed), daemon=True).start()
 
@@ -82,8 +87,11 @@ class Scorer:
         """Each row needs the logs' time, user and fields."""
         serving, reader, notes = loaded = self._loaded
         records, fields = _records("rows", rows), [serving.layout.time, *serving.layout.texts]
-        p_click = serving.model.predict_what_if(reader.read(records, fields, required=True)).tolist() if rows else []
-        return Scores(p_click, loaded.version, list(notes))
+        if not rows:
+            return Scores([], loaded.version, list(notes))
+        stored = Rows(serving.without_barred_history(reader.read(records, fields, required=True)), serving.model.fields)
+        p_click = serving.model.predict_alone(stored).tolist()
+        return Scores(p_click, loaded.version, notes + _unseen_notes(serving, stored))
 
     def choose(self, user: Record, ads: Sequence[Record], *, top: int = 1, value: str | None = None) -> Choices:
         """The `top` ads by expected value. `value` names the key of what a click on each is worth."""
@@ -102,7 +110,10 @@ class Scorer:
             Choice(ad, chance, None if values is None else chance * float(values[ad]))
             for ad, chance in zip(best, p_click, strict=True)
         ]
-        return Choices(choices, loaded.version, notes + chooser.notes)
+        notes = notes + chooser.notes + _unseen_notes(serving, chooser.ads)
+        if values is None:
+            notes += choice.unused_value_notes(offered.keys, serving.layout)
+        return Choices(choices, loaded.version, notes)
 
     def refresh(self) -> None:
         """Take up the project's present model now."""
@@ -123,20 +134,24 @@ class Scorer:
         self.close()
 
     def _load(self, before: ServingModel | None) -> _Loaded:
-        serving = load_serving_model(self._open_plan(), before)
+        serving = self._load_model(before)
         if not before or before.version != serving.version:
             serving = replace(serving, model=serving.model.for_what_if())
-        return _Loaded(serving, RecordReader(serving), [])
+        unknown = serving.barred if serving.barred and not serving.barred.ids else None
+        return _Loaded(serving, RecordReader(serving), [f"{_ALL_STRANGERS} {unknown.problem}"] if unknown else [])
 
     def _keep_serving(self, error: Exception) -> None:
         serving, reader, notes = self._loaded
         note = f"The model that was last loaded still answers. {error}"
-        if notes != [note]:
+        if note not in notes:
             logging.getLogger(__name__).warning(note)
+        notes = [note]
+        if serving.barred:  # new refusals would go unseen
+            serving, notes = replace(serving, barred=BarredUsers()), [note, _ALL_STRANGERS]
         with suppress(UserError, OSError):  # an erasure deletes the model, and may be why there is none
             (erased := copy(serving.erased)).reload()
             reader = RecordReader(replace(serving, erased=erased))
-        self._loaded = _Loaded(serving, reader, [note])
+        self._loaded = _Loaded(serving, reader, notes)
 
 
 def _watch(scorer: "weakref.ref[Scorer]", closed: threading.Event) -> None:
@@ -144,6 +159,13 @@ def _watch(scorer: "weakref.ref[Scorer]", closed: threading.Event) -> None:
     while not closed.wait(REFRESH_SECONDS) and (alive := scorer()):
         alive.refresh()
         del alive
+
+
+def _unseen_notes(serving: ServingModel, rows: Rows) -> list[str]:
+    """Ids that are spelled otherwise than in the logs would silently make every ad an average one."""
+    shares = serving.model.unseen_in(rows, (field for field in rows.fields if field.role == "ad"))
+    worrying = {name: share for name, share in shares.items() if share > WORRYING_SHARE}
+    return [describe_unseen(worrying)] if worrying else []
 
 
 def _records(name: str, objects: Sequence[Record]) -> Records:

@@ -36,7 +36,7 @@ Unseen = dict[str, float]
 Prices: TypeAlias = pd.Series | float | None
 """The cost per click: by line, for all, or none."""
 
-_WORRYING_SHARE = 0.25  # new users are ordinary, but this many new values of another field suggest another spelling
+WORRYING_SHARE = 0.25  # new users are ordinary, but this many new values of another field suggest another spelling
 
 
 def describe_unseen(unseen: Unseen) -> str:
@@ -70,7 +70,7 @@ class BatchScorer:
         scored = impressions.assign(**{name: scores[name].to_numpy() for name in scores})
         scored.attrs["unseen"] = unseen
         others = [field.name for field in self.serving.model.fields if field.column != USER]
-        if any(unseen.get(name, 0) > _WORRYING_SHARE for name in others):
+        if any(unseen.get(name, 0) > WORRYING_SHARE for name in others):
             logging.getLogger(__name__).warning(describe_unseen(unseen))
         return scored
 
@@ -109,7 +109,10 @@ class BatchScorer:
     def _scores(self, rows: pa.Table, prices: Prices) -> tuple[pd.DataFrame, Unseen]:
         """The new columns, by line."""
         model, threads = self.serving.model, thread_count(self.serving.compute)
-        probabilities = model.predict_what_if(rows) if self.what_if else model.predict(rows, threads=threads)
+        if self.what_if:
+            probabilities = model.predict_what_if(self.serving.without_barred_history(rows))
+        else:
+            probabilities = model.predict(rows, threads=threads)
         scores = pd.DataFrame({"p_click": probabilities}, rows["impression_key"].to_numpy())
         if prices is not None:
             scores["ecpm"] = 1000 * scores.p_click * prices

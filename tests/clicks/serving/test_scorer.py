@@ -80,6 +80,7 @@ def test_the_usual_times_are_read_as_a_files_are(trained, scorer, moments):
         ([ROW | {"device": 1.2345e19}], "Send it as text"),
         ([ROW | {"age": "\ud800"}], "half of a Unicode character"),
         ([ROW, {"AD": 1}], "'ad' is also spelled 'AD'"),
+        ([ROW, {key.removesuffix("s"): ROW[key] for key in ROW}], r"rows\[1\] has 'tag' where others have 'tags'"),
         ([ROW, 3], r"rows\[1\] is not an object"),
         ([dict.fromkeys(map(str, range(1001)))], "1,000 keys"),
         ([ROW] * 10_001, "limit is 10,000"),
@@ -126,6 +127,19 @@ def test_choices_are_the_best_scores_times_the_bids(scorer):
 def test_mistaken_choices_are_named(scorer, user, ads, options, said):
     with pytest.raises(UserError, match=said):
         scorer.choose(user, ads, **options)
+
+
+@pytest.mark.parametrize("name", ["Max. CPC", "bid_amount", "cpcBid"])
+def test_a_bid_is_found_under_its_usual_names(scorer, name):
+    assert scorer.choose({"age": "old"}, [{"ad": 10, name: 1}, {"ad": 10, name: 2}]).choices[0].ad == 1
+
+
+def test_notes_name_an_unused_price_and_ids_that_the_logs_spell_otherwise(scorer):
+    unseen, price = scorer.choose({"age": "old"}, [{"ad": "ad-10", "tags": "sale", "payout": 2}]).notes[-2:]
+    assert unseen.endswith("average effect: ad 100.0%.")
+    assert "'payout'" in price
+    assert scorer.score([ROW | {"ad": "ad-10"}]).notes == [unseen]
+    assert scorer.score([ROW | {"device": "new"}]).notes == []
 
 
 def test_every_request_is_answered_by_one_model_through_a_change_and_an_erasure(project, monkeypatch):
