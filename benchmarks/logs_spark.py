@@ -24,7 +24,7 @@ spark.eventLog.dir file://{events}
 
 
 def task_seconds(events: Path) -> float:
-    """The CPU time of all tasks, from Spark's event log. The executors are no children of the timed process."""
+    """The CPU time of all tasks, from Spark's event log."""
     [log] = events.glob("app-*")
     with log.open() as lines:
         tasks = [json.loads(line) for line in lines if line.startswith('{"Event":"SparkListenerTaskEnd"')]
@@ -46,7 +46,7 @@ def run(executors: int, days: int, rows: int) -> None:
         cost = measure([ADTARGET, "run", "statistical_features"], bench.folder, environment)
         size = f"{days} days of {rows:,} impressions"
         if executors:
-            note = f"and {task_seconds(folder):.0f} CPU seconds in tasks"
+            note = f"CPU and memory are Python's alone; tasks took {task_seconds(folder):.0f} CPU seconds"
             print_row("180 features", size, f"Spark, executors: {executors}", cost, note)
         else:
             print_row("180 features", size, "without Spark", cost)

@@ -1,7 +1,7 @@
 """Counting pairs of values in memory. Each value is numbered, so most pairs are counted in a plain array."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from itertools import groupby
@@ -36,7 +36,8 @@ def count_pairs(
         return _Field.of(rows[field.column], past[field.column], field.separator)
 
     with ThreadPoolExecutor(min(threads, 1 + len(past) // _ROWS_PER_THREAD)) as pool:
-        numbered, found = dict(zip(fields, pool.map(number, fields), strict=True)), {}
+        numbered = dict(zip(fields, pool.map(number, fields), strict=True))
+        found: dict[str, Future[np.ndarray]] = {}
         for first, own in groupby(pairs, lambda pair: pair.first):
             count = partial(_count, numbered[first], parts=numbered[first].parts_to_count(clicked))
             found |= {pair.column: pool.submit(count, numbered[pair.second]) for pair in own}
