@@ -54,7 +54,7 @@ def paper(scale: float, memory_limit: str | None, beside: Path | None) -> None:
         for job, cost in ours.items():
             print_row(job, size, "adtarget", cost)
         for job, cost in paper_costs(beside, logs, memory_limit).items() if beside else ():
-            print_row(job, size, str(beside), cost, f"{cost.seconds / ours[job].seconds:.1f} times as long")
+            print_row(job, size, "the other adtarget", cost, f"{cost.seconds / ours[job].seconds:.1f} times as long")
 
 
 def paper_costs(adtarget: Path, logs: list[Path], memory_limit: str | None) -> dict[str, Cost]:
