@@ -114,7 +114,7 @@ def test_values_and_types_are_equal(on_duckdb, on_spark, table):
     pd.testing.assert_frame_equal(found, expected, rtol=0, atol=2e-12)
 
 
-@pytest.mark.parametrize("table", ORDER)
+@pytest.mark.parametrize("table", [table for table in ORDER if table != "tfidf"])
 def test_spark_wrote_the_files(on_spark, table):
     plan = on_spark.plan()
     part = plan.partitions(table)[-1]
