@@ -68,6 +68,12 @@ class Builder:
             raise FieldError("name", "Another campaign has that name. Choose a new one.")
         return self._form.name or UNNAMED
 
+    @property
+    def _is_overtaken(self) -> bool:
+        """A preview has others' edits to the campaign, which the form does not show."""
+        saved = self._original and _named(self._plan.settings, self._original.name)
+        return bool(saved and CampaignForm.of(saved, self._choices.attributes) != self._original)
+
     def _changes(self, form: CampaignForm) -> dict[str, Any]:
         if self._original and not _named(self._plan.settings, self._original.name):
             raise UserError("This campaign was renamed or removed after you opened it.")
@@ -90,7 +96,10 @@ class Builder:
         if bool(campaign) != bool(self._original):
             raise UserError("Someone added or removed this campaign just now. Open it again.")
         if campaign and self._original:
-            now, then = CampaignForm.of(campaign, attributes).as_keys(attributes), self._original.as_keys(attributes)
+            now, then = (
+                form.as_keys(attributes) | {"seed_users": form.seeds_digest}
+                for form in (CampaignForm.of(campaign, attributes), self._original)
+            )
             if clashes := [key for key, value in changes.items() if now.get(key) not in (then.get(key), value)]:
                 raise UserError(
                     f"Someone else changed the same setting (`{clashes[0]}`) after you opened this page. "
@@ -108,6 +117,7 @@ class Builder:
         shown["is_hint"] = isinstance(problem, Incomplete) and not refusal
         forms = {"form": self._form, "original": self._original, "pinned": self._pinned, "compare": self._compare}
         facts = {"settings": settings, "choices": self._choices, "freshness": state, "has_people": has_people}
+        facts["is_overtaken"] = self._is_overtaken
         status = 422 if refusal else 200
         return render(self._request, "builder.html", status, **shown, **forms, **facts, TESTS=TESTS, PINNED=PINNED)
 

@@ -82,8 +82,10 @@ def read_traits(db: "DuckDBPyConnection", table: str, kinds: Mapping[str, Kind])
 def _attributes(people: Stored, own_words: tuple[str, ...]) -> dict[str, Attribute]:
     if not people:
         return {}
-    kinds = {column: _KINDS.get(type_, "number") for column, type_ in people[0][2] if column != "user_id"}
     with _connect(people) as db:
+        [counts] = (filled := db.sql("select count(columns(*)) from people")).fetchall()
+        known = {column for column, count in zip(filled.columns, counts, strict=True) if count} - {"user_id"}
+        kinds = {column: _KINDS.get(type_, "number") for column, type_ in people[0][2] if column in known}
         traits = read_traits(db, "people", kinds)
     screen, found = WordScreen(own_words), {}
     for column, kind in kinds.items():

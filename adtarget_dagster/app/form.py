@@ -12,6 +12,7 @@ from adtarget_dagster.app.masking import MASK, masked
 from adtarget_dagster.app.rules import Rule, from_condition, to_condition
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.settings.campaigns import SOURCES, Campaign
+from adtarget_dagster.warehouse.files import digest_of
 
 MAX_PEOPLE, MAX_ROWS, MAX_BRIEF = 100_000_000, 200, 20_000
 
@@ -47,6 +48,7 @@ class CampaignForm(BaseModel):
     interest: str = ""
     community: str = ""
     seed_users: str = ""  # those that are saved are never shown, since they may be addresses
+    seeds_digest: str = ""  # tells whether someone else has changed them
     prospects: bool = False
     from_orders: bool = False
     rules: list[Rule] = []
@@ -93,6 +95,7 @@ class CampaignForm(BaseModel):
         return cls(
             source=next((key for key in SOURCES if getattr(campaign, key) is not None), "value"),
             items=campaign.items or [],
+            seeds_digest=digest_of(campaign.seed_users)[:8],
             prospects=campaign.prospects,
             from_orders=campaign.from_orders,
             rules=rules,

@@ -10,6 +10,7 @@ import numpy as np
 from adtarget_dagster import charts
 from adtarget_dagster.app.choices import Attribute, Kind, read_attributes, read_traits
 from adtarget_dagster.audiences.barring import REASONS
+from adtarget_dagster.customers.money import currency_of
 from adtarget_dagster.preview import Preview, Trial
 from adtarget_dagster.warehouse.engine import DuckDBEngine
 from adtarget_dagster.warehouse.manifest import Partition
@@ -17,6 +18,7 @@ from adtarget_dagster.warehouse.sql import query
 
 _SAMPLES, _TRAITS, _TRAITS_A_COLUMN, _POINTS = 6, 6, 2, 40
 _LEAST_EFFECT, _LEAST_Z = 0.2, 3  # a smaller difference is dull, or may be chance
+_CHECKED = ("briefs", "members", "member_clicks")  # their checks are about the campaign itself
 _FORECASTS = ("p_purchase", "expected_orders", "expected_spend")  # the members are chosen by these
 
 
@@ -24,8 +26,23 @@ class Trait(NamedTuple):
     label: str
     members: float
     everyone: float
-    is_share: bool
+    style: str  # rate, money or about
     effect: float  # Cohen's h or d
+
+
+class Curve(NamedTuple):
+    """What is expected of the first so many members."""
+
+    measure: str
+    points: list[tuple[float, float]]
+
+    def svg(self, other: "Curve | None" = None) -> str:
+        """With another's of the same measure, so that two plots side by side have one scale."""
+        series = [charts.Series("", self.points)]
+        if other and other.measure == self.measure:
+            series.append(charts.Series("The other audience", other.points, charts.MUTED, "dashes"))
+        people = charts.Axis("People, the best first, with any hold-out", unit=1)
+        return charts.curves(series, people, charts.Axis(self.measure))
 
 
 @dataclass(frozen=True)
@@ -33,8 +50,9 @@ class Insights:
     preview: Preview
     barred: Mapping[str, int]  # how many may not be advertised to, by the reason in words
     traits: Sequence[Trait]
-    curves: Mapping[str, str]  # SVG, by title
+    curves: Mapping[str, Curve]  # by title
     warnings: Sequence[str]
+    currency: str | None = None  # of the orders
 
     @property
     def plan(self) -> dict[str, Any]:
@@ -53,11 +71,12 @@ class Insights:
 
 def insights_of(trial: Trial) -> Insights:
     preview, name = trial.preview(), trial.campaign.name
-    manifests = trial.plan.manifests(map(Partition, {"eligibility", "member_clicks"} & trial.plan.tables.keys()))
-    figures = manifests[Partition("eligibility")].figures
+    manifests = trial.plan.manifests(
+        Partition(table) for table in ("eligibility", *_CHECKED) if table in trial.plan.tables
+    )
+    figures = manifests.pop(Partition("eligibility")).figures
     barred = {words: figures[reason] for reason, words in REASONS.items() if figures.get(reason)}
-    clicks = manifests.get(Partition("member_clicks"))
-    warnings = [check.detail for check in (clicks.checks if clicks else ()) if not check.passed]
+    warnings = [check.detail for manifest in manifests.values() for check in manifest.checks if not check.passed]
     if preview.members.empty:
         return Insights(preview, barred, [], {}, warnings)
     trial.has("people")
@@ -68,7 +87,8 @@ def insights_of(trial: Trial) -> Insights:
     columns = [*kinds, *{"p_purchase"} & attributes.keys()]
     DuckDBEngine(trial.db).stage("members_known", query("app/members_known", campaign=name, columns=columns))
     traits = sorted(_traits(trial, attributes, kinds, len(preview.members)), key=lambda trait: -trait.effect)
-    return Insights(preview, barred, traits[:_TRAITS], dict(_curves(trial, preview)), warnings)
+    currency = (trial.has("order_lines") and currency_of(trial.db)) or trial.plan.settings.currency
+    return Insights(preview, barred, traits[:_TRAITS], dict(_curves(trial, preview)), warnings, currency)
 
 
 def _traits(
@@ -80,10 +100,11 @@ def _traits(
         if value in attribute.shares:
             usual = attribute.shares[value]
             effect = 2 * (math.asin(math.sqrt(mean)) - math.asin(math.sqrt(usual)))
-            found[column].append(Trait(f"{attribute.label}: {value}", mean, usual, True, effect))
+            found[column].append(Trait(f"{attribute.label}: {value}", mean, usual, "rate", effect))
         elif attribute.spread and attribute.mean is not None:
             effect = abs(mean - attribute.mean) / attribute.spread
-            found[column].append(Trait(f"{attribute.label}, on average", mean, attribute.mean, False, effect))
+            style = "money" if column == "spend" else "about"
+            found[column].append(Trait(f"{attribute.label}, on average", mean, attribute.mean, style, effect))
     least = max(_LEAST_EFFECT, _LEAST_Z / math.sqrt(members))
     for traits in found.values():
         yield from sorted((each for each in traits if each.effect >= least), key=lambda each: -each.effect)[
@@ -91,7 +112,7 @@ def _traits(
         ]
 
 
-def _curves(trial: Trial, preview: Preview) -> Iterator[tuple[str, str]]:
+def _curves(trial: Trial, preview: Preview) -> Iterator[tuple[str, Curve]]:
     members, campaign, settings = preview.members, trial.campaign, trial.plan.settings
     if settings.orders and preview.plan["expected_buyers"] is not None:
         days = f"in {settings.orders.horizon_days} days, without ads"
@@ -107,8 +128,7 @@ def _curves(trial: Trial, preview: Preview) -> Iterator[tuple[str, str]]:
         )
 
 
-def _curve(chances: np.ndarray, title: str) -> str:
+def _curve(chances: np.ndarray, measure: str) -> Curve:
     sizes = np.unique(np.linspace(0, len(chances), _POINTS).round().astype(int))
     totals = np.r_[0, chances.cumsum()][sizes]
-    series = charts.Series("", list(zip(sizes.tolist(), totals.tolist(), strict=True)))
-    return charts.curves([series], charts.Axis("People, the best first, with any hold-out", unit=1), charts.Axis(title))
+    return Curve(measure, list(zip(sizes.tolist(), totals.tolist(), strict=True)))

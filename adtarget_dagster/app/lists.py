@@ -41,6 +41,7 @@ class Shelf(NamedTuple):
     lists: list[ListSize]
     sheets: list[str]
     confirmed: dict[str, dict[str, tuple[int, str]]]  # campaign: platform: version, time
+    awaiting_sync: list[str]  # the synced platforms from which someone is still to be removed
 
 
 def _shelf(folder: Path) -> Shelf:
@@ -51,7 +52,8 @@ def _shelf(folder: Path) -> Shelf:
         with connect() as db, open_ledger(plan.project, db) as ledger:
             sizes, confirmed, version = ledger.sizes(), ledger.head.confirmed, files.version
     # No removal would reach a copy that was uploaded by hand to a platform that is synced.
-    sizes = [size for size in sizes if size.platform.name not in plan.settings.destinations.given]
+    synced = [size for size in sizes if size.platform.name in plan.settings.destinations.given]
+    sizes = [size for size in sizes if size not in synced]
     lists = [size for size in sizes if files.list_file(size.campaign, size.platform).exists()]
     sheets = [name for name in SHEETS if (plan.project.ad_sheets / name).exists()]
     return Shelf(
@@ -62,6 +64,7 @@ def _shelf(folder: Path) -> Shelf:
         lists if not mistake and _is_current(plan, "exports") else [],
         sheets if not mistake and _is_current(plan, "ad_variants") else [],
         confirmed,
+        sorted({size.platform.title for size in synced if size.to_remove}),
     )
 
 

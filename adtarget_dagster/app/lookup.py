@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from adtarget_dagster.app.choices import read_attributes
+from adtarget_dagster.app.rules import comparisons, from_condition
 from adtarget_dagster.audiences import RULES
 from adtarget_dagster.audiences.barring import REASONS
 from adtarget_dagster.customers.lists import people_named
@@ -47,7 +49,8 @@ def _why_out(trial: Trial, ids: list[str], user_keys: list[int], campaigns: list
     campaign, [(members, note)] = trial.campaign, trial.rows("campaign_plans").select("members, note").fetchall()
     broken = {rule for name, rule in _of(trial, "rule_removals", "campaign, rule", ids) if name == campaign.name}
     if rule := next(filter(broken.__contains__, RULES), None):
-        return f"They are among those {RULES[rule]}."
+        failed = _failed_rules(trial, ids) if rule == "removed_by_where" else []
+        return f"They are among those {RULES[rule]}{': ' * bool(failed)}{'; '.join(failed)}."
     if taken := [name for name in chosen_before(campaign, trial.plan.settings.campaigns) if name in campaigns]:
         return f"They are in {' and '.join(taken)}, whose members this audience leaves out."
     if campaign.prospects and trial.has("purchases") and trial.has("campaign_items"):
@@ -66,6 +69,14 @@ def _why_out(trial: Trial, ids: list[str], user_keys: list[int], campaigns: list
     why = "they do not fit what it is drawn from" if members < campaign.k else f"{members:,} others fit better"
     or_seed = ", or they are in its file of known customers" if seeds and not isinstance(seeds, list) else ""
     return f"No rule leaves them out, but {why}{or_seed}."
+
+
+def _failed_rules(trial: Trial, ids: list[str]) -> list[str]:
+    attributes = read_attributes(trial.plan)
+    rules, _ = from_condition(trial.campaign.where or "", attributes)
+    return [
+        f"“{words}”" for words, sql in comparisons(rules, attributes) if (True,) not in _of(trial, "people", sql, ids)
+    ]
 
 
 def _of(trial: Trial, table: str, columns: str, ids: list[str]) -> list[tuple]:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from adtarget_dagster.audiences.holdout import assign_arms
 from adtarget_dagster.audiences.pool import Pool
 from adtarget_dagster.audiences.sensitive import refused_campaigns
-from adtarget_dagster.build import Build, Outcome
+from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign, choosing_order, chosen_before
@@ -63,6 +63,7 @@ class Selection:
     def __init__(self, build: Build, campaigns: Sequence[Campaign], screen: Screen, salt: str, horizon: int) -> None:
         self._build, self._db, self._campaigns = build, build.db, campaigns
         self._screen, self._salt, self._horizon = screen, salt, horizon
+        self._doubts: list[str] = []
 
     def store(self, wanted: Sequence[Campaign]) -> Outcome:
         """Store the members of these campaigns, and report how many each one's rules removed."""
@@ -77,8 +78,9 @@ class Selection:
                 members = self._from_brief(campaign) if campaign.has_brief else self._from_group(campaign)
             chosen[campaign.name] = self._as_table(campaign, members)
         rows = self._build.store(pa.concat_tables([_SCHEMA.empty_table(), *(chosen[each.name] for each in wanted)]))
+        seeds_known = Check("seeds_known", not self._doubts, " ".join(self._doubts))
         # The counts change with every opt-out. Among the stored data they would have all members scored again.
-        return Outcome(f"{rows:,} places are filled.", {"pools": pool.counts})
+        return Outcome(f"{rows:,} places are filled.", {"pools": pool.counts}, checks=[seeds_known])
 
     @cached_property
     def _chooser(self) -> "TargetChooser":
@@ -97,6 +99,7 @@ class Selection:
         pool.narrow(campaign, others, known=np.isinf(ranking.scores) if ranking else None)
         if not ranking:
             return _SCHEMA.empty_table()
+        self._doubts += filter(None, [ranking.doubt])
         keys, people = pool.best_customers(ranking.scores, campaign.k)
         scores = ranking.scores[keys].astype(float).round(6)
         return pa.table({"user_id": people, "score": scores, "reason": self._ranker.explain(ranking, keys)})

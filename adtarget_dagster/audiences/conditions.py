@@ -15,6 +15,7 @@ _KINDS = {
     "BETWEEN",
     "CASE",
     "CAST",
+    "COLLATE",
     "COLUMN_REF",
     "COMPARISON",
     "CONJUNCTION",

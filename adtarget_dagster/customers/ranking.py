@@ -34,6 +34,7 @@ class CustomerRanking:
     scores: np.ndarray
     items: Sequence[int] = ()
     related: np.ndarray | None = None  # each item's weight in the score
+    doubt: str = ""
 
 
 def items_of(build: Build, campaign: Campaign) -> list[int]:
@@ -118,7 +119,9 @@ class Ranker:
         if not is_seed.any():
             raise UserError(f"None of the {counted(entries, 'seed user')} of '{campaign.name}' is in the orders.")
         scores, related = resemblance(self._baskets, is_seed, campaign.allow_sensitive | ~self._catalogue.sensitive)
-        return CustomerRanking(campaign, np.where(is_seed, -np.inf, scores), related=related)
+        found = f"Only {is_seed.sum():,} of the {entries:,} seed users of '{campaign.name}' could be found in orders."
+        doubt = found if is_seed.sum() < entries / 2 else ""
+        return CustomerRanking(campaign, np.where(is_seed, -np.inf, scores), related=related, doubt=doubt)
 
     def _reason(self, ranking: CustomerRanking, facts: tuple) -> str:
         orders, spend, idle, times, amount, days_ago, items, latest_item, related_item = facts

@@ -107,6 +107,9 @@ def test_an_empty_project_a_failed_run_and_a_stopped_server_say_so(page, serve, 
     page.get_by_role("button", name="Read my data").click()
     expect(page.locator("#job")).to_contain_text("It did not finish")
     expect(page.locator("#job")).to_contain_text("missing.csv")
+    page.goto(f"{address}/results")
+    expect(page.get_by_role("main")).to_contain_text("The last update did not finish")
+    expect(page.get_by_role("main")).not_to_contain_text("Every row was read")
 
     server, address = serve(shop)
     page.goto(f"{address}/audience")

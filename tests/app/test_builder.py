@@ -1,5 +1,7 @@
 """Previews, look-ups and saving, through the form as a browser without scripts posts it."""
 
+import re
+
 import pytest
 from filelock import FileLock
 
@@ -38,7 +40,7 @@ def test_a_person_is_looked_up_by_id_or_address_and_never_named(client, shop):
     for person, answer in {
         f"P{first}@example.com": "In. They are number 1. Has not bought it",
         "p7@example.com": "among the people who opted out",
-        "c0001": "who do not meet its condition",
+        "c0001": "who do not meet its condition: “Country is DE”.",
         "c0006": "bought it already",
         "c0603": "never ordered",
         "nobody@example.com": "Not found",
@@ -65,6 +67,20 @@ def test_a_mistake_is_shown_beside_its_field_and_is_not_saved(client, shop, fiel
     page = client.post("/audience", data=NEW | {"name": "new", "do": "save"} | fields)
     assert page.status_code == 422 and message in words(page, place)
     assert (shop.folder / "adtarget.toml").read_bytes() == before
+
+
+def test_look_alikes_of_mostly_unknown_people_are_doubted(client):
+    form = {"source": "seed_users", "k": "40", "seed_users": "c0002\nann@example.org\nbob@example.org"}
+    assert "Only 1 of the 3 seed users" in words(client.post("/audience", data=form), "preview")
+
+
+def test_a_rule_is_offered_only_on_what_is_known_of_somebody(client):
+    page = client.get("/audience").text
+    assert '<option value="country"' in page and '<option value="gender"' not in page
+
+
+def test_the_pages_say_how_old_the_data_is(client):
+    assert all(re.search(r"Orders: .+ to .+ days old", words(client.get(path))) for path in ("/", "/results"))
 
 
 def test_sensitive_values_are_not_suggested_or_shown(client):
@@ -98,6 +114,7 @@ def test_an_erased_person_is_gone_from_the_previews_and_their_drafts(client, sho
 def test_saving_keeps_what_others_changed_and_stops_at_a_clash(client, shop, no_runs):
     file, form = shop.folder / "adtarget.toml", form_of(client.get("/audience", params={"campaign": LONG_NAME}))
     file.write_text(theirs := file.read_text().replace("k = 120", "k = 110  # less"))
+    assert "The preview has their changes" in words(client.post("/audience", data=form), "preview")
     assert "Someone else changed the same setting" in words(
         client.post("/audience", data=form | {"k": 9, "do": "save"})
     )
@@ -109,7 +126,11 @@ def test_saved_addresses_are_hidden_and_kept(client, shop, no_runs):
     keys = 'seed_users = ["p2@example.com", "p4@example.com"]\nwhere = "user_id != \'p9@example.com\'"'
     file = shop.write("adtarget.toml", (shop.folder / "adtarget.toml").read_text().replace('items = ["Coffee"]', keys))
     page, before = client.get("/audience", params={"campaign": LONG_NAME}), file.read_text()
+    assert "has their changes" not in client.post("/audience", data=form_of(page)).text
     assert "example.com" not in page.text and "as the seed users do" in words(page, "preview")
     assert "hidden here" in words(client.post("/audience", data=form_of(page) | GERMANS | {"do": "save"}))
     client.post("/audience", data=form_of(page) | {"k": "1,000", "do": "save"})
     assert file.read_text() == before.replace("k = 120", "k = 1000")
+    file.write_text(before.replace("p4@", "p6@"))
+    mine = form_of(page) | {"seed_users": "c0008", "do": "save"}
+    assert "Someone else changed the same setting" in words(client.post("/audience", data=mine))

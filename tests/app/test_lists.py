@@ -66,3 +66,7 @@ def test_a_sync_adds_people_only_to_the_version_that_was_approved(project, monke
         shop.export()
         assert "needs approval" in send(1)
         assert "Done" in send(2) and shop.on("meta") == set(range(1, 12))
+        assert "must come off" not in words(client.get("/lists"))
+        shop.opted_out = [0, 1]
+        shop.write()
+        assert "must come off your lists on Meta" in words(client.get("/lists"))

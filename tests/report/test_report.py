@@ -69,6 +69,15 @@ def test_the_ads_table_keeps_the_winner_and_keeps_kinds_of_result_apart(project)
     assert "Undated: ad report." in text(page.body)
 
 
+def test_a_winner_that_was_switched_off_is_worth_another_try(project):
+    lines = "Old,inactive,300,20000,100", "Poor,inactive,20,20000,100", "New,active,100,30000,150"
+    project.write("ads.csv", "\n".join(["Ad name,Ad delivery,Results,Impressions,Amount spent (EUR)", *lines]))
+    project.configure('[ad_results]\nreport = "ads.csv"')
+    [table] = read(project).get_element_by_id("ads").iter("table")
+    advice = {row[0].split()[0]: row[-1] for row in rows(table)}
+    assert advice["Old"].startswith("Worth another try") and advice["Poor"].startswith("Leave off")
+
+
 @pytest.mark.parametrize(
     ("setting", "told", "cost"),
     [("", "An amount with no currency", "500"), ('currency = "chf"', "taken to be in CHF", "500 CHF")],

@@ -70,6 +70,7 @@ def eligible_ids(build: Build) -> Outcome:
         s.orders.horizon_days if s.orders else 0,
     ),
     columns=[*_MEMBER, _VARIANT],
+    checks={"seeds_known": "Most seed users have ordered, where look-alikes are found from the orders."},
     internal=True,
 )
 def members(

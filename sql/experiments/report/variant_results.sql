@@ -3,6 +3,8 @@
 with placed as (
     select
         *,
+        -- It beat the control, but may not beat the ads that have replaced it.
+        action = 'leave off' and if(spend > 0, cost_verdict, verdict) = 'better' as won_earlier,
         bool_or(action not in ('keep testing', 'leave off')) over same_test as has_advice,
         bool_or(action in ('scale', 'run again')) over same_test as has_winner,
         count(*) filter (where action = 'keep testing' and impressions > 0) over same_test as contenders,
@@ -50,13 +52,17 @@ select
     if(verdict = 'control' and (has_advice or contenders > 1), 'The control', null) as variant_note,
     case cost_verdict when 'better' then 'below the control' when 'worse' then 'above the control' end
         as cost_per_result_note,
-    case action when 'scale' then 'Spend more' when 'pause' then 'Stop' else upper(action[1]) || action[2:] end
-        as advice,
+    case
+        when won_earlier then 'Worth another try'
+        when action = 'scale' then 'Spend more'
+        when action = 'pause' then 'Stop'
+        else upper(action[1]) || action[2:]
+    end as advice,
     case when action in ('scale', 'run again') then 'better' when action = 'pause' then 'worse' else '' end
         as advice_class,
     not has_winner and contenders > 1 as is_undecided,
     -- Every winner is listed. So are the others that matter, unless there are more than anyone would read.
-    action in ('scale', 'run again') or position <= 40
+    action in ('scale', 'run again') or won_earlier or position <= 40
     or (matters and count(*) filter (where matters) over (order by position) <= 500) as is_listed
 from ordered
 order by position
