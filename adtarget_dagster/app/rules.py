@@ -78,10 +78,12 @@ def _say_the_same(rules: Sequence[Rule], sql: str, condition: str, attributes: M
 
 
 def _parsed(sql: str) -> str | None:
+    """As DuckDB writes it again, whatever its spaces, quotes and brackets."""
     import duckdb
 
-    with suppress(duckdb.Error):
-        return str(duckdb.SQLExpression(sql))
+    with suppress(duckdb.Error), duckdb.cursor() as db:
+        [(text,)] = db.execute("select json_deserialize_sql(json_serialize_sql(?))", [f"select {sql}"]).fetchall()
+        return str(text).removeprefix("SELECT ")
     return None
 
 

@@ -83,7 +83,7 @@ def test_rules_become_a_condition_and_come_back():
         "and contains(lower(city), lower('a and b')) is not true and (a or b)"
     )
     assert from_condition(condition, ATTRIBUTES) == (rules, "a or b")
-    assert from_condition("city = 'Bern' AND is_vip = true", ATTRIBUTES) == ([rules[0], rules[4]], "")
+    assert from_condition("\"city\"='Bern' AND is_vip = true", ATTRIBUTES) == ([rules[0], rules[4]], "")
 
 
 @pytest.mark.parametrize(
