@@ -107,7 +107,7 @@ def screen_campaigns(
 def describe_findings(findings: Sequence[Finding]) -> str:
     """Count what is left out. An interest's name may be a user's, so none is given."""
     if not findings:
-        return "Nothing sensitive was found."
+        return "No campaign or interest is on a sensitive topic."
     counts = Counter(found.kind for found in findings)
     kinds = ", ".join(f"{count:,} {kind if count == 1 else _PLURALS[kind]}" for kind, count in counts.items())
     topics = ", ".join(sorted({found.topic.partition(" (")[0] for found in findings}))

@@ -52,6 +52,11 @@ def test_a_sync_is_asked_for_until_a_dropped_destination_is_empty(project, platf
     assert "meta.csv" not in asked["Upload 2 audience lists"]
     shop.sync(ALL)
     assert list(actions(read(project))) == ["Upload 2 audience lists"]
+    assert "Goes by sync" in section(page := read(project), "lists") and "Lists in sync" in section(page, "sync")
+
+    shop.opted_out = [3]
+    shop.write()
+    assert "The platforms are behind" in (told := section(read(project), "sync")) and "Lists in sync" not in told
 
     shop.to = []
     shop.write()
