@@ -105,6 +105,7 @@ class Settings(Section):
             if each.uses_orders(has_network=True):
                 raise ValueError(
                     f"give campaign '{each.name}' one of {', '.join(SOURCES)}, or add an [orders] section."
+                    + (" For ads alone, rename its `about` to `text`." if each.about else "")
                 )
         return self
 

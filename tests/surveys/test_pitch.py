@@ -38,6 +38,21 @@ def test_a_topic_is_named_only_if_the_advertiser_offers_it(topic, brief, phrase)
     assert (named and str(named)) == phrase
 
 
+@pytest.mark.parametrize(
+    ("item", "is_covered"),
+    [
+        ("Spotty Lunch Bag", True),
+        ("Party Bunting", True),
+        ("Tea Bags", False),
+        ("Coffee Mug", False),
+        ("Red Candles", False),
+    ],
+)
+def test_a_brief_covers_the_items_of_the_kinds_that_it_names(item, is_covered):
+    pitch = Pitch(Advertiser(brief="We sell bunting, coffee beans and lunch bags. We do not stock any candles."))
+    assert pitch.covers(AdTopic(item, "purchase")) == is_covered
+
+
 def test_a_site_names_topics_and_is_never_quoted():
     assert not Pitch(Advertiser(), "We once tried yoga.").named(YOGA)
     pitch = Pitch(Advertiser(), "We teach yoga. Yoga is on Mondays.")
@@ -52,6 +67,8 @@ def test_a_site_names_topics_and_is_never_quoted():
         ("Tone: playful\n- Tents for two\n- They are light.", ["Tents for two"]),
         ("Tents from St. Ives\nand Leeds.", ["Tents from St. Ives and Leeds."]),
         ("tents hiking camping", []),
+        ("Tents for two. We don't carry stoves. Poles are not included. Pegs are sold out.", ["Tents for two."]),
+        ("Tents that never leak.", ["Tents that never leak."]),
         ("Tents for women.", []),
         ("Tents at 20% off.", []),
         ("Light tents for two, built for " + "very " * 20 + "long walks.", ["Light tents for two"]),

@@ -45,7 +45,7 @@ def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_i
         for *_, item, category, own, everyone, compared in bought:
             # A brief may be about something that the shop's other goods are not.
             names = [name for name in map(_as_topic, (item, category)) if name]
-            names = [name for name in names if has_items or not advertiser.brief or pitch.named(name)]
+            names = [name for name in names if has_items or not advertiser.brief or pitch.covers(name)]
             p_value = float(fisher_p(own, people, everyone, total)[0])
             others = (everyone - own) / max(total - people, 1)
             words = f"{own / people:.0%} bought “{item}” last time, against {others:.0%} of the other customers"

@@ -7,7 +7,8 @@ if the advertiser does.
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
+from itertools import groupby
 from pathlib import Path
 
 from stop_words import get_stop_words
@@ -47,7 +48,14 @@ _INTERNAL = word_pattern("""
     segment* persona personas competitor* awareness conversion* leads margin* sales revenue position* messag* todo tbd
     internal confidential focus* push drive emphasi* highlight* zielgruppe* kampagne* cible* campagne* objetivo*
 """)
+# What is not on offer is worth telling a copywriter, and makes no headline.
+_DISCLAIMER = re.compile(
+    r"(\bnot|n['’]t|\bcannot|\bnever|\bno longer) (yet |currently )?"
+    r"(carry|sell|stock|offer|ship|deliver|serve|cover|accept|do|make|have|available|sold|suitable|included?)\b"
+    r"|\b(out of stock|sold out|discontinued|unavailable|no (refunds|returns|delivery|shipping))\b"
+)
 _LEANS_ON_ANOTHER = re.compile(r"^(this|these|those|that|also|and|but|or|so|both)\b|\b(its?|they|their|them|s?he)\b")
+_SELLING = {"sell", "sells", "stock", "offer", "make", "makes", "plus", "including"}
 _ALSO = re.compile(r"(?<=\w) also\b")
 _OPENS_WITH_A_CLAUSE = re.compile(r"(if|when|whether|while|since|because|as|after|with|from|for|in|at|unlike|\w+ed)\b")
 _CONDITION = word_pattern("only if when unless except until while provided subject soon selected limited")
@@ -96,6 +104,21 @@ class Pitch:
     def introduces(self, topic: AdTopic, quote: str) -> bool:
         """May this sentence lead an ad on the topic? A later one of the brief may be about other goods."""
         return self.opens_the_brief(quote) or (quote in self._cut_from and self.speaks_of(topic, quote))
+
+    def covers(self, item: AdTopic) -> bool:
+        """Is the item named, or of a kind that is, as a spotty lunch bag is by "bunting and lunch bags"?"""
+        return bool(self.named(item)) or any(spelling(kind, item.phrase) for kind in self._kinds)
+
+    @cached_property
+    def _kinds(self) -> list[AdTopic]:
+        """Each whole run of words between filler and punctuation, so "coffee beans" covers no coffee mug."""
+        runs = (
+            " ".join(run)
+            for clause in re.split(r"[^\w '’-]", ". ".join(self._said).lower())
+            for is_filler, run in groupby(clause.split(), lambda word: word in ENGLISH_FILLER or word in _SELLING)
+            if not is_filler
+        )
+        return [kind for run in dict.fromkeys(runs) if self.named(kind := AdTopic(run, "purchase"))]
 
     def named(self, topic: AdTopic) -> AdTopic | None:
         """The topic in the advertiser's spelling, if they speak of it. Only a claim can make an offer."""
@@ -161,5 +184,6 @@ def _quotable(sentence: str) -> Iterator[str]:
         is_open = form.count("(") > form.count(")") or (_HALF_A_RANGE.search(form) and " to " in rest)
         is_cut_badly = rest and (len(form.split()) < 4 or _CONDITION.search(rest) or is_open)
         is_private = _INTERNAL.search(fold(form)) or speaks_of_the_person(form) or re.search(r"https?:|@|[*_]{2}", form)
-        if width(form) < BODY_LENGTH and not (is_cut_badly or is_private or makes_an_offer(form)):
+        is_unfit = makes_an_offer(form) or _DISCLAIMER.search(fold(form))
+        if width(form) < BODY_LENGTH and not (is_cut_badly or is_private or is_unfit):
             yield form[0].upper() + form[1:] if form.split()[0].islower() else form
