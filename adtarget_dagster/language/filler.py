@@ -9,6 +9,7 @@ from adtarget_dagster.language.folding import fold
 
 LEAST_FILLER = 0.05  # of the words in prose; lists of keywords have less, and no language
 LEAST_FILLER_WORDS = 2  # one alone may be chance: "war" is filler in German
+LEAST_FILLER_WORDS_BESIDE_ENGLISH = 20
 # The English list of `stop-words` holds telling words too, such as "home".
 _ENGLISH_FILLER = """
     a about above after again against all also am among an and another any anyone are as at be because been before being
@@ -23,12 +24,21 @@ ENGLISH_FILLER = frozenset(_ENGLISH_FILLER.split())
 
 
 def filler(uses: Mapping[str, int]) -> set[str]:
-    """The stop words of the language that explains most of these words' uses, unless that is English."""
+    """The stop words of the language that explains most of these words' uses, unless that is English.
+
+    Where English is mixed with another language, as profiles often are, that language's are given.
+    """
+    lists = _stop_words()
+    foreign = {word: count for word, count in uses.items() if word not in lists["english"]}
+    return _filler_of(uses, LEAST_FILLER_WORDS) or _filler_of(foreign, LEAST_FILLER_WORDS_BESIDE_ENGLISH)
+
+
+def _filler_of(uses: Mapping[str, int], least_words: int) -> set[str]:
     lists = _stop_words()
     covered = {language: sum(uses[word] for word in uses.keys() & listed) for language, listed in lists.items()}
     language = max(sorted(covered), key=covered.__getitem__)
     is_clear = covered[language] > max(covered["english"], LEAST_FILLER * sum(uses.values()))
-    return lists[language] if is_clear and len(uses.keys() & lists[language]) >= LEAST_FILLER_WORDS else set()
+    return lists[language] if is_clear and len(uses.keys() & lists[language]) >= least_words else set()
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -30,6 +30,9 @@ SHORTLIST, SHORTLIST_EXAMPLES, USUAL_PROFILES = 300, 100, 100
 SHORTLIST_WEIGHT = 0.5
 LONG_BRIEF_WORDS = 50
 FEW_WORDS_FOUND = 0.3
+GIST_LOST, GIST_KEPT = 0.75, 0.9  # cosines between a brief and those of its words that profiles use
+MISSING_WORDS_TOLD = 3
+ENDINGS, SHORTEST_STEM = ("", "s", "e", "n", "en", "es", "er", "x", "a", "o", "i"), 5  # of European plurals and cases
 SAME_WORD_COSINE = 0.74  # bike has 0.85 with bikes and 0.88 with bicycle; coffee has 0.5 with tea
 RELATED_WORDS = 30
 RELATED_WORD_USERS = 5  # a rarer word may be somebody's name
@@ -46,6 +49,8 @@ class Relevance:
     """Other words that set the best matches apart, weightiest first."""
     words_found: float
     """The share of the brief's telling words that profiles use."""
+    missing: Sequence[str] = ()
+    """The brief's main words that no profile uses, if the rest do not carry its meaning."""
 
 
 class Scorer:
@@ -74,6 +79,8 @@ class Scorer:
         """Relevance to a written brief, cut up by `words.words`. Its `text` tells the model more than its words do."""
         counts = Counter(words)
         unwanted = self._filler | filler(counts)
+        if self._space.familiarity < 0.5:
+            counts = self._inflected(counts, unwanted)
         damped, meanings = 1 + np.log(np.array([*counts.values()], np.float32)), self._encoder.sketch(list(counts))
         keys = np.array([self._keys.get(word, -1) for word in counts], int)
         telling = np.array([word not in unwanted for word in counts], bool)
@@ -87,12 +94,23 @@ class Scorer:
         weights = np.bincount(keys[weighed], damped[weighed], len(self._vocabulary)) * self._space.idf
         meaning = [(telling * damped * rarity(found * self._space.spread[keys] / self._users)) @ meanings]
         whole = brief_meaning(self._encoder, without_markup(text) or " ".join(words))
-        exact = self._exact_words(weights)
-        first = self._first_look(weights, [*meaning, whole] if self._space.reads_sentences else meaning, exact)
-        evidence = self._with_friends(self._with_feedback(first) + exact)
+        # If profiles use only the last word of "stargazing kit", it would find footballers. Meaning must then decide.
+        bearing = telling * damped * (meanings @ whole).clip(0)
+        all_words, found_words = unit_rows(np.stack([bearing, bearing * found]) @ meanings)
+        gist = 1 - self._space.familiarity * (1 - all_words @ found_words)
+        trust = float(np.interp(gist, [GIST_LOST, GIST_KEPT], [0, 1]))
+        meaning += [whole] * self._space.reads_sentences
+        exact = trust * self._exact_words(weights)
+        first = self._first_look(weights, meaning, exact)
+        if trust < 1:
+            by_meaning = standardised(self._space.vectors @ self._space.place(0 * weights, [whole] * len(meaning)))
+            first = standardised(trust * first + (1 - trust) * by_meaning)
+        evidence = self._with_friends(self._with_feedback(first, trust) + exact)
         if self._texts_of and not self._space.reads_sentences:
             self._reorder_shortlist(evidence, whole)
-        return self._finish(evidence, np.unique(keys[found]), weights, found[telling].mean())
+        relevance = self._finish(evidence, np.unique(keys[found]), weights, found[telling].mean())
+        unused = sorted((-weight, word) for word, weight in zip(counts, bearing * ~found, strict=True) if weight)
+        return replace(relevance, missing=[word for _, word in unused[:MISSING_WORDS_TOLD] if trust < 0.5])
 
     def of_seeds(self, seeds: list[int]) -> Relevance:
         """Likeness to known customers, who themselves get 0."""
@@ -123,11 +141,11 @@ class Scorer:
         used = smooth((space.weights[:, terms] @ weights[terms]).astype(np.float32)[:, None], space.from_friends)[:, 0]
         return float(np.interp(space.familiarity, [0, 1], EXACT_WORDS_WEIGHTS)) * standardised(used)
 
-    def _with_feedback(self, evidence: np.ndarray) -> np.ndarray:
+    def _with_feedback(self, evidence: np.ndarray, trust: float = 1) -> np.ndarray:
         """Take the best matches for examples, and learn what tells them from everyone else (Rocchio, whitened)."""
         best = self._space.vectors[top(evidence, self._feedback_sizes[-1])]
         centre = np.mean([best[:size].mean(axis=0) for size in self._feedback_sizes], axis=0)
-        return standardised(evidence + FEEDBACK_WEIGHT * self._discriminant(centre))
+        return standardised(evidence + trust * FEEDBACK_WEIGHT * self._discriminant(centre))
 
     def _with_friends(self, evidence: np.ndarray) -> np.ndarray:
         weight = FRIENDS_WEIGHT * (1 - self._space.brevity)
@@ -172,6 +190,17 @@ class Scorer:
         related = top(merit, min(RELATED_WORDS, int((merit > 0).sum())))
         is_telling = np.array([self._vocabulary[key] not in self._filler for key in related], bool)
         return Relevance(scores, brief_terms, related[is_telling], float(words_found))
+
+    def _inflected(self, counts: Counter[str], unwanted: frozenset[str]) -> Counter[str]:
+        """Each word, and its form that most profiles use. In a language that it knows, the model joins these itself."""
+        inflected = Counter[str]()
+        for word, count in counts.items():
+            stems = {word.removesuffix(ending) for ending in ENDINGS if word not in unwanted}
+            forms = {stem + ending for stem in stems if len(stem) >= SHORTEST_STEM for ending in ENDINGS}
+            used = {form: self._space.spread[self._keys[form]] for form in sorted(forms) if form in self._keys}
+            commonest = max(used, key=used.__getitem__, default=word)
+            inflected |= Counter(dict.fromkeys([word if word in used else commonest, commonest], count))
+        return inflected
 
     def _other_forms(self, words: list[str]) -> np.ndarray:
         """For each word the term that means nearly the same, such as its plural, or -1."""
@@ -219,18 +248,25 @@ def store_relevance(build: Build, model: ModelSource) -> Outcome:
         for name, text, words, seeds in briefs
     }
     build.store(_as_table(found, vocabulary))
-    weak = " ".join(
-        f"Profiles use {share:.0%} of the words in the brief of '{name}'; word it as your customers would."
-        if words
-        else f"'{name}' has no words to go by, and no seed user with a profile; the table `briefs` shows what was read."
-        for name, _, words, _ in briefs
-        if (share := found[name].words_found) < FEW_WORDS_FOUND
-    )
+    weak = " ".join(filter(None, (_doubt(name, found[name], has_words=bool(words)) for name, _, words, _ in briefs)))
     return Outcome(
         summary=weak or "Profiles use the words of every brief.",
         figures={"words_found": {name: round(each.words_found, 3) for name, each in found.items()}},
         checks=[Check("brief_matches", not weak, weak)],
     )
+
+
+def _doubt(name: str, relevance: Relevance, *, has_words: bool) -> str | None:
+    if relevance.missing:
+        return (
+            f"No profile uses the main words of '{name}' ({', '.join(relevance.missing)}), so its targets are only "
+            "the nearest in meaning, and may not care. Read their reasons, or word it as your customers would."
+        )
+    if (share := relevance.words_found) >= FEW_WORDS_FOUND:
+        return None
+    if has_words:
+        return f"Profiles use {share:.0%} of the words in the brief of '{name}'; word it as your customers would."
+    return f"'{name}' has no words to go by, and no seed user with a profile; the table `briefs` shows what was read."
 
 
 def _as_table(campaigns: Mapping[str, Relevance], vocabulary: list[str]) -> pa.Table:

@@ -4,6 +4,7 @@ import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 
 from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.language.filler import filler
 from adtarget_dagster.targeting import meanings
 from adtarget_dagster.targeting.relevance import Scorer
 from adtarget_dagster.targeting.space import ProfileSpace
@@ -62,3 +63,48 @@ def test_the_end_of_a_long_brief_counts():
     meaning = meanings.brief_meaning(encoder, "We deliver quickly. " * 80 + "Violins and cellos. " * 80)
     strings, tyres = encoder.encode(["string instruments", "winter tyres"]) @ meaning
     assert strings > tyres + 0.15
+
+
+def relevance_to(brief, texts):
+    vectorizer = CountVectorizer(analyzer=words, dtype=np.float32)
+    counts, nobody = sp.csr_array(vectorizer.fit_transform(texts)), sp.csr_array((len(texts),) * 2, dtype=np.float32)
+    vocabulary = list(vectorizer.get_feature_names_out())
+    found = Scorer(ProfileSpace.fit(counts, vocabulary, nobody, texts=texts), vocabulary).of_words(words(brief), brief)
+    return found, {vocabulary[key] for key in found.brief_terms}
+
+
+def test_a_minor_word_does_not_decide_when_nobody_uses_the_main_one():
+    stars, football = ["galaxy and telescope", "stars and planets"], ["football kit", "new away kit", "rugby kit"]
+    texts = [*stars, *football, *OTHERS.split()]
+    found, _ = relevance_to("Astrophotography kit", texts)
+    assert {texts[place] for place in np.argsort(-found.scores)[:2]} == set(stars)
+    assert found.missing == ["astrophotography"]
+    assert not relevance_to("Football kit", texts)[0].missing
+
+
+def test_a_german_plural_finds_the_singular():
+    things = [
+        "Fahrrad",
+        "Kühlschrank",
+        "Schrank",
+        "Drucker",
+        "Teppich",
+        "Rasenmäher",
+        "Koffer",
+        "Spiegel",
+        "Vorhang",
+        "Kinderwagen",
+    ]
+    texts = [f"{thing} gebraucht günstig abzugeben" for thing in things]
+    found, used = relevance_to("Teppiche und Spiegel", texts)
+    assert used == {"teppich", "spiegel"}
+    assert {things[place] for place in np.argsort(-found.scores)[:2]} == {"Teppich", "Spiegel"}
+
+
+def test_filler_is_found_in_profiles_that_are_half_english():
+    german = words("""
+        und oder aber ohne nicht eine einen einem sich auch noch nach bei aus wenn weil dass sind wird haben wir ihr
+        mein dein unser diese jeder
+    """)
+    assert "ohne" in filler(dict.fromkeys(german, 1) | {"the": 50, "and": 50})
+    assert not filler(dict.fromkeys(words("die cast war toys for all of the kids"), 1))
