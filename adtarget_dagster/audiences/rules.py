@@ -81,7 +81,8 @@ def _remedy(column: str, known: Sequence[str]) -> str:
 def _topic_told_by(build: Build, condition: Condition, column: str, screen: Screen) -> str | None:
     """A harmless header may hide sensitive values, which `tags like '%diab%'` reads without naming them.
 
-    It reads them if they are most of the column, or if blotting them out changes the answer for anybody.
+    It reads them if they are most of the column, or if blotting them out changes the answer for anybody. It may
+    also find them by elimination, as `list <> 'News'` does if the other list is sensitive.
     """
     if build.db.table("people").select(duckdb.ColumnExpression(column)).types != ["VARCHAR"]:
         return None
@@ -94,6 +95,8 @@ def _topic_told_by(build: Build, condition: Condition, column: str, screen: Scre
         return None
     blotted = [_TAG.sub(lambda tag: "?" if tag[0].strip() in topics else tag[0], cell) for cell in cells]
     build.db.register("blotted_cells", pa.table({"cell": cells, "blotted": blotted}))
-    [differs] = build.fetch_one(query("audiences/reads_blotted_cells", column=column, condition=condition.sql))
+    reading = query("audiences/reads_blotted_cells", column=column, condition=condition.sql)
+    differs, of_kept, of_dropped = build.fetch_one(reading)
+    by_elimination = of_kept > max(0.5, 2 * of_dropped)
     found = sorted({topic.partition(" (")[0] for topic in topics.values()})
-    return " or ".join(found) if differs or 2 * len(topics) > len(tags) else None
+    return " or ".join(found) if differs or by_elimination or 2 * len(topics) > len(tags) else None

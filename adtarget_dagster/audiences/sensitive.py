@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
@@ -14,6 +15,8 @@ from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.warehouse.engine import stage_rows
 from adtarget_dagster.warehouse.sql import query
+
+LEAST_SHARED_WORDS, LEAST_SHARED_SHARE = 3, 0.25  # of the words that set a campaign's best matches apart
 
 _BY_WORDS_ALONE = " Until there is a campaign, only the word lists are used."
 _PLURALS = {"campaign": "campaigns", "interest": "interests", "community": "communities", "variant": "variants"}
@@ -44,7 +47,8 @@ def build_sensitive_topics(
     briefs = dict(build.db.execute("select campaign, text from briefs").fetchall()) if build.has("briefs") else {}
     briefs |= {each.name: read_text(each.file) for each in campaigns if each.file and each.name not in briefs}
     of_items = dict(build.engine.fetch_rows(query("audiences/sensitive_items"))) if build.has("campaign_items") else {}
-    refused = list(screen_campaigns(campaigns, briefs, screen, found, of_items))
+    of_matches = dict(screen_matches(build.db, screen)) if build.has("relevance") else {}
+    refused = list(screen_campaigns(campaigns, briefs, screen, found, of_matches | of_items))
     build.store_rows(refused + found)
     detail = " ".join(f"{each.name}: {describe_refusal(each.topic)}" for each in refused)
     return Outcome(
@@ -80,21 +84,36 @@ def screen_variants(db: DuckDBPyConnection) -> list[Finding]:
     return [Finding("variant", *row) for row in db.execute(marked).fetchall()]
 
 
+def screen_matches(db: DuckDBPyConnection, screen: Screen) -> Iterator[tuple[str, str]]:
+    """Campaigns whose best matches stand out by sensitive words, as the look-alikes of a congregation would."""
+    for campaign, words in db.execute("select campaign, words[brief_words + 1:] from relevance").fetchall():
+        topics = screen.topics_of(words)
+        if len(topics) >= max(LEAST_SHARED_WORDS, LEAST_SHARED_SHARE * len(words)):
+            subjects = {word: topics[word].partition(" (")[0] for word in words if word in topics}
+            [(subject, _)] = Counter(subjects.values()).most_common(1)
+            shown = [word for word in subjects if subjects[word] == subject][:LEAST_SHARED_WORDS]
+            yield campaign, f"{subject} (its best matches mention {', '.join(shown)})"
+
+
 def screen_campaigns(
     campaigns: Iterable[Campaign],
     briefs: Mapping[str, str],
     screen: Screen,
     findings: Iterable[Finding],
-    of_items: Mapping[str, str],
+    of_choices: Mapping[str, str],
 ) -> Iterator[Finding]:
-    """Campaigns whose brief, name, product, rule or source is sensitive, unless they are expressly allowed."""
+    """Campaigns whose brief, name, product, rule or source is sensitive, unless they are expressly allowed.
+
+    `of_choices` has the topic of the items or profiles that a campaign leads to.
+    """
     topics = {(found.kind, found.campaign, found.name.lower()): found.topic for found in findings}
     for campaign in campaigns:
         signs = [
             screen.topic_of(briefs.get(campaign.name) or campaign.text),
             screen.words.topic_of(campaign.name),  # often a code, whose meaning would be a guess
             screen.topic_of(campaign.product),
-            of_items.get(campaign.name),
+            screen.words.topic_of(campaign.seed_users.stem) if isinstance(campaign.seed_users, Path) else None,
+            of_choices.get(campaign.name),
             *map(screen.topic_of, [*(campaign.items or []), *terms_of(campaign), campaign.interest]),
             topics.get(("interest", None, (campaign.interest or "").lower())),
             topics.get(("community", None, (campaign.community or "").lower())),

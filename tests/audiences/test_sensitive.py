@@ -122,3 +122,33 @@ def test_a_pattern_cannot_pick_out_values_that_are_sensitive_by_meaning_alone(pr
     project.configure(settings.format("ladder"))
     with pytest.raises(UserError, match="says of health"):
         project.build("audiences")
+
+
+def test_a_condition_cannot_find_a_sensitive_list_by_elimination(project):
+    lists = ["Debt advice", "Debt advice", "News", "News", "News", "Trade"]
+    rows = [f"u{n},u{n}@example.com,{name}" for n, name in enumerate(lists)]
+    project.write("contacts.csv", "\n".join(["user_id,email,list", *rows]))
+    project.write("follows.csv", "user_id,item\n" + "".join(f"u{n},Tea\n" for n in range(6)))
+    settings = '[interests]\nfollows = "follows.csv"\n[audience]\ncontacts = "contacts.csv"\n'
+    settings += '[[campaigns]]\nname = "a"\ninterest = "Tea"\nwhere = "list <> \'{}\'"\n'
+    project.configure(settings.format("Trade"))
+    project.build("audiences")
+    assert len(project.query("from audiences")) == 5
+    project.configure(settings.format("News"))
+    with pytest.raises(UserError, match="says of financial hardship"):
+        project.build("audiences")
+
+
+def test_look_alikes_are_refused_if_what_they_share_is_sensitive(project):
+    subjects = ["mosque quran ramadan family", "tennis racket court serve", "piano violin cello concert"]
+    subjects += [f"hobby{n} club{n}" for n in range(7)]
+    rows = [f"u{n},{subjects[n % 10]}" for n in range(100)]
+    project.write("profiles.csv", "\n".join(["user_id,text", *rows]))
+    project.write("laxative_buyers.csv", "user_id\nu2\nu12\n")
+    seeds = {"a": '["u0", "u10"]', "b": '["u1", "u11"]', "c": '"laxative_buyers.csv"'}
+    campaigns = "".join(f'[[campaigns]]\nname = "{name}"\nk = 5\nseed_users = {each}\n' for name, each in seeds.items())
+    project.configure('[social]\nprofiles = "profiles.csv"\n' + campaigns)
+    project.build("audiences")
+    assert set(project.query("from audiences").campaign) == {"b"}
+    topics = project.query("from sensitive_topics").set_index("campaign").topic
+    assert topics["a"].startswith("religion (its best matches mention") and topics["c"] == "health (laxative)"

@@ -167,7 +167,7 @@ def match_rates(build: Build, sources: dict[str, str]) -> Outcome:
 
 @table(
     when=has_gate,
-    inputs=["briefs", "campaign_items", "item_interests", "user_communities", "ad_variants"],
+    inputs=["briefs", "relevance", "campaign_items", "item_interests", "user_communities", "ad_variants"],
     settings=lambda s: (
         audience_of(s).sensitive,
         s.screening_model,
