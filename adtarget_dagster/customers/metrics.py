@@ -1,6 +1,7 @@
 """How forecasts and rankings are scored against what customers then did."""
 
 import numpy as np
+from scipy.optimize import minimize_scalar
 
 from adtarget_dagster.stats.ranking import top
 
@@ -18,8 +19,6 @@ def log_losses(bought: np.ndarray, p_purchase: np.ndarray, shift: float = 0.0) -
 
 def levelled_log_losses(bought: np.ndarray, p_purchase: np.ndarray) -> np.ndarray:
     """With the best overall level, since a method that is always low wins any quiet month by luck."""
-    from scipy.optimize import minimize_scalar  # slow to load, and choosing members needs only `best_first`
-
     best = minimize_scalar(lambda shift: log_losses(bought, p_purchase, shift).sum(), bounds=(-3, 3))
     return log_losses(bought, p_purchase, best.x)
 
