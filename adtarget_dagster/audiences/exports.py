@@ -9,6 +9,7 @@ from adtarget_dagster.audiences.ledger import Ledger, ListSize, open_ledger
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.inputs.copies import require_fetched
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.engine import stage_rows
 from adtarget_dagster.warehouse.files import digest_of
@@ -90,7 +91,7 @@ def _export(project: Project, ledger: Ledger, size: ListSize) -> Export:
 
 def _describe(exports: Sequence[Export]) -> str:
     if lists := sum(each.file is not None for each in exports):
-        summary = f"{lists} hashed lists are ready in exports/, as version {exports[0].version}."
+        summary = f"Version {exports[0].version} is ready in exports/, with {counted(lists, 'hashed list')}."
     else:
         summary = "There is nobody to export."
     if waiting := sorted({each.campaign for each in exports if each.to_remove}):

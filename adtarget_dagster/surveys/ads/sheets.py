@@ -25,7 +25,7 @@ _GOOGLE = (
 _META = (
     *("Campaign ID", "Campaign Name", "Campaign Status", "Campaign Objective", "Buying Type", "Special Ad Categories"),
     *("Ad Set ID", "Ad Set Name", "Ad Set Run Status", "Ad Set Daily Budget", "Countries", "Gender", "Age Min"),
-    *("Age Max", "Custom Audiences", "Optimization Goal", "Billing Event"),
+    *("Age Max", "Custom Audiences", "Excluded Custom Audiences", "Optimization Goal", "Billing Event"),
     *("Ad ID", "Ad Name", "Ad Status", "Title", "Body", "Link", "Link Object ID", "Image File Name", "Call to Action"),
 )
 
