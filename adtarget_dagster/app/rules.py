@@ -49,7 +49,8 @@ def comparisons(rules: Sequence[Rule], attributes: Mapping[str, Attribute]) -> I
 
 def from_condition(condition: str, attributes: Mapping[str, Attribute]) -> tuple[list[Rule], str]:
     """The rules that it starts with and the SQL that is left, if together they are the very same condition."""
-    rules, rest = [], condition.strip()
+    rules: list[Rule] = []
+    rest = condition.strip()
     while (part := _FIRST_PART.match(rest)) and (found := _read(part[1], attributes)):
         rules, rest = rules + found, rest[part.end() :].lstrip()
     rest = rest[1:-1] if rest.startswith("(") and rest.endswith(")") else rest

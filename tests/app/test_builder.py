@@ -58,6 +58,7 @@ def test_a_person_is_looked_up_by_id_or_address_and_never_named(client, shop):
         ({"name": LONG_NAME.lower()}, "name-problem", "Another campaign has that name"),
         (GERMANS | {"rule_column": "orders"}, "rules-problem", "For Orders so far, write a number"),
         (GERMANS | {"rule_column": "circle", "rule_value": "Other"}, "rules-problem", "says of religion"),
+        ({"rule_column": "circle", "rule_test": "~", "rule_value": "CATH"}, "rules-problem", "says of religion"),
         ({"items": "Diabetes test strips"}, "preview", "No audience, since it touches on health"),
         ({"name": ""}, "name-problem", "Give the campaign a name"),
     ],

@@ -52,11 +52,6 @@ def test_a_sync_is_asked_for_until_a_dropped_destination_is_empty(project, platf
     assert "meta.csv" not in asked["Upload 2 audience lists"]
     shop.sync(ALL)
     assert list(actions(read(project))) == ["Upload 2 audience lists"]
-    assert "Goes by sync" in section(page := read(project), "lists") and "Lists in sync" in section(page, "sync")
-
-    shop.opted_out = [3]
-    shop.write()
-    assert "The platforms are behind" in (told := section(read(project), "sync")) and "Lists in sync" not in told
 
     shop.to = []
     shop.write()
@@ -66,6 +61,15 @@ def test_a_sync_is_asked_for_until_a_dropped_destination_is_empty(project, platf
     assert "beans on Meta" in section(page, "sync")
     shop.sync()
     assert title not in actions(read(project)) and not shop.on("meta")
+
+
+def test_lists_that_changed_after_a_sync_are_not_called_in_sync(project, platforms):
+    (shop := shop_of(project, platforms, ["meta"])).sync(ALL)
+    assert "Goes by sync" in section(page := read(project), "lists") and "Lists in sync" in section(page, "sync")
+
+    shop.opted_out = [3]
+    shop.write()
+    assert "The platforms are behind" in (told := section(read(project), "sync")) and "Lists in sync" not in told
 
 
 def test_an_abandoned_account_is_not_asked_about(project, platforms):
