@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from duckdb import DuckDBPyConnection
 
-    from adtarget_dagster.clicks.serving.scorer import Scorer
+    from adtarget_dagster.clicks.serving.scorer import LiveScorer
 
 
 def run(*assets: str, project: Path | str = ".", force: bool = False) -> None:
@@ -66,9 +66,9 @@ def score(
     return BatchScorer(load(open_plan(project)), cost_per_click, what_if).score_frame(impressions)
 
 
-def scorer(project: Path | str = ".") -> "Scorer":
+def scorer(project: Path | str = ".") -> "LiveScorer":
     """A scorer to keep, which scores rows and chooses ads as `adtarget serve` does, and takes up new models."""
-    from adtarget_dagster.clicks.serving.scorer import Scorer
+    from adtarget_dagster.clicks.serving.scorer import LiveScorer
 
     folder = Path(project).resolve()
-    return Scorer(lambda loaded: load_gated_model(open_plan(folder), loaded))
+    return LiveScorer(lambda loaded: load_gated_model(open_plan(folder), loaded))

@@ -23,7 +23,7 @@ from adtarget_dagster.clicks.serving.finding import serving_partition
 from adtarget_dagster.errors import UserError
 
 if TYPE_CHECKING:
-    from adtarget_dagster.clicks.serving.scorer import Scorer
+    from adtarget_dagster.clicks.serving.scorer import LiveScorer
 
 MAX_BODY_BYTES = 8 << 20
 _SMALL_BODY_BYTES = 32 << 10  # answered at once, since handing it to a thread would take as long as the answer
@@ -32,14 +32,14 @@ _SMALL_BODY_BYTES = 32 << 10  # answered at once, since handing it to a thread w
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
-    def answer(self, scorer: "Scorer") -> object:
+    def answer(self, scorer: "LiveScorer") -> object:
         raise NotImplementedError
 
 
 class _ScoreBody(_Body):
     rows: list[dict[str, Any]]
 
-    def answer(self, scorer: "Scorer") -> object:
+    def answer(self, scorer: "LiveScorer") -> object:
         return scorer.score(self.rows)
 
 
@@ -49,7 +49,7 @@ class _ChooseBody(_Body):
     top: int = 1
     value: str | None = None
 
-    def answer(self, scorer: "Scorer") -> object:
+    def answer(self, scorer: "LiveScorer") -> object:
         return scorer.choose(self.user, self.ads, top=self.top, value=self.value)
 
 
@@ -58,7 +58,7 @@ class ScoringApi:
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._lock = folder, threading.Lock()
-        self._scorer: Scorer | None = None
+        self._scorer: LiveScorer | None = None
         # Starlette refuses an oversized body in plain text, so the limit is kept by `_read`.
         self.routes = [
             Route(path, partial(self._respond, body), methods=["POST"], max_body_size=sys.maxsize)
@@ -91,7 +91,7 @@ class ScoringApi:
             return JSONResponse({"error": str(error)}, 503)
         return Response(to_json(body.answer(scorer)), media_type="application/json")
 
-    def _open(self) -> "Scorer":
+    def _open(self) -> "LiveScorer":
         serving_partition(open_plan(self._folder))  # a project with no model is spared the imports
         with self._lock:
             self._scorer = self._scorer or api.scorer(self._folder)

@@ -61,8 +61,7 @@ class Encoder:
         columns, starts = np.array([token for ids in tokens for token in ids], int), np.cumsum([0, *map(len, tokens)])
         table = self.model.token_vectors
         vectors = sp.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(texts), len(table))) @ table
-        vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-6)[:, None]
-        return vectors
+        return unit_rows(vectors)
 
     def _encode_step(self, texts: list[str], db: sqlite3.Connection, pool: ThreadPoolExecutor) -> dict[str, bytes]:
         keys = {text: hashlib.sha256((self.model.digest + text).encode()).digest()[:16] for text in texts}
@@ -89,3 +88,9 @@ class Encoder:
                 yield db
         except sqlite3.DatabaseError as error:
             raise UserError(f"The cache {self._cache} cannot be used ({error}). It is safe to delete.") from None
+
+
+def unit_rows(vectors: np.ndarray) -> np.ndarray:
+    """Scale each row to length 1, in place. Rows of zeros stay so."""
+    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-6)[:, None]
+    return vectors

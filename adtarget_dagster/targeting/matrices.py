@@ -26,12 +26,6 @@ def read_vocabulary(db: DuckDBPyConnection) -> list[str]:
     return list(db.execute("select term from terms order by term_key").fetchnumpy()["term"])
 
 
-def unit_rows(vectors: np.ndarray) -> np.ndarray:
-    """Scale each row to length 1, in place. Rows of zeros stay so."""
-    vectors /= np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), 1e-6)[:, None]
-    return vectors
-
-
 def standardised(values: np.ndarray) -> np.ndarray:
     """Each column at mean 0 and deviation 1, or all 0 if it is constant."""
     deviation = values.std(axis=0)

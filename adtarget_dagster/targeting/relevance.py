@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from adtarget_dagster.build import Build, Check, Outcome
-from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.language.encoder import Encoder, unit_rows
 from adtarget_dagster.language.filler import ENGLISH_FILLER, filler
 from adtarget_dagster.language.markup import without_markup
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.stats.ranking import top
-from adtarget_dagster.targeting.matrices import read_vocabulary, standardised, unit_rows
+from adtarget_dagster.targeting.matrices import read_vocabulary, standardised
 from adtarget_dagster.targeting.meanings import brief_meaning, rarity, read_openings
 from adtarget_dagster.targeting.space import MEANING_TERMS, ProfileSpace, smooth
 
@@ -65,7 +65,7 @@ class Scorer:
         self._texts_of = texts_of
         self._space, self._vocabulary, self._encoder = space, vocabulary, encoder or Encoder()
         self._keys = {term: key for key, term in enumerate(vocabulary)}
-        commonest = {vocabulary[key]: space.spread[key] for key in top(space.spread, LANGUAGE_TERMS)}
+        commonest = {vocabulary[key]: space.frequencies[key] for key in top(space.frequencies, LANGUAGE_TERMS)}
         self._filler = ENGLISH_FILLER | filler(commonest)
         self._users = len(space.vectors)
         self._usual_weight = space.weights.sum() / max(space.weights.nnz, 1)
@@ -92,7 +92,7 @@ class Scorer:
         # In a long brief, filler shows the kind of text. It never makes a match.
         weighed = keys >= 0 if len(words) > LONG_BRIEF_WORDS else found
         weights = np.bincount(keys[weighed], damped[weighed], len(self._vocabulary)) * self._space.idf
-        meaning = [(telling * damped * rarity(found * self._space.spread[keys] / self._users)) @ meanings]
+        meaning = [(telling * damped * rarity(found * self._space.frequencies[keys] / self._users)) @ meanings]
         whole = brief_meaning(self._encoder, without_markup(text) or " ".join(words))
         # If profiles use only the last word of "stargazing kit", it would find footballers. Meaning must then decide.
         bearing = telling * damped * (meanings @ whole).clip(0)
@@ -182,7 +182,7 @@ class Scorer:
         scores = np.where(is_candidate, probabilities, 0).astype(np.float32)
 
         users = np.diff(space.weights[best].indptr)
-        lift = users / len(best) / (np.maximum(space.spread, 1) / self._users)
+        lift = users / len(best) / (np.maximum(space.frequencies, 1) / self._users)
         merit = users * np.log(np.maximum(lift, 1))
         reads_well = [not self._vocabulary[key][0].isdigit() for key in brief_terms]
         brief_terms = brief_terms[top((1 + merit[brief_terms]) * weights[brief_terms] * reads_well, len(brief_terms))]
@@ -197,7 +197,7 @@ class Scorer:
         for word, count in counts.items():
             stems = {word.removesuffix(ending) for ending in ENDINGS if word not in unwanted}
             forms = {stem + ending for stem in stems if len(stem) >= SHORTEST_STEM for ending in ENDINGS}
-            used = {form: self._space.spread[self._keys[form]] for form in sorted(forms) if form in self._keys}
+            used = {form: self._space.frequencies[self._keys[form]] for form in sorted(forms) if form in self._keys}
             commonest = max(used, key=used.__getitem__, default=word)
             inflected |= Counter(dict.fromkeys([word if word in used else commonest, commonest], count))
         return inflected
@@ -217,7 +217,7 @@ class Scorer:
     @cached_property
     def _common_meanings(self) -> tuple[np.ndarray, np.ndarray]:
         # Words of many tokens, such as hashes and scripts that the model barely knows, all look alike to it.
-        common = top(self._space.spread, MEANING_TERMS // 10)
+        common = top(self._space.frequencies, MEANING_TERMS // 10)
         terms = np.array([key for key in common if (word := self._vocabulary[key]).isascii() and word.isalpha()], int)
         return terms, self._encoder.sketch([self._vocabulary[key] for key in terms])
 

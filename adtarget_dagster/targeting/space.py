@@ -10,10 +10,10 @@ import numpy as np
 import scipy.sparse as sp
 
 from adtarget_dagster.build import Build
-from adtarget_dagster.language.encoder import Encoder
+from adtarget_dagster.language.encoder import Encoder, unit_rows
 from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.stats.ranking import top
-from adtarget_dagster.targeting.matrices import read_counts, read_friends, read_vocabulary, standardised, unit_rows
+from adtarget_dagster.targeting.matrices import read_counts, read_friends, read_vocabulary, standardised
 from adtarget_dagster.targeting.meanings import familiarity, rarity, read_affordable_texts
 
 TOPICS = 128
@@ -66,25 +66,25 @@ class ProfileSpace:
     ) -> Self:
         """`counts` is users x terms, and `friends` users x users. The model reads each of `texts`, if any are given."""
         encoder, users, random = encoder or Encoder(), counts.shape[0], np.random.default_rng(seed)
-        spread = np.bincount(counts.indices, minlength=counts.shape[1])
+        frequencies = np.bincount(counts.indices, minlength=counts.shape[1])
         has_text = np.diff(counts.indptr) > 0
         # Counting one more profile keeps a little weight on a word that all use.
-        idf = np.log((users + 1) / np.maximum(spread, 1)).astype(np.float32)
+        idf = np.log((users + 1) / np.maximum(frequencies, 1)).astype(np.float32)
         damped = sp.csr_array((1 + np.log(counts.data, dtype=np.float32), counts.indices, counts.indptr), counts.shape)
         weights = damped @ sp.diags_array(idf)
         weights.data *= np.repeat(np.sqrt(weights.power(2).sum(axis=1)).clip(1e-9) ** -1, np.diff(weights.indptr))
 
-        topic_terms = np.sort(top(spread, min(TOPIC_TERMS, int((spread > 1).sum()))))
+        topic_terms = np.sort(top(frequencies, min(TOPIC_TERMS, int((frequencies > 1).sum()))))
         topics = _learn_topics(weights, topic_terms, random)
-        known = np.sort(top(spread, MEANING_TERMS))
+        known = np.sort(top(frequencies, MEANING_TERMS))
         meanings = encoder.sketch([vocabulary[term] for term in known])
-        meanings *= rarity(spread[known] / users)[:, None]
+        meanings *= rarity(frequencies[known] / users)[:, None]
         parts = [unit_rows(weights[:, topic_terms] @ topics), unit_rows(damped[:, known] @ meanings)]
         parts += [encoder.encode(texts) * has_text[:, None]] if texts else []
         del damped, meanings
 
         length = counts.nnz / max(has_text.sum(), 1)
-        familiar = np.array(familiarity(encoder, [vocabulary[term] for term in topic_terms], spread[topic_terms]))
+        familiar = np.array(familiarity(encoder, [vocabulary[term] for term in topic_terms], frequencies[topic_terms]))
         topic_trust = TOPIC_WEIGHT * (length + 1) / (length + 1 + familiar * HALF_TRUSTED_LENGTH)
         trust = np.array([topic_trust, WORDS_BESIDE_SENTENCES, 1] if texts else [topic_trust, 1], np.float32)
         centre = np.hstack([part.sum(axis=0) for part in parts]) / np.float32(max(has_text.sum(), 1))
@@ -105,8 +105,8 @@ class ProfileSpace:
         return cls(*described, from_friends, homophily, vectors, covariance)
 
     @cached_property
-    def spread(self) -> np.ndarray:
-        """How many profiles use each term."""
+    def frequencies(self) -> np.ndarray:
+        """Each term's document frequency: how many profiles use it."""
         return np.diff(self.weights.indptr)
 
     @property

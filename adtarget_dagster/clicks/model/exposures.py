@@ -4,6 +4,7 @@ A row's features come from the days of the history, and from its own day's rows 
 """
 
 from collections import defaultdict
+from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
 from typing import Self
@@ -11,7 +12,8 @@ from typing import Self
 import numpy as np
 
 from adtarget_dagster.clicks.model.keys import combine
-from adtarget_dagster.clicks.model.rows import DAY, HOUR
+from adtarget_dagster.clicks.model.linear import Linear
+from adtarget_dagster.clicks.model.rows import BATCH_ROWS, DAY, HOUR, USER, Rows
 
 MAX_REMEMBERED = 5_000_000
 
@@ -150,3 +152,70 @@ class ExposureDay:
 
 def _share(part: np.ndarray, whole: np.ndarray | int) -> np.ndarray:
     return np.log1p(1000 * part / (whole + 10))
+
+
+@dataclass(frozen=True)
+class Exposures:
+    """The history of users and ads, and the small regression that gives the effect of a row's other fields."""
+
+    surroundings_model: Linear = field(default_factory=lambda: Linear(0.0))
+    histories: dict[str, ExposureHistory] = field(default_factory=dict)
+    placeholders: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
+    """The keys of ids that stand for many users. What one of those had been shown is unknown."""
+
+    @property
+    def columns(self) -> list[str]:
+        needed = [history.columns for history in self.histories.values()] + [
+            term.sources for term in self.surroundings_model.terms
+        ]
+        return sorted({column for columns in needed for column in columns})
+
+    def of_day(self, rows: Rows, count: int, pool: Executor) -> dict[str, np.ndarray]:
+        """The features of the first `count` of one day's rows."""
+        return self._follow(rows, count, pool, remember=False)[0]
+
+    def through_day(self, rows: Rows, count: int, pool: Executor) -> tuple[dict[str, np.ndarray], "Exposures"]:
+        """The same features, and the exposures that the next day starts from."""
+        return self._follow(rows, count, pool, remember=True)
+
+    def _follow(
+        self, rows: Rows, count: int, pool: Executor, *, remember: bool
+    ) -> tuple[dict[str, np.ndarray], "Exposures"]:
+        ids = list({column for history in self.histories.values() for column in history.columns})
+        cells = dict(zip(ids, pool.map(rows.cells, ids), strict=True))
+        effects = self._effects_of_surroundings(rows, pool)
+
+        def follow(subject: str, history: ExposureHistory) -> tuple[dict[str, np.ndarray], ExposureHistory]:
+            rated = [effects[tuple(group)] for group in history.surroundings.values()]
+            day = ExposureDay(history, [cells[column] for column in history.columns], rows.times, rated)
+            found = day.features(count, as_shares=subject == "ad")
+            if subject == "pair":
+                del found["at_once"]  # some logs write a click as a second row, and this would give it away
+            if USER in history.columns and len(self.placeholders):
+                unknown = np.isin(cells[USER][:count], self.placeholders)
+                found = {name: np.where(unknown, np.nan, values) for name, values in found.items()}
+            return found, day.remembered() if remember else history
+
+        numbers, histories = clock(rows, count), {}
+        followed = pool.map(follow, self.histories, self.histories.values())
+        for subject, (found, history) in zip(self.histories, followed, strict=True):
+            numbers |= {f"{subject}.{name}": values for name, values in found.items()}
+            histories[subject] = history
+        return numbers, replace(self, histories=histories)
+
+    def _effects_of_surroundings(self, rows: Rows, pool: Executor) -> dict[tuple[str, ...], np.ndarray]:
+        """For each group of fields, how far it moves each row's log odds from the average."""
+        groups = list({tuple(group) for history in self.histories.values() for group in history.surroundings.values()})
+
+        def rate(start: int) -> list[np.ndarray]:
+            effects = self.surroundings_model.contributions(rows.between(start, start + BATCH_ROWS), {}).effects
+            averages = dict(zip(effects, self.surroundings_model.averages, strict=True))
+            return [reduce(np.add, (effects[each] - averages[each] for each in group)) for group in groups]
+
+        batches = pool.map(rate, range(0, len(rows), BATCH_ROWS))
+        return dict(zip(groups, map(np.concatenate, zip(*batches, strict=True)), strict=True))
+
+
+def clock(rows: Rows, count: int) -> dict[str, np.ndarray]:
+    """The time of day of the first `count` rows, if they have times."""
+    return {"hour": (rows.times[:count] % DAY / HOUR).astype(np.float32)} if rows.has("shown_at") else {}

@@ -4,86 +4,22 @@ import os
 from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
-from adtarget_dagster.clicks.model.exposures import ExposureDay, ExposureHistory
+from adtarget_dagster.clicks.model.exposures import Exposures, clock
 from adtarget_dagster.clicks.model.forest import Forest
 from adtarget_dagster.clicks.model.linear import Linear, numbers_between
-from adtarget_dagster.clicks.model.rows import DAY, HOUR, USER, ModelField, Rows
+from adtarget_dagster.clicks.model.rows import BATCH_ROWS, ModelField, Rows
 from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
 from adtarget_dagster.clicks.model.tastes import Tastes
 from adtarget_dagster.clicks.model.trees import TreeInputs
 from adtarget_dagster.settings.compute import Compute
 
 Kind = Literal["mean", "linear", "boosted"]
-
-_BATCH_ROWS = 50_000
-
-
-@dataclass(frozen=True)
-class Exposures:
-    """The history of users and ads, and the small regression that gives the effect of a row's other fields."""
-
-    surroundings_model: Linear = field(default_factory=lambda: Linear(0.0))
-    histories: dict[str, ExposureHistory] = field(default_factory=dict)
-    placeholders: np.ndarray = field(default_factory=lambda: np.zeros(0, np.uint64))
-    """The keys of ids that stand for many users. What one of those had been shown is unknown."""
-
-    @property
-    def columns(self) -> list[str]:
-        needed = [history.columns for history in self.histories.values()] + [
-            term.sources for term in self.surroundings_model.terms
-        ]
-        return sorted({column for columns in needed for column in columns})
-
-    def of_day(self, rows: Rows, count: int, pool: Executor) -> dict[str, np.ndarray]:
-        """The features of the first `count` of one day's rows."""
-        return self._follow(rows, count, pool, remember=False)[0]
-
-    def through_day(self, rows: Rows, count: int, pool: Executor) -> tuple[dict[str, np.ndarray], "Exposures"]:
-        """The same features, and the exposures that the next day starts from."""
-        return self._follow(rows, count, pool, remember=True)
-
-    def _follow(
-        self, rows: Rows, count: int, pool: Executor, *, remember: bool
-    ) -> tuple[dict[str, np.ndarray], "Exposures"]:
-        ids = list({column for history in self.histories.values() for column in history.columns})
-        cells = dict(zip(ids, pool.map(rows.cells, ids), strict=True))
-        effects = self._effects_of_surroundings(rows, pool)
-
-        def follow(subject: str, history: ExposureHistory) -> tuple[dict[str, np.ndarray], ExposureHistory]:
-            rated = [effects[tuple(group)] for group in history.surroundings.values()]
-            day = ExposureDay(history, [cells[column] for column in history.columns], rows.times, rated)
-            found = day.features(count, as_shares=subject == "ad")
-            if subject == "pair":
-                del found["at_once"]  # some logs write a click as a second row, and this would give it away
-            if USER in history.columns and len(self.placeholders):
-                unknown = np.isin(cells[USER][:count], self.placeholders)
-                found = {name: np.where(unknown, np.nan, values) for name, values in found.items()}
-            return found, day.remembered() if remember else history
-
-        numbers, histories = clock(rows, count), {}
-        followed = pool.map(follow, self.histories, self.histories.values())
-        for subject, (found, history) in zip(self.histories, followed, strict=True):
-            numbers |= {f"{subject}.{name}": values for name, values in found.items()}
-            histories[subject] = history
-        return numbers, replace(self, histories=histories)
-
-    def _effects_of_surroundings(self, rows: Rows, pool: Executor) -> dict[tuple[str, ...], np.ndarray]:
-        """For each group of fields, how far it moves each row's log odds from the average."""
-        groups = list({tuple(group) for history in self.histories.values() for group in history.surroundings.values()})
-
-        def rate(start: int) -> list[np.ndarray]:
-            effects = self.surroundings_model.contributions(rows.between(start, start + _BATCH_ROWS), {}).effects
-            averages = dict(zip(effects, self.surroundings_model.averages, strict=True))
-            return [reduce(np.add, (effects[each] - averages[each] for each in group)) for group in groups]
-
-        batches = pool.map(rate, range(0, len(rows), _BATCH_ROWS))
-        return dict(zip(groups, map(np.concatenate, zip(*batches, strict=True)), strict=True))
 
 
 @dataclass(frozen=True)
@@ -126,8 +62,8 @@ class CtrModel:
     def predict_what_if(self, candidates: pa.Table) -> np.ndarray:
         """The probability of a click on each row by itself, at average exposure. Any column may be left out."""
         probabilities = np.empty(candidates.num_rows)
-        for start in range(0, len(probabilities), _BATCH_ROWS):
-            rows = Rows(candidates.slice(start, _BATCH_ROWS), self.fields)
+        for start in range(0, len(probabilities), BATCH_ROWS):
+            rows = Rows(candidates.slice(start, BATCH_ROWS), self.fields)
             probabilities[start : start + len(rows)] = self.predict_alone(rows)
         return probabilities
 
@@ -152,7 +88,7 @@ class CtrModel:
 
     def unseen_shares(self, impressions: pa.Table) -> dict[str, float]:
         """For each field, the share of its values in these rows that the model never learned from."""
-        every = max(1, impressions.num_rows // _BATCH_ROWS)  # a sample is exact enough, and spares hashing all again
+        every = max(1, impressions.num_rows // BATCH_ROWS)  # a sample is exact enough, and spares hashing all again
         rows = Rows(impressions.take(np.arange(0, impressions.num_rows, every)), self.fields)
         return self.unseen_in(rows, self.fields)
 
@@ -170,7 +106,7 @@ class CtrModel:
         numbers = self.exposures.of_day(rows, count, pool)
 
         def log_odds(start: int) -> np.ndarray:
-            stop = min(start + _BATCH_ROWS, count)
+            stop = min(start + BATCH_ROWS, count)
             batch, exposed = rows.between(start, stop), numbers_between(numbers, start, stop)
             contributions = self.linear.contributions(batch, exposed)
             found = contributions.log_odds
@@ -180,7 +116,7 @@ class CtrModel:
                 found = self.encoded_trees.blend(found, batch, exposed)
             return found + self._taste(batch)
 
-        return self._probabilities(np.concatenate([np.zeros(0), *pool.map(log_odds, range(0, count, _BATCH_ROWS))]))
+        return self._probabilities(np.concatenate([np.zeros(0), *pool.map(log_odds, range(0, count, BATCH_ROWS))]))
 
     def _taste(self, rows: Rows) -> np.ndarray | float:
         return self.tastes.log_odds(rows) if self.tastes else 0.0
@@ -200,11 +136,6 @@ class CtrModel:
 def _coded(cells: pa.ChunkedArray) -> pa.Array:
     """Text as a dictionary, so that batches hash only its distinct values. Keys stay as they are."""
     return (cells if cells.type == pa.uint64() else cells.dictionary_encode()).combine_chunks()
-
-
-def clock(rows: Rows, count: int) -> dict[str, np.ndarray]:
-    """The time of day of the first `count` rows, if they have times."""
-    return {"hour": (rows.times[:count] % DAY / HOUR).astype(np.float32)} if rows.has("shown_at") else {}
 
 
 def thread_count(compute: Compute) -> int:

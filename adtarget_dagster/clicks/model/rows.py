@@ -14,6 +14,7 @@ from adtarget_dagster.clicks.model.keys import Keys, distinct
 HOUR, DAY = 3600, 86_400
 USER = "user_id"
 DAYPART = "daypart"
+BATCH_ROWS = 50_000
 
 
 @dataclass(frozen=True)

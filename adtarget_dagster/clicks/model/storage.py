@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from adtarget_dagster.clicks.model.exposures import ExposureHistory
+from adtarget_dagster.clicks.model.exposures import ExposureHistory, Exposures
 from adtarget_dagster.clicks.model.keys import Lookup
 from adtarget_dagster.clicks.model.linear import Linear, Term
-from adtarget_dagster.clicks.model.model import CtrModel, Exposures
+from adtarget_dagster.clicks.model.model import CtrModel
 from adtarget_dagster.clicks.model.rows import ModelField
 from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
 from adtarget_dagster.clicks.model.tastes import Tastes

@@ -15,10 +15,10 @@ import pandas as pd
 import pyarrow as pa
 
 from adtarget_dagster.clicks.model.boosting import AMPLE_ROWS, MAX_ENCODED_ROWS, ResidualTrees, fit_encoded_trees
-from adtarget_dagster.clicks.model.exposures import ExposureHistory
+from adtarget_dagster.clicks.model.exposures import ExposureHistory, Exposures
 from adtarget_dagster.clicks.model.factors import find_factors, stack_factors
 from adtarget_dagster.clicks.model.linear import Linear, Numbers, Term, numbers_between
-from adtarget_dagster.clicks.model.model import CtrModel, Exposures, Kind
+from adtarget_dagster.clicks.model.model import CtrModel, Kind
 from adtarget_dagster.clicks.model.regression import LinearFitter, mean_log_odds
 from adtarget_dagster.clicks.model.rows import DAY, USER, Rows
 from adtarget_dagster.clicks.model.selection import ModelSelector

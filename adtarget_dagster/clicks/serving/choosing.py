@@ -50,7 +50,7 @@ class ChoiceReport:
 
 
 @dataclass(frozen=True)
-class _Side:
+class _InputFile:
     """One of the two files. `rows` has the stored columns that were found, and `line`."""
 
     rows: pa.Table
@@ -109,7 +109,7 @@ def _choices(users: pa.Table, ads: pa.Table, ranking: choice.Ranking, values: np
 
 def _read_ads(
     db: duckdb.DuckDBPyConnection, serving: ServingModel, path: Path, value: str | None
-) -> tuple[_Side, np.ndarray | None]:
+) -> tuple[_InputFile, np.ndarray | None]:
     """Every ad must be readable, since one that was set aside might have been the best."""
     worth = Field(_VALUE, "number", required=False, aliases=choice.value_names(serving, value))
     options = replace(serving.options, max_set_aside=0)
@@ -134,7 +134,7 @@ def _read(
     wanted: Sequence[LogField],
     options: ReadOptions,
     others: Sequence[Field] = (),
-) -> _Side:
+) -> _InputFile:
     fields = [
         Field(each.header, "time" if each.column == "shown_at" else "text", required=False, person=each.column == USER)
         for each in wanted
@@ -157,7 +157,7 @@ def _read(
         raise UserError(f"{path}, line {line}: the time is blank. Fill it in, or remove its column.")
     with db.cursor() as second:
         original, lines = read_original(second, path, fields, options)
-    return _Side(rows, reading, original.take(lines.searchsorted(rows["line"].to_numpy())))
+    return _InputFile(rows, reading, original.take(lines.searchsorted(rows["line"].to_numpy())))
 
 
 def _header(of_users: list[str], of_ads: list[str], scores: list[str]) -> list[str]:

@@ -42,7 +42,7 @@ class Scores:
 
 
 @dataclass(frozen=True)
-class Choice:
+class AdChoice:
     """`ad` is a position among the ads given. There is an expected value if they have values."""
 
     ad: int
@@ -51,10 +51,10 @@ class Choice:
 
 
 @dataclass(frozen=True)
-class Choices:
+class AdChoices:
     """The best ads, best first."""
 
-    choices: list[Choice]
+    choices: list[AdChoice]
     model: ModelVersion
     notes: list[str]
 
@@ -71,7 +71,7 @@ class _Loaded(NamedTuple):
         return ModelVersion(self.serving.day, self.serving.version)
 
 
-class Scorer:
+class LiveScorer:
     """Scores rows as `adtarget score --what-if` does. Threads may share it.
 
     It looks for a new model every second until it is closed. While none can be loaded, the last one answers.
@@ -93,7 +93,7 @@ class Scorer:
         p_click = serving.model.predict_alone(stored).tolist()
         return Scores(p_click, loaded.version, notes + _unseen_notes(serving, stored))
 
-    def choose(self, user: Record, ads: Sequence[Record], *, top: int = 1, value: str | None = None) -> Choices:
+    def choose(self, user: Record, ads: Sequence[Record], *, top: int = 1, value: str | None = None) -> AdChoices:
         """The `top` ads by expected value. `value` names the key of what a click on each is worth."""
         serving, reader, notes = loaded = self._loaded
         offered = _records("ads", ads)
@@ -107,13 +107,13 @@ class Scorer:
         chooser = choice.Chooser(serving, of_ads, values, of_user.schema.names, top)
         [best], [p_click] = (each.tolist() for each in chooser.rank(of_user))
         choices = [
-            Choice(ad, chance, None if values is None else chance * float(values[ad]))
-            for ad, chance in zip(best, p_click, strict=True)
+            AdChoice(ad, probability, None if values is None else probability * float(values[ad]))
+            for ad, probability in zip(best, p_click, strict=True)
         ]
         notes = notes + chooser.notes + _unseen_notes(serving, chooser.ads)
         if values is None:
             notes += choice.unused_value_notes(offered.keys, serving.layout)
-        return Choices(choices, loaded.version, notes)
+        return AdChoices(choices, loaded.version, notes)
 
     def refresh(self) -> None:
         """Take up the project's present model now."""
@@ -154,7 +154,7 @@ class Scorer:
         self._loaded = _Loaded(serving, reader, notes)
 
 
-def _watch(scorer: "weakref.ref[Scorer]", closed: threading.Event) -> None:
+def _watch(scorer: "weakref.ref[LiveScorer]", closed: threading.Event) -> None:
     """The reference is weak, so that a scorer which is dropped without being closed frees its model."""
     while not closed.wait(REFRESH_SECONDS) and (alive := scorer()):
         alive.refresh()
