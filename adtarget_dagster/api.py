@@ -60,7 +60,7 @@ def score(
     what_if: bool = False,
 ) -> "pd.DataFrame":
     """A copy of the impressions with `p_click`, and `ecpm` where there is a price, as `adtarget score` gives."""
-    from adtarget_dagster.clicks.serving.scoring import BatchScorer
+    from adtarget_dagster.clicks.serving.file_scoring import BatchScorer
 
     load = require_gated_model if what_if else load_serving_model
     return BatchScorer(load(open_plan(project)), cost_per_click, what_if).score_frame(impressions)

@@ -1,6 +1,5 @@
 """Trying a campaign: the code of a run, on tables that are thrown away. No list, arm or removal changes."""
 
-import os
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -91,8 +90,8 @@ class Previewer:
         needs_ads = any(each.variant for each in settings.campaigns)
         tables = [table for table in plan.declared.values() if needs_ads or table.name not in _AD_TABLES]
         # Starting DuckDB for each of its small builds would be a sixth of the time.
-        start, threads = partial(connect, duckdb_config(settings.compute)), settings.compute.threads or os.cpu_count()
-        with self._turn, self._project.warehouse.lock(DRAFTS), reusing(start, threads=threads or 1) as cursor:
+        start, threads = partial(connect, duckdb_config(settings.compute)), settings.compute.cores
+        with self._turn, self._project.warehouse.lock(DRAFTS), reusing(start, threads=threads) as cursor:
             refresher = Refresher(Plan(self._draft.open(), settings, tables), connection=cursor)
             if "campaign_plans" not in refresher.plan.tables:
                 raise UserError(f"'{name}' has nobody to choose from. Add an [orders] or a [social] section.")

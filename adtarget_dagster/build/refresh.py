@@ -1,6 +1,5 @@
 """Bringing partitions up to date, safely beside any number of other runs."""
 
-import os
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -76,7 +75,7 @@ class Refresher:
         daily, compute = self.plan.tables[name].daily, self.plan.settings.compute
         if not (daily and daily.side_by_side) or compute.memory_limit or compute.spark_master:
             return
-        stale, cores = list(filter(self._is_stale, partitions)), compute.threads or os.cpu_count() or 1
+        stale, cores = list(filter(self._is_stale, partitions)), compute.cores
         inputs = (self.plan.manifests(self.plan.sources(partition)).values() for partition in stale)
         rows = max((sum(manifest.rows for manifest in of_day) for of_day in inputs), default=0)
         if (at_once := min(cores, len(stale), MAX_ROWS_AT_ONCE // (rows + 1))) > 1:

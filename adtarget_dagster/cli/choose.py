@@ -21,8 +21,8 @@ def choose(
     """Choose the best ad for each user: the chance of a click, times the ad's value if it has one."""
     from adtarget_dagster.audiences.barred_users import require_gated_model
     from adtarget_dagster.catalog import open_plan
-    from adtarget_dagster.clicks.serving.choosing import choose_for_file
-    from adtarget_dagster.clicks.serving.scoring import describe_unseen
+    from adtarget_dagster.clicks.serving.file_choosing import choose_for_file
+    from adtarget_dagster.clicks.serving.file_scoring import describe_unseen
     from adtarget_dagster.errors import UserError
 
     for file in (users, ads):

@@ -22,8 +22,8 @@ def score(
     """Add each impression's chance of a click, as p_click."""
     from adtarget_dagster.audiences.barred_users import require_gated_model
     from adtarget_dagster.catalog import open_plan
+    from adtarget_dagster.clicks.serving.file_scoring import BatchScorer, describe_unseen
     from adtarget_dagster.clicks.serving.finding import load_serving_model
-    from adtarget_dagster.clicks.serving.scoring import BatchScorer, describe_unseen
     from adtarget_dagster.errors import UserError
 
     if not file.is_file():

@@ -19,7 +19,7 @@ from adtarget_dagster.warehouse.sql import query
 def store_customers(build: Build, horizon: int, seed: int) -> Outcome:
     now, *earlier = (History(read_windows(build.db, days), days, horizon) for days in [0, *read_cutoffs(build.db)])
     # BLAS's threads gain little here, and would change the last digits. The two fits run side by side instead.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(2, build.compute.threads or 2)) as pool:
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(2, build.compute.cores)) as pool:
         modelled = pool.submit(by_model, now, earlier, seed)
         tested = pool.submit(backtest, earlier, seed).result()
     tested.to_parquet(build.folder / BACKTEST_FILE)

@@ -1,5 +1,7 @@
 """[compute]: where the work runs, and what it may use."""
 
+import os
+
 from pydantic import Field
 
 from adtarget_dagster.settings.base import Section
@@ -17,3 +19,7 @@ class Compute(Section):
     spark_master: str | None = Field(
         default=None, description="A Spark master's URL. The tables that grow with the log or the network run there."
     )
+
+    @property
+    def cores(self) -> int:
+        return self.threads or os.cpu_count() or 1

@@ -1,6 +1,5 @@
 """Counting each profile's words, a batch of profiles at a time and on all cores."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from itertools import chain, count
@@ -34,7 +33,7 @@ class BatchCounts(NamedTuple):
 def store_terms(build: Build) -> Outcome:
     """Store the vocabulary, and beside it the rows of `tfidf`, which come from the same reading of the profiles."""
     groups = [(file, n) for file in build.files_of("profiles") for n in range(pq.read_metadata(file).num_row_groups)]
-    with ThreadPoolExecutor(build.compute.threads or os.cpu_count()) as pool:
+    with ThreadPoolExecutor(build.compute.cores) as pool:
         batches = list(chain.from_iterable(pool.map(_count_row_group, groups)))
         found = pa.concat_arrays([batch.terms for batch in batches]).dictionary_encode()
         # Keys follow the terms' order, so that they do not depend on the order of the profiles.

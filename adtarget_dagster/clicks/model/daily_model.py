@@ -7,8 +7,9 @@ from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model import schedule, storage
 from adtarget_dagster.clicks.model.encoding import open_days
-from adtarget_dagster.clicks.model.model import Kind, thread_count
+from adtarget_dagster.clicks.model.model import Kind
 from adtarget_dagster.clicks.model.rows import fields_of
+from adtarget_dagster.clicks.model.threads import thread_count
 from adtarget_dagster.clicks.model.training import train
 from adtarget_dagster.clicks.model.window import read_window
 from adtarget_dagster.language.plurals import counted

@@ -15,8 +15,8 @@ from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.clicks.logs.columns import ParquetColumns
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model.keys import Keys, distinct
-from adtarget_dagster.clicks.model.model import thread_count
 from adtarget_dagster.clicks.model.rows import USER
+from adtarget_dagster.clicks.model.threads import thread_count
 
 _FILE = "impressions.arrow"
 

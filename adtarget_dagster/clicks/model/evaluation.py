@@ -10,9 +10,9 @@ from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.model import metrics, plots, storage
 from adtarget_dagster.clicks.model.backtest import Backtest
-from adtarget_dagster.clicks.model.model import thread_count
 from adtarget_dagster.clicks.model.personal import PersonalGain, replay
 from adtarget_dagster.clicks.model.summaries import DETAILS_FILE, compare
+from adtarget_dagster.clicks.model.threads import thread_count
 from adtarget_dagster.settings.click_model import BacktestOptions
 
 

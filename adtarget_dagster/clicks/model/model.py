@@ -1,6 +1,5 @@
 """A trained click model. Evaluation and serving both go through `CtrModel.predict`."""
 
-import os
 from collections.abc import Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -17,7 +16,6 @@ from adtarget_dagster.clicks.model.rows import BATCH_ROWS, ModelField, Rows
 from adtarget_dagster.clicks.model.target_encoding import TargetEncodedTrees
 from adtarget_dagster.clicks.model.tastes import Tastes
 from adtarget_dagster.clicks.model.trees import TreeInputs
-from adtarget_dagster.settings.compute import Compute
 
 Kind = Literal["mean", "linear", "boosted"]
 
@@ -136,8 +134,3 @@ class CtrModel:
 def _coded(cells: pa.ChunkedArray) -> pa.Array:
     """Text as a dictionary, so that batches hash only its distinct values. Keys stay as they are."""
     return (cells if cells.type == pa.uint64() else cells.dictionary_encode()).combine_chunks()
-
-
-def thread_count(compute: Compute) -> int:
-    """Threads only share out work whose result does not depend on them. More than four would cost memory."""
-    return min(compute.threads or os.cpu_count() or 1, 4)

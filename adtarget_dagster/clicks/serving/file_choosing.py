@@ -11,9 +11,10 @@ import pyarrow as pa
 
 from adtarget_dagster.clicks.logs.layout import LogField
 from adtarget_dagster.clicks.logs.reading import is_erased, plain_id
-from adtarget_dagster.clicks.model.model import thread_count
 from adtarget_dagster.clicks.model.rows import USER
+from adtarget_dagster.clicks.model.threads import thread_count
 from adtarget_dagster.clicks.serving import choice
+from adtarget_dagster.clicks.serving.file_scoring import MAX_ROWS, Unseen
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respell
 from adtarget_dagster.clicks.serving.originals import (
@@ -23,7 +24,6 @@ from adtarget_dagster.clicks.serving.originals import (
     scratch_database,
     write_rows,
 )
-from adtarget_dagster.clicks.serving.scoring import MAX_ROWS, Unseen
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table

@@ -13,8 +13,8 @@ import pandas as pd
 import pyarrow as pa
 
 from adtarget_dagster.clicks.logs.reading import read_unlabelled
-from adtarget_dagster.clicks.model.model import thread_count
 from adtarget_dagster.clicks.model.rows import USER
+from adtarget_dagster.clicks.model.threads import thread_count
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respell
 from adtarget_dagster.clicks.serving.originals import (
