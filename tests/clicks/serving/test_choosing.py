@@ -3,7 +3,7 @@ import pytest
 
 from adtarget_dagster import api
 from adtarget_dagster.cli.choose import choose
-from adtarget_dagster.clicks.serving import choice, choosing
+from adtarget_dagster.clicks.serving import choice, file_choosing
 from adtarget_dagster.errors import UserError
 from tests.clicks.generated import lay_out, make_log
 
@@ -19,7 +19,7 @@ def chosen(project, users, ads, out="chosen.csv", **options):
 
 def test_choices_are_the_best_of_all_pairs(trained, log, monkeypatch, capsys):
     monkeypatch.setattr(choice, "_BATCH_PAIRS", 250)
-    monkeypatch.setattr(choosing, "CHUNK_ROWS", 100)
+    monkeypatch.setattr(file_choosing, "CHUNK_ROWS", 100)
     users = log[["timestamp", "device", "age", "os"]][:200].reset_index(names="row")
     pairs = api.score(users.merge(ADS, how="cross"), project=trained.folder, what_if=True)
     pairs["expected_value"] = pairs.p_click * pairs.bid
