@@ -106,7 +106,7 @@ class Scorer:
             by_meaning = standardised(self._space.vectors @ self._space.place(0 * weights, [whole] * len(meaning)))
             first = standardised(trust * first + (1 - trust) * by_meaning)
         evidence = self._with_friends(self._with_feedback(first, trust) + exact)
-        if self._texts_of and not self._space.reads_sentences:
+        if self._texts_of and self._space.familiarity and not self._space.reads_sentences:
             self._reorder_shortlist(evidence, whole)
         relevance = self._finish(evidence, np.unique(keys[found]), weights, found[telling].mean())
         unused = sorted((-weight, word) for word, weight in zip(counts, bearing * ~found, strict=True) if weight)
