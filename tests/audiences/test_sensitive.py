@@ -109,13 +109,18 @@ def test_no_campaign_or_item_of_the_sample_is_refused(sample):
     assert "campaign" not in set(sample.query("from sensitive_topics").kind)
 
 
+def tea_campaign(project, column, values, where):
+    """Write a contact for each value, all of whom follow Tea, and give the settings of a campaign for them."""
+    rows = [f"u{n},u{n}@example.com,{value}" for n, value in enumerate(values)]
+    project.write("contacts.csv", "\n".join([f"user_id,email,{column}", *rows]))
+    project.write("follows.csv", "user_id,item\n" + "".join(f"u{n},Tea\n" for n in range(len(values))))
+    settings = '[interests]\nfollows = "follows.csv"\n[audience]\ncontacts = "contacts.csv"\n'
+    return settings + f'[[campaigns]]\nname = "a"\ninterest = "Tea"\nwhere = "{where}"\n'
+
+
 def test_a_pattern_cannot_pick_out_values_that_are_sensitive_by_meaning_alone(project):
     tags = ["vip; weak bladder", "vip; tea lover", "newsletter", "wholesale"]
-    rows = [f"u{n},u{n}@example.com,{tag}" for n, tag in enumerate(tags)]
-    project.write("contacts.csv", "\n".join(["user_id,email,tags", *rows]))
-    project.write("follows.csv", "user_id,item\n" + "".join(f"u{n},Tea\n" for n in range(4)))
-    settings = '[interests]\nfollows = "follows.csv"\n[audience]\ncontacts = "contacts.csv"\n'
-    settings += '[[campaigns]]\nname = "a"\ninterest = "Tea"\nwhere = "tags like \'%{}%\'"\n'
+    settings = tea_campaign(project, "tags", tags, "tags like '%{}%'")
     project.configure(settings.format("vip"))
     project.build("audiences")
     assert set(project.query("from audiences").user_id) == {"u0", "u1"}
@@ -126,11 +131,7 @@ def test_a_pattern_cannot_pick_out_values_that_are_sensitive_by_meaning_alone(pr
 
 def test_a_condition_cannot_find_a_sensitive_list_by_elimination(project):
     lists = ["Debt advice", "Debt advice", "News", "News", "News", "Trade"]
-    rows = [f"u{n},u{n}@example.com,{name}" for n, name in enumerate(lists)]
-    project.write("contacts.csv", "\n".join(["user_id,email,list", *rows]))
-    project.write("follows.csv", "user_id,item\n" + "".join(f"u{n},Tea\n" for n in range(6)))
-    settings = '[interests]\nfollows = "follows.csv"\n[audience]\ncontacts = "contacts.csv"\n'
-    settings += '[[campaigns]]\nname = "a"\ninterest = "Tea"\nwhere = "list <> \'{}\'"\n'
+    settings = tea_campaign(project, "list", lists, "list <> '{}'")
     project.configure(settings.format("Trade"))
     project.build("audiences")
     assert len(project.query("from audiences")) == 5
