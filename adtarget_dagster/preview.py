@@ -15,7 +15,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings, validate_settings
 from adtarget_dagster.settings.campaigns import SOURCES, Campaign, choosing_order, chosen_before
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config, reusing
+from adtarget_dagster.warehouse.engine import connect, create_view, duckdb_config, reusing
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query, quote_value
 
@@ -71,7 +71,7 @@ class Trial:
 
     def _attach(self, source: Project, table: str, view: str) -> bool:
         if manifest := source.warehouse.manifest(Partition(table)):
-            DuckDBEngine(self.db).attach(view, source.warehouse.parquet(Partition(table), manifest), manifest.schema)
+            create_view(self.db, view, source.warehouse.select(Partition(table), manifest))
             self._attached.add(view)
         return bool(manifest)
 

@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from adtarget_dagster.app.masking import masked
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.language.word_screen import WordScreen
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
+from adtarget_dagster.warehouse.engine import connect, create_view
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
 
@@ -30,8 +29,8 @@ _LABELS = {
     "interests": "Interest",
 }
 
-Stored = tuple[tuple[str, tuple[Path, ...], tuple[tuple[str, str], ...]], ...]
-"""Tables by name, files and schema. A new version has new files, so this can be a cache's key."""
+Stored = tuple[tuple[str, str], ...]
+"""Tables' names, each with the SQL that reads it. A new version has new files, so this can be a cache's key."""
 
 
 class Attribute(NamedTuple):
@@ -85,7 +84,8 @@ def _attributes(people: Stored, own_words: tuple[str, ...]) -> dict[str, Attribu
     with _connect(people) as db:
         [counts] = (filled := db.sql("select count(columns(*)) from people")).fetchall()
         known = {column for column, count in zip(filled.columns, counts, strict=True) if count} - {"user_id"}
-        kinds = {column: _KINDS.get(type_, "number") for column, type_ in people[0][2] if column in known}
+        types = db.execute("select column_name, column_type from (describe people)").fetchall()
+        kinds = {column: _KINDS.get(type_, "number") for column, type_ in types if column in known}
         traits = read_traits(db, "people", kinds)
     screen, found = WordScreen(own_words), {}
     for column, kind in kinds.items():
@@ -113,7 +113,7 @@ def _stored(plan: Plan, *names: str) -> Stored:
     """All of them, or else none."""
     manifests = plan.manifests(Partition(name) for name in names if name in plan.tables)
     return tuple(
-        (partition.table, tuple(plan.project.warehouse.parquet(partition, manifest)), tuple(manifest.schema.items()))
+        (partition.table, plan.project.warehouse.select(partition, manifest))
         for partition, manifest in manifests.items()
         if len(manifests) == len(names)
     )
@@ -121,6 +121,6 @@ def _stored(plan: Plan, *names: str) -> Stored:
 
 def _connect(tables: Stored) -> "DuckDBPyConnection":
     db = connect()
-    for name, files, schema in tables:
-        DuckDBEngine(db).attach(name, files, dict(schema))
+    for name, rows in tables:
+        create_view(db, name, rows)
     return db

@@ -11,7 +11,7 @@ from adtarget_dagster.build.refresh import Refresher
 from adtarget_dagster.clicks.serving.finding import ServingModel, load_serving_model
 from adtarget_dagster.drafts import DRAFTS, Draft
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, create_view, duckdb_config
 from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
@@ -81,12 +81,12 @@ def _barred_ids(plan: Plan, logs: list[Path]) -> "pa.ChunkedArray":
             refresher, engine = Refresher(Plan(draft.open(), settings, plan.declared.values())), DuckDBEngine(db)
             for name in (name for name in _GATE_TABLES if name in plan.tables):
                 [(partition, manifest)] = refresher.refresh(name).items()
-                engine.attach(name, refresher.plan.project.warehouse.parquet(partition, manifest), manifest.schema)
+                create_view(db, name, refresher.plan.project.warehouse.select(partition, manifest))
             join_sources(db)
             stage_directory(plan.project, db, "contacts")
             engine.stage("all_contacts", query("audiences/gate/with_former_contacts"))
-            db.execute("create or replace temp view contacts as from all_contacts")
-            db.execute(f"create or replace temp view persons as {group_persons(db)}")
+            create_view(db, "contacts", "from all_contacts")
+            create_view(db, "persons", group_persons(db))
             engine.stage("log_users", query("audiences/gate/log_users", files=list(map(str, logs))))
             age = audience_of(settings).minimum_age
             judged = judge_people(db, ["order_lines", "log_users"], age, has_contacts=False, has_logs=False)

@@ -12,7 +12,7 @@ from adtarget_dagster.audiences.remembered import RememberedOptOuts
 from adtarget_dagster.build import Column
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.durable import StateLost
-from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, fetch_value, select_files
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, create_view, fetch_value, select_files
 from adtarget_dagster.warehouse.sql import Query, query
 
 # In the order in which they are tested: a person counts under the first that applies.
@@ -32,7 +32,7 @@ def stage_ids(db: DuckDBPyConnection, sources: Sequence[str] = ()) -> None:
     """Make `known_ids` and `all_ids` from the contacts, the identities and these other tables."""
     join_sources(db)
     DuckDBEngine(db).stage("known_ids", query("audiences/gate/known_ids", sources=sources))
-    db.execute(f"create or replace temp view all_ids as {query('audiences/gate/all_ids').text}")
+    create_view(db, "all_ids", query("audiences/gate/all_ids"))
 
 
 def match_opt_outs(db: DuckDBPyConnection, opt_outs: str, salt: str, *, into: str) -> None:
@@ -65,7 +65,7 @@ def barred_leavers(
     attach_people(db, project, more_contacts)
     _attach_stored(db, project, "opt_outs", schemas.OPT_OUTS)
     with suppress(StateLost), RememberedOptOuts(project, db) as memory:  # it is ahead of a table that failed to build
-        db.execute(f"create or replace temp view opt_outs as {memory.rows}")
+        create_view(db, "opt_outs", memory.rows)
     stage_directory(project, db, "contacts")  # people who opt out are often deleted from the contacts too
     engine.stage("eligibility", judge_people(db, ["known_contacts"], minimum_age, has_contacts=True, has_logs=False))
     return query("audiences/gate/barred_leavers", salt=_salt(db))
@@ -78,15 +78,15 @@ def attach_people(db: DuckDBPyConnection, project: Project, more_contacts: Query
     if more_contacts:
         declared = conform(more_contacts, schemas.schema_of(schemas.CONTACTS))
         db.execute(f"create temp table both_contacts as from contacts union all by name {declared.text}")
-        db.execute("create or replace temp view contacts as from both_contacts")
-    db.execute(f"create or replace temp view persons as {group_persons(db)}")
+        create_view(db, "contacts", "from both_contacts")
+    create_view(db, "persons", group_persons(db))
 
 
 def _attach_stored(db: DuckDBPyConnection, project: Project, table: str, columns: list[Column]) -> None:
     files, schema = project.warehouse.files_of(table), schemas.schema_of(columns)
     # The empty half supplies the columns that an older version did not store.
     rows = f"{select_files([], schema)} union all by name {select_files(files, schema)}"
-    db.execute(f"create or replace temp view {table} as {rows}")
+    create_view(db, table, rows)
 
 
 def _salt(db: DuckDBPyConnection) -> str:

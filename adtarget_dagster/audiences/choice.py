@@ -1,7 +1,6 @@
 """Filling each campaign's k places with eligible people."""
 
 from collections.abc import Sequence
-from difflib import get_close_matches
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,10 +11,11 @@ from adtarget_dagster.audiences.holdout import assign_arms
 from adtarget_dagster.audiences.pool import Pool
 from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build import Build, Check, Outcome
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, list_nearest
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign, choosing_order, chosen_before
 from adtarget_dagster.targeting import Goal
+from adtarget_dagster.warehouse.engine import create_view
 from adtarget_dagster.warehouse.sql import query
 
 if TYPE_CHECKING:
@@ -136,7 +136,7 @@ class Selection:
             from_purchases=from_purchases,
             has=self._build.has,
         )
-        self._db.execute(f"create or replace temp view candidates as {drawn.text}")
+        create_view(self._db, "candidates", drawn)
         best = self._build.engine.fetch(query("audiences/best_candidates", k=campaign.k))
         return best.append_column("variant", pa.repeat(wanted, best.num_rows)) if kind == "variant" else best
 
@@ -148,11 +148,11 @@ class Selection:
         last_steps = [name for name in names if name.lower().endswith(f" > {wanted.lower()}")]
         alike = alike or (last_steps if len(last_steps) == 1 else [])
         if not alike:
-            nearest = get_close_matches(wanted, names, n=5, cutoff=0.3) or names[:5]
             raise UserError(
                 f"adtarget.toml: campaign '{campaign.name}' is drawn from the {kind} '{wanted}', which this project "
                 "does not have. Correct the name.",
-                private=f"The nearest: {', '.join(nearest)}." if nearest else "",  # an interest may be a user
+                # An interest may be a user.
+                private=list_nearest(wanted, names) or f"It has: {', '.join(names[:5]) or 'none'}.",
             )
         return wanted if wanted in alike else alike[0]
 

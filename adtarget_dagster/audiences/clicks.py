@@ -10,6 +10,7 @@ from adtarget_dagster.clicks.logs.layout import LogLayout, stored_value
 from adtarget_dagster.clicks.model.candidates import predict_for_users
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.clicks import Clicks
+from adtarget_dagster.warehouse.engine import create_view
 from adtarget_dagster.warehouse.sql import query
 
 # The model's level counts as this many clicks of evidence, against the members' own record on the ad.
@@ -25,7 +26,7 @@ def predict_clicks(build: Build, campaigns: Sequence[Campaign], clicks: Clicks) 
     db, model, scored = build.db, build.folder_of("ctr_model", clicks.model.pin), []
     for campaign in campaigns:
         build.engine.stage("member_ids", query("audiences/member_ids", only=campaign.name, has=build.has))
-        db.execute("create or replace temp view log_users as select id as user_id from member_ids")
+        create_view(db, "log_users", "select id as user_id from member_ids")
         db.register("predictions", predict_for_users(db, model, users="log_users", ad=campaign.ad))
         ad = _as_logged(campaign, clicks)
         scored.append(

@@ -28,7 +28,7 @@ from adtarget_dagster.language.countries import country_code
 from adtarget_dagster.language.demographics import gender_of
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.settings.audience import ColumnRole, ContactFormat
-from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, create_view, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query
 
 # More people than this never really share an address or a number: it is a placeholder such as none@example.com.
@@ -108,7 +108,7 @@ def read_contacts(
     barred = _stage_meanings(db, columns, set(map(fold, how.consent_values)), today)
     address = address_columns(columns) if with_addresses else {}
     records = _records(db, columns, details, address, how.phone_region, has_ids="user_id" in reading.found)
-    db.execute(f"create or replace temp view contact_records as {records.text}")
+    create_view(db, "contact_records", records)
     hash_details(db, "contact_records", details, into="contact_details", seeking=False, carried=_FACTS)
     DuckDBEngine(db).stage("placeholders", query("audiences/gate/placeholders", max_sharers=MAX_SHARERS))
     if reading.set_aside:

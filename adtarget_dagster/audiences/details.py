@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.phones import find_numbers, parse_prefix
 from adtarget_dagster.inputs.emails import GMAIL_DOMAINS, MAX_CELL, find_addresses, tidy_detail
-from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, create_view, stage_rows
 from adtarget_dagster.warehouse.sql import query
 
 DetailKind = Literal["email", "phone", "handle"]
@@ -70,7 +70,7 @@ def hash_details(
         if cell
     ]
     stage_rows(db, "tidied_cells", tidied, _TIDIED)
-    db.execute(f"create or replace temp view detail_texts as {query('audiences/details/texts', kinds=_FINDERS).text}")
+    create_view(db, "detail_texts", query("audiences/details/texts", kinds=_FINDERS))
 
     distinct = "select distinct prefix, rest, phone_region from detail_texts"
     parsed = [(*each, *found) for each in db.execute(distinct).fetchall() if each[0] and (found := parse_prefix(*each))]

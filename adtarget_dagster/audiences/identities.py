@@ -9,7 +9,7 @@ from adtarget_dagster.audiences import fields, schemas
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.base import FileSection
-from adtarget_dagster.warehouse.engine import DuckDBEngine, select_rows, stage_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, create_view, select_rows, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query
 
 _PERSONS = schemas.schema_of(schemas.PERSONS)
@@ -63,7 +63,7 @@ def join_sources(db: DuckDBPyConnection) -> None:
     for name, columns in schemas.OPTIONAL.items():
         if name not in present:
             DuckDBEngine(db).attach(name, [], schemas.schema_of(columns))
-    db.execute("create or replace temp view owners as select alias, user_id from identities where not shared")
+    create_view(db, "owners", "select alias, user_id from identities where not shared")
 
 
 def _connected(pairs: Sequence[tuple[str, str]]) -> Iterable[set[str]]:

@@ -18,7 +18,7 @@ from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.emails import find_addresses
 from adtarget_dagster.inputs.fields import ReadOptions, ReadReport
-from adtarget_dagster.inputs.numbers import BLANKS
+from adtarget_dagster.inputs.numbers import BLANKS, ROUNDED
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.warehouse.engine import DuckDBEngine
@@ -108,6 +108,6 @@ def mark_cells(db: DuckDBPyConnection, region: str | None, salt: str, others: Se
     """Turn the table `opt_out_cells` into `opt_out_marks` (line, entry, mark, exact_mark)."""
     engine = DuckDBEngine(db)
     stage_countries(db, "opt_out_cells")
-    engine.stage("opt_out_rows", query("audiences/gate/opt_out_rows", region=region))
+    engine.stage("opt_out_rows", query("audiences/gate/opt_out_rows", region=region, rounded=ROUNDED))
     hash_details(db, "opt_out_rows", [*_DETAILS, *others], into="opt_out_details", seeking=True)
-    engine.stage("opt_out_marks", query("audiences/gate/opt_out_marks", salt=salt, blanks=BLANKS))
+    engine.stage("opt_out_marks", query("audiences/gate/opt_out_marks", salt=salt, blanks=BLANKS, rounded=ROUNDED))

@@ -7,8 +7,7 @@ import phonenumbers
 from phonenumbers import NumberParseException, PhoneNumber, ValidationResult
 
 from adtarget_dagster.inputs.emails import HASHED, tidy_detail
-
-ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+\d+")  # a spreadsheet's 1.41556E+10: the digits are gone
+from adtarget_dagster.inputs.numbers import ROUNDED
 
 _DECIMALS = re.compile(r"^(\+?\d{7,})[.,]0$")  # a spreadsheet's 14155550100.0
 _EXTENSION = re.compile(r"(?<=\d)\s*(?:x|ext|#).*")
@@ -26,7 +25,7 @@ class ParsedPhone(NamedTuple):
 def find_numbers(cell: str) -> list[str]:
     """Each number in a cell as its digits, after a plus if it has one."""
     text = tidy_detail(cell)
-    if "@" in text or ROUNDED.search(text) or HASHED.fullmatch(text):
+    if "@" in text or re.search(ROUNDED, text) or HASHED.fullmatch(text):
         return []
     parts = (_EXTENSION.sub("", part) for part in _SEVERAL.split(_DECIMALS.sub(r"\1", text)))
     return [("+" if "+" in part else "") + phonenumbers.normalize_digits_only(part) for part in parts]

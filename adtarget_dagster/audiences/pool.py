@@ -9,6 +9,7 @@ from adtarget_dagster.audiences import RULES
 from adtarget_dagster.build import Build
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.stats.ranking import top
+from adtarget_dagster.warehouse.engine import create_view
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
 
@@ -43,7 +44,7 @@ class Pool:
             left -= counts[rule]
         self.counts[campaign.name] = {"eligible": self._eligible} | counts
         self._db.register("removed", pa.table({"id_key": np.flatnonzero(~self._is_allowed)}))
-        self._db.execute("create or replace temp view pool as from eligible_ids anti join removed using (id_key)")
+        create_view(self._db, "pool", "from eligible_ids anti join removed using (id_key)")
 
     def best_customers(self, scores: np.ndarray, k: int) -> tuple[np.ndarray, pa.ChunkedArray]:
         """The user_key and the person of the k best. Two records of a person take one place."""

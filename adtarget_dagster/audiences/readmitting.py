@@ -17,7 +17,7 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.settings.base import find_files
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, fetch_value, stage_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, create_view, fetch_value, stage_rows
 from adtarget_dagster.warehouse.files import content_digest
 from adtarget_dagster.warehouse.sql import query
 
@@ -45,7 +45,7 @@ def readmit(plan: Plan, named: Sequence[str] | Path, *, everyone: bool = False) 
             else:
                 _stage_words(db, named)
                 mark_cells(db, audience.phone_region, memory.salt)
-            db.execute(f"create temp view opt_outs as {memory.rows}")
+            create_view(db, "opt_outs", memory.rows)
             asked = _find_entries(db, memory.salt)
             if isinstance(named, Path) and not everyone:
                 from_file = "select distinct entry from remembered where starts_with($1, source)"

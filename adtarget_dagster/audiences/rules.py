@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from difflib import get_close_matches
 from pathlib import Path
 
 import duckdb
@@ -12,7 +11,7 @@ from adtarget_dagster.audiences.conditions import Condition, parse_condition
 from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.lists import people_in
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.language import ModelSource
@@ -74,8 +73,7 @@ def _remedy(column: str, known: Sequence[str]) -> str:
         return "Add a section [interests], which may be empty if there are orders."
     if column in ("current_date", "current_timestamp"):
         return "Use days_since_order, or write out a date: date '2026-01-31'."
-    nearest = get_close_matches(column, known, n=1)
-    return f"Did you mean {nearest[0]}?" if nearest else "Text goes in single quotes."
+    return did_you_mean(column, known, "Text goes in single quotes.")
 
 
 def _topic_told_by(build: Build, condition: Condition, column: str, screen: Screen) -> str | None:

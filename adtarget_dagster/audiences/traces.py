@@ -16,7 +16,7 @@ from adtarget_dagster.inputs.fields import ReadOptions
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings.audience import Audience
-from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, select_files
+from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, create_view, select_files
 from adtarget_dagster.warehouse.sql import query
 
 _ROLLS = ("profiles", "follows", "impressions", "order_lines")  # between them they name everyone
@@ -87,7 +87,7 @@ def _stage_people(db: DuckDBPyConnection, project: Project, audience: Audience) 
     if lines := _stored(project, "order_lines"):  # the orders may know an address that the contacts do not
         db.execute(f"insert into known_contacts by name {query('audiences/erasure/buyer_addresses', lines=lines).text}")
         db.execute(f"insert into known_identities {query('audiences/erasure/buyer_accounts', lines=lines).text}")
-    db.execute("create temp view links as from known_identities")
+    create_view(db, "links", "from known_identities")
     DuckDBEngine(db).stage("identities", resolve_links(db))
     join_sources(db)
     return unread

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable
 from datetime import date
-from difflib import get_close_matches
 from graphlib import TopologicalSorter
 from pathlib import Path
 
 from adtarget_dagster.build.declaration import CALENDAR, Table, Window
 from adtarget_dagster.build.fingerprint import input_files, recipe_digest
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.project import Project
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.warehouse.digests import seconds_since_change
@@ -167,6 +166,5 @@ class Plan:
                 f"'{name}' needs settings of the {self.declared[name].group} group that adtarget.toml does not have. "
                 f"This project's assets: {', '.join(self.tables) or 'none'}."
             )
-        nearest = get_close_matches(name, self.declared, n=1)
-        remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"This project's assets: {', '.join(self.tables)}."
+        remedy = did_you_mean(name, self.declared, f"This project's assets: {', '.join(self.tables)}.")
         raise UserError(f"There is no asset '{name}'. {remedy}")

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import pyarrow as pa
 
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.windows import read_as_of
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, list_nearest
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.language.plurals import counted
@@ -66,11 +65,10 @@ def _named(campaign: str, wanted: Sequence[str], items: Sequence[tuple[str, str]
     keys = _keys_by_name(tuple(items))
     for name in wanted:
         if not (found := keys.get(_comparable(name))):
-            nearest = get_close_matches(name, sorted({each for item in items for each in item if each}), 5, 0.3)
             raise UserError(
                 f"adtarget.toml: campaign '{campaign}' names '{name}', which is no item or category that a customer "
                 "has bought. Correct the name, or describe a new product in `text`.",
-                private=f"The nearest: {', '.join(nearest)}." if nearest else "",
+                private=list_nearest(name, sorted({each for item in items for each in item if each})),
             )
         yield from found
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,14 +13,16 @@ from adtarget_dagster.customers.fields import MONEY, ORDER_FIELDS, SHOPIFY_FIELD
 from adtarget_dagster.customers.money import SYMBOLS
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.cells import iter_records
-from adtarget_dagster.inputs.consent import answer_of
+from adtarget_dagster.inputs.consent import agrees, answer_of
 from adtarget_dagster.inputs.emails import ERASED_PREFIX, email_keys, guest_id
 from adtarget_dagster.inputs.fields import Field, ReadOptions
 from adtarget_dagster.inputs.flagged import allowance
 from adtarget_dagster.inputs.headers import find_column
 from adtarget_dagster.inputs.layout import find_layout
+from adtarget_dagster.inputs.numbers import is_rounded_sql
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.base import FileSection
+from adtarget_dagster.warehouse.engine import create_view
 from adtarget_dagster.warehouse.sql import query
 
 _SAMPLE_ROWS = 500
@@ -39,7 +41,7 @@ def store_order_lines(
     options = build.read_options(file_format, time_format=time_format, columns=columns)
     found = [_read_file(build, path, number, options) for number, path in enumerate(files)]
     views = " union all ".join(f"select * from lines_{number}" for number in range(len(files)))
-    build.db.execute(f"create temp view file_lines as {views}")
+    create_view(build.db, "file_lines", views)
     if has_emails := any("email" in each for each in found):
         _register_addresses(build)
     if any(each & {"currency", "money_text"} for each in found):
@@ -78,7 +80,7 @@ def _read_file(build: Build, path: Path, number: int, options: ReadOptions) -> s
         found.discard("customer")
     ids = [each for each in ("user_id", "customer", "order_id") if each in found]
     undated, rounded, total_is_per_line = build.fetch_one(
-        query("customers/file_shape", cells=cells, found=found, ids=ids)
+        query("customers/file_shape", cells=cells, found=found, ids=ids, is_rounded=is_rounded_sql)
     )
     if rounded:
         raise UserError(f"{name} has ids that a spreadsheet has rounded, such as 1.23E+12. Export it again, as text.")
@@ -91,7 +93,7 @@ def _read_file(build: Build, path: Path, number: int, options: ReadOptions) -> s
         total_is_per_line=total_is_per_line,
         symbols=SYMBOLS,
     )
-    build.db.execute(f"create temp view lines_{number} as {lines.text}")
+    create_view(build.db, f"lines_{number}", lines)
     if undated:
         lost = build.db.execute(
             f"select line, order_id from lines_{number} where time is null order by line"
@@ -122,9 +124,8 @@ def _fields_of(path: Path, options: ReadOptions) -> Sequence[Field]:
 def _answers(build: Build) -> tuple[list[str], list[str]]:
     """The cells of the consent column that say yes, and those that say anything else."""
     cells = build.db.execute("select distinct consent from file_lines where consent is not null order by 1").fetchall()
-    answers = {cell: answer for (cell,) in cells if (answer := answer_of(cell)) != "blank"}
-    agreements = [cell for cell, answer in answers.items() if answer in ("yes", "subscribed", "date")]
-    return agreements, sorted(answers.keys() - agreements)
+    answered = [cell for (cell,) in cells if answer_of(cell) != "blank"]
+    return list(filter(agrees, answered)), list(filterfalse(agrees, answered))
 
 
 def _register_addresses(build: Build) -> None:

@@ -123,7 +123,7 @@ def _problems(field: Field, header: str, cell: str, value: str) -> list[tuple[st
         excused = f" and lower({cell}) not in ({quote_value(numbers.BLANKS)})" if field.may_be_blank else ""
         problems.append((f"{value} is null{excused}", f"'{header}' is not {_EXPECTED[field.kind]}"))
     elif field.person:
-        rounded = rf"contains({cell}, '+') and regexp_full_match({cell}, '\d([.,]\d+)?[eE]\+\d\d')"
+        rounded = numbers.is_rounded_sql(cell)
         problems.append((rounded, f"'{header}' is an id that a spreadsheet has rounded; export it as text"))
     return problems
 

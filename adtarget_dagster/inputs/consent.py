@@ -55,6 +55,11 @@ def answer_of(cell: str) -> Answer:
     return "yes" if _CHANNELS.fullmatch(text) else "unknown"
 
 
+def agrees(cell: str) -> bool:
+    """Whether a cell says yes under a header that asks for consent. Some tools write the day on which it was given."""
+    return answer_of(cell) in ("yes", "subscribed", "date")
+
+
 def refuses(cell: str) -> bool:
     """Whether a cell says no whatever its header, as `unsubscribed` and `vip, do-not-contact` do."""
     return bool(_REFUSAL.search(cell))

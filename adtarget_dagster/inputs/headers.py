@@ -3,10 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from pathlib import Path
 
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, nearest
 from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.language.folding import fold
 
@@ -36,13 +35,6 @@ def mentions(name: str, pattern: str) -> bool:
 def find_column(header: Sequence[str], names: Iterable[str]) -> int | None:
     """The position of the first of these names that the header has."""
     return next(iter(_candidates(header, names)), None)
-
-
-def nearest(name: str, header: Sequence[str], cutoff: float = 0.6) -> str | None:
-    """The header cell that was most likely meant."""
-    cells = {normalise(cell): cell.strip() for cell in header if normalise(cell)}
-    close = get_close_matches(normalise(name), cells, n=1, cutoff=cutoff)
-    return cells[close[0]] if close else None
 
 
 def is_total(cells: Sequence[str]) -> bool:

@@ -13,6 +13,7 @@ BLANKS = ("", "-", "--", "–", "—", "na", "n/a", "#n/a", "nan", "nat", "null"
 """What exports write, in any case, where a number, flag or time is missing."""
 
 # These patterns mean the same to Python and to DuckDB.
+ROUNDED = r"\d(?:[.,]\d+)?[eE]\+\d+"  # what a spreadsheet leaves of a long id or phone number: 1.23E+15
 _DECORATION = "[ \u00a0\u202f'’$€£¥₹₴%]|^[A-Z]{3}|[A-Z]{3}$"
 _NEGATIVE = r"^(?:\((.+)\)|([^-]+)-)$"  # as accountants write it: (12.50) or 12.50-
 _WRITTEN_WITH: dict[Mark, str] = {
@@ -79,6 +80,11 @@ def number_sql(cell: str, mark: Mark, *, whole: bool) -> str:
     usual = "-?[0-9]+" if whole else f"-?[0-9]+([{mark}][0-9]+)?"
     pointed = cell if mark == "." else f"replace({cell}, ',', '.')"
     return f"try_cast(case when regexp_full_match({cell}, '{usual}') then {pointed} else {number} end as {kind})"
+
+
+def is_rounded_sql(cell: str) -> str:
+    """The plain search spares nearly all ids the pattern."""
+    return f"(contains({cell}, '+') and regexp_full_match({cell}, '{ROUNDED}'))"
 
 
 def _bare(text: str) -> str:

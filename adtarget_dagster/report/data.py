@@ -13,7 +13,7 @@ from adtarget_dagster.build.findings import latest_manifests, problems
 from adtarget_dagster.charts import Plot, load_plots, percent
 from adtarget_dagster.project import Project
 from adtarget_dagster.report.setup import Setup, deliveries
-from adtarget_dagster.warehouse.engine import DuckDBEngine
+from adtarget_dagster.warehouse.engine import create_view
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
 from adtarget_dagster.warehouse.sql import query
 
@@ -111,9 +111,7 @@ class ReportData:
         """The rows of sql/<group>/report/<table>.sql, or none if the project has no such table."""
         if not (manifest := self.manifests.get(table)):
             return []
-        DuckDBEngine(self._db).attach(
-            table, self._warehouse.parquet(self._partitions[table], manifest), manifest.schema
-        )
+        create_view(self._db, table, self._warehouse.select(self._partitions[table], manifest))
         result = self._db.sql(query(f"{self._groups[table]}/report/{table}", columns=list(manifest.schema)).text)
         return [dict(zip(result.columns, row, strict=True)) for row in result.fetchall()]
 

@@ -1,12 +1,12 @@
 """What every section of adtarget.toml shares."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
+from adtarget_dagster.errors import did_you_mean
 from adtarget_dagster.settings.remote import remote_input
 
 T = TypeVar("T")
@@ -89,8 +89,7 @@ class Section(BaseModel):
         known = [field.alias or name for name, field in cls.model_fields.items()]
         for key in given if isinstance(given, dict) else ():
             if key not in known:
-                nearest = get_close_matches(key.lower(), known, n=1)
-                remedy = f"Did you mean '{nearest[0]}'?" if nearest else f"Known keys: {', '.join(known)}."
+                remedy = did_you_mean(key, known, f"Known keys: {', '.join(known)}.")
                 raise ValueError(f"unknown key '{key}'. {remedy}")
         return given
 

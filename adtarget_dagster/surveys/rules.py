@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from adtarget_dagster.errors import UserError
-from adtarget_dagster.inputs.headers import nearest, normalise
+from adtarget_dagster.errors import UserError, did_you_mean
+from adtarget_dagster.inputs.headers import normalise
 from adtarget_dagster.itemsets.found import Itemsets
 from adtarget_dagster.itemsets.rules import Rules, find_rules
 from adtarget_dagster.surveys.reliability import ALPHA, MAY_BE_CHANCE, RESTATES, WITHIN_QUESTION, RuleTests
@@ -44,8 +44,7 @@ def find_consequents(responses: Responses, wanted: str) -> NDArray[np.intp]:
     holding = [question for question in questions if key in _key(question)]
     if len(holding) == 1:
         return np.flatnonzero([item.question == holding[0] for item in responses.items])
-    close = holding[0] if holding else nearest(wanted, questions)
-    remedy = f"Did you mean '{close}'?" if close else "Copy one from survey_answers."
+    remedy = did_you_mean(holding[0] if holding else wanted, questions, "Copy one from survey_answers.")
     raise UserError(f"consequent = '{wanted}' under [survey] names no single question or answer. {remedy}")
 
 

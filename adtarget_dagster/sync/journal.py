@@ -14,7 +14,7 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.platforms.client import Client, Member, PlatformError, Receipt
 from adtarget_dagster.sync.record import Batch, SyncedList, SyncRecord
-from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, fetch_value, stage_rows
+from adtarget_dagster.warehouse.engine import DuckDBEngine, conform, create_view, fetch_value, stage_rows
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 MAX_PROCESSING_SECONDS = 2 * 86_400  # Google says one day
@@ -42,7 +42,7 @@ class Journal:
         self._engine.attach("sent_rows", [self._record.folder / name for name in self._list.files], _ENTRY)
         batches = [asdict(batch) | {"batch": number} for number, batch in self._list.batches.items()]
         stage_rows(self._engine.db, "batches", batches, _BATCH)
-        self._db.execute(f"create or replace temp view entries as {query('sync/entries').text}")
+        create_view(self._db, "entries", query("sync/entries"))
 
     def count(self, rows: Query) -> int:
         self.attach()

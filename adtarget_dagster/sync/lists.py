@@ -21,7 +21,7 @@ from adtarget_dagster.platforms.client import Client, PlatformError, RemoteList
 from adtarget_dagster.sync.journal import PARQUET_OPTIONS, Journal
 from adtarget_dagster.sync.record import SyncedList, SyncRecord
 from adtarget_dagster.sync.status import ListStatus, State
-from adtarget_dagster.warehouse.engine import DuckDBEngine
+from adtarget_dagster.warehouse.engine import DuckDBEngine, create_view
 from adtarget_dagster.warehouse.sql import Query, query, quote_value
 
 RENEW_AFTER = 0.9  # of the time for which the platform keeps a member
@@ -191,7 +191,7 @@ class ListSync:
     def _select(self) -> None:
         """Make `listed_rows` this list's export."""
         rows = query("sync/listed_rows", list=self.synced, is_wanted=bool(self._topic))
-        self._db.execute(f"create or replace temp view listed_rows as {rows.text}")
+        create_view(self._db, "listed_rows", rows)
 
     def _stage_wanted(self) -> None:
         """Make `wanted`: the same rows, with what else is known of each where the tables are current."""

@@ -55,7 +55,7 @@ class DuckDBEngine:
         db.execute(f"set pandas_analyze_sample = {2**31 - 1}")
 
     def attach(self, name: str, files: Sequence[Path], schema: Schema) -> None:
-        self.db.execute(f"create or replace temp view {quote_name(name)} as {select_files(files, schema)}")
+        create_view(self.db, name, select_files(files, schema))
 
     def register(self, name: str, rows: Any) -> None:
         self.db.register(name, rows)
@@ -100,6 +100,11 @@ def select_rows(rows: Iterable[Mapping[str, Any] | Sequence[Any]], schema: Schem
 def sql_paths(files: Sequence[Path]) -> str:
     """A list for DuckDB's readers, escaped so that a folder such as "ads [2026]" is not taken for a pattern."""
     return f"[{quote_value([glob.escape(str(file)) for file in files])}]"
+
+
+def create_view(db: "DuckDBPyConnection", name: str, rows: Query | str) -> None:
+    """Name a SELECT until the connection closes."""
+    db.execute(f"create or replace temp view {quote_name(name)} as {rows.text if isinstance(rows, Query) else rows}")
 
 
 def stage_rows(

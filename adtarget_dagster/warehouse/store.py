@@ -18,6 +18,7 @@ from uuid import uuid4
 
 from filelock import FileLock, Timeout
 
+from adtarget_dagster.warehouse.engine import select_files
 from adtarget_dagster.warehouse.files import flush, flush_folder, make_private, write_atomically
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
 
@@ -56,6 +57,10 @@ class Warehouse:
 
     def parquet(self, partition: Partition, manifest: Manifest) -> list[Path]:
         return [self.folder(partition, manifest) / name for name in manifest.parquet]
+
+    def select(self, partition: Partition, manifest: Manifest) -> str:
+        """The SQL that reads a version's stored rows."""
+        return select_files(self.parquet(partition, manifest), manifest.schema)
 
     def files_of(self, table: str) -> list[Path]:
         """The Parquet files of all that is stored of a table, current or not."""

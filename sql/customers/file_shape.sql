@@ -3,7 +3,7 @@ select
     count(*) > count(time) as has_undated,
     false
     {% for id in ids %}
-        or bool_or(contains({{ id }}, '+') and regexp_full_match({{ id }}, '\d([.,]\d+)?[eE]\+\d\d'))
+        or bool_or({{ is_rounded(id) }})
     {% endfor %} as has_rounded_ids,
     {% if "total" in found and "order_id" in found %}
         -- A column Total is an order's, repeated on its lines, unless it varies within an order.

@@ -133,6 +133,7 @@ def test_currencies_are_never_summed(project, rows):
     [
         ("time,amount\n2026-01-01,5\n", "no column 'user_id' or 'email'"),
         ("user_id,time\n1.23457E+12,2026-01-01\n", "spreadsheet has rounded"),
+        ("user_id,time\n1.2e+9,2026-01-01\n", "spreadsheet has rounded"),
         ("user_id,time\na,2026-01-01\nb,\n", "1 row with no time, from line 3"),
         ("user_id,time,amount\na,2026-01-01,-5\n", "no purchase by a known customer"),
     ],

@@ -159,6 +159,7 @@ def test_ids_that_resemble_comments_and_totals_are_kept(read):
         (b"x,", "'target' is blank"),
         (b"x,\xff", "not in the file's encoding"),
         (b"1.23457E+19,y", "rounded"),
+        (b"1.2e+9,y", "rounded"),
     ],
 )
 @pytest.mark.parametrize("position", [5, 1001])

@@ -27,6 +27,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import ReadOptions, ReadReport, SetAside
 from adtarget_dagster.inputs.flagged import allowance
 from adtarget_dagster.inputs.times import is_instant
+from adtarget_dagster.warehouse.engine import create_view
 from adtarget_dagster.warehouse.files import content_digest, write_atomically
 from adtarget_dagster.warehouse.sql import SQL_FOLDER, quote_value
 
@@ -108,7 +109,7 @@ class IngestCache:
     def open_shard(self, shard: Shard) -> str:
         """The same for a shard that today's settings made."""
         rows = f"select * rename impression_key as line from ({self.store.select(shard.name)})"
-        self.db.execute(f"create or replace temp view {_ROWS} as {rows}")
+        create_view(self.db, _ROWS, rows)
         return _ROWS
 
     def write(self, view: str) -> list[Shard]:

@@ -17,7 +17,7 @@ from adtarget_dagster.clicks.logs.cache import IngestCache
 from adtarget_dagster.clicks.logs.index import IndexEntry
 from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.clicks.logs.shards import Shard
-from adtarget_dagster.warehouse.engine import DuckDBEngine, sql_paths
+from adtarget_dagster.warehouse.engine import DuckDBEngine, create_view, sql_paths
 from adtarget_dagster.warehouse.sql import query
 
 READ, DUPLICATE, ARCHIVED = "read", "duplicate", "archived"
@@ -65,7 +65,7 @@ class RowMatcher:
 
     def compare(self, view: str) -> None:
         self._engine.stage("later", query("clicks/logs/row_keys", source=view, columns=self._columns))
-        self._db.execute("create or replace temp view earlier as from kept")
+        create_view(self._db, "earlier", "from kept")
 
     def keep(self) -> None:
         self._db.execute(f"insert into kept select {self._files}, * from later")
@@ -76,7 +76,7 @@ class RowMatcher:
         closest = query("clicks/logs/closest_file", fewest_matches=_MATCHES_OF_CLOSEST)
         if self._files < 2 or not (found := self._engine.fetch_rows(closest)):
             return False
-        self._db.execute(f"create or replace temp view earlier as from kept where file = {found[0][0]}")
+        create_view(self._db, "earlier", f"from kept where file = {found[0][0]}")
         return True
 
     def overlap(self, fewest_matches: int) -> _Period | None:
@@ -155,7 +155,7 @@ def _trim(cache: IngestCache, parts: Sequence[FileDay], columns: Sequence[str]) 
         if not overlap and "join_key" not in columns and matcher.narrow_to_closest():
             overlap = matcher.overlap(_MATCHES_OF_CLOSEST)
         if (overlap or "join_key" in columns) and matcher.remove_repeats("row_key", overlap) < part.shard.impressions:
-            cache.db.execute(f"create or replace temp view rest as from {view} where line in ({matcher.LINES})")
+            create_view(cache.db, "rest", f"from {view} where line in ({matcher.LINES})")
             left[position] = next(iter(cache.write("rest")), None)
         matcher.keep()
     return left
@@ -165,7 +165,7 @@ def _sharing_rows(cache: IngestCache, parts: Sequence[FileDay], columns: Sequenc
     """The positions of the parts that have any row of another. Most have none, which one query shows."""
     files = sql_paths([cache.store.shards / part.shard.name for part in parts])
     rows = f"select *, file_index as line from read_parquet({files}, hive_partitioning = false)"
-    cache.db.execute(f"create or replace temp view parts as {rows}")
+    create_view(cache.db, "parts", rows)
     sharing = query(
         "clicks/logs/sharing_files", keys=query("clicks/logs/row_keys", source="parts", columns=columns).text
     )

@@ -16,7 +16,7 @@ from adtarget_dagster.inputs.casts import NO, YES
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.inputs.times import time_sql
-from adtarget_dagster.warehouse.engine import sql_paths
+from adtarget_dagster.warehouse.engine import create_view, sql_paths
 from adtarget_dagster.warehouse.sql import Query, query, quote_name, quote_value
 
 # Two multi-valued fields multiply, so one absurd cell could otherwise stall a day.
@@ -37,7 +37,7 @@ def read_unlabelled(
 ) -> ReadReport:
     """Make the view `into`, in the stored schema without `clicked`. A row's impression_key is its line."""
     report = _read(db, path, layout, options, "unlabelled_rows", labelled=False)
-    db.execute(f"create temp view {quote_name(into)} as select * rename line as impression_key from unlabelled_rows")
+    create_view(db, into, "select * rename line as impression_key from unlabelled_rows")
     return report
 
 
@@ -54,7 +54,7 @@ def read_stored(
         "is_erased": is_erased(options.erased),
     }
     rows = query("clicks/logs/stored_rows", layout=layout, **given)
-    db.execute(f"create or replace temp view {quote_name(into)} as {rows.text}")
+    create_view(db, into, rows)
 
 
 def read_clicks(
@@ -108,7 +108,7 @@ def _read(
     erased = _drop_decimals(db, layout, options)
     given = {"labelled": labelled, "line": line_column(fields), "join_key": labelled and _join_key(layout)}
     rows = query("clicks/logs/typed_rows", layout=layout, source=_RAW, **given)
-    db.execute(f"create or replace temp view {quote_name(into)} as {rows.text}")
+    create_view(db, into, rows)
     _refuse_huge_cells(db, path, layout, into)
     return replace(report, kept=report.kept - erased, erased=report.erased + erased)
 

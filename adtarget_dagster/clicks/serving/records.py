@@ -20,10 +20,10 @@ from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respellings
 from adtarget_dagster.clicks.serving.strangers import STRANGER
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, nearest
 from adtarget_dagster.inputs import times
 from adtarget_dagster.inputs.fields import Field
-from adtarget_dagster.inputs.headers import find_column, names_of, nearest, normalise
+from adtarget_dagster.inputs.headers import find_column, names_of, normalise
 from adtarget_dagster.inputs.sources import tidy
 from adtarget_dagster.warehouse.engine import connect
 

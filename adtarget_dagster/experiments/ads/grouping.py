@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.experiments.ads.breakdowns import audience_columns, is_minor
 from adtarget_dagster.experiments.ads.days import Calendar, read_calendar
 from adtarget_dagster.experiments.reports.cells import passing
@@ -14,7 +14,7 @@ from adtarget_dagster.experiments.reports.headers import named_column
 from adtarget_dagster.experiments.reports.identity import distinct_names
 from adtarget_dagster.experiments.reports.report import POOL, AdReport
 from adtarget_dagster.experiments.reports.vocabulary import OFF, STATUSES
-from adtarget_dagster.inputs.headers import loose, nearest, normalise
+from adtarget_dagster.inputs.headers import loose, normalise
 
 FIGURES = ["impressions", "results", "spend"]
 
@@ -120,6 +120,5 @@ def _is_named(arms: pd.DataFrame, control: str) -> pd.Series:
             if (found := arms[column].map(spelling, na_action="ignore") == spelling(control)).any():
                 return found
     names = list(arms["variant"].unique())
-    close = nearest(control, names)
-    remedy = f"Did you mean '{close}'?" if close else f"It has: {', '.join(names[:10])}."
+    remedy = did_you_mean(control, names, f"It has: {', '.join(names[:10])}.")
     raise UserError(f"control = '{control}' under [ad_results] is not in the report. {remedy}")

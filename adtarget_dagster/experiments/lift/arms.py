@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.experiments.lift import bins
-from adtarget_dagster.inputs.headers import nearest, normalise, words
+from adtarget_dagster.inputs.headers import normalise, words
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.experiments import ExperimentFile
 
@@ -49,11 +49,9 @@ def read_arms(experiment: ExperimentFile, column: pa.ChunkedArray) -> bins.Segme
             'If another column holds them, name it: columns = { arm = "your header" }.'
         )
     if not (control := find_arm(experiment.control, arms) if experiment.control else likely_control(arms)):
-        close = experiment.control and nearest(experiment.control, arms)
         problem = f"has no arm '{experiment.control}'" if experiment.control else "needs `control`"
-        raise UserError(
-            f"{where} {problem}. " + (f"Did you mean '{close}'?" if close else f"Its arms: {', '.join(arms)}.")
-        )
+        remedy = did_you_mean(experiment.control or "", arms, f"Its arms: {', '.join(arms)}.")
+        raise UserError(f"{where} {problem}. {remedy}")
     arms.sort(key=lambda arm: arm != control)
     return bins.Segments(np.array([arms.index(each) for each in folded])[codes], arms)
 

@@ -7,10 +7,9 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.experiments.reports import vocabulary
 from adtarget_dagster.experiments.reports.vocabulary import IDS, LEVELS, MEASURES
-from adtarget_dagster.inputs.headers import nearest
 from adtarget_dagster.language.folding import fold
 
 _AD_TEXT = re.compile(
@@ -90,7 +89,7 @@ def named_column(path: Path, header: Sequence[str], name: str, setting: str) -> 
         return header.index(name)
     if places := _places(header, [name]):
         return places[0]
-    remedy = f"Did you mean '{close}'?" if (close := nearest(name, header)) else "Copy its header exactly."
+    remedy = did_you_mean(name, header, "Copy its header exactly.")
     raise UserError(f"{path} has no column '{name}', which {setting} under [ad_results] names. {remedy}")
 
 

@@ -7,8 +7,9 @@ import pandas as pd
 from adtarget_dagster.experiments.reports.cells import has_both_genders, is_unnamed, with_names
 from adtarget_dagster.experiments.reports.headers import ReportColumns
 from adtarget_dagster.experiments.reports.vocabulary import BREAKDOWNS, COUNTING_RULES, FORMATS, LEVELS, TEXTS
+from adtarget_dagster.inputs.numbers import ROUNDED
 
-_SPOILT_ID = r"\d([.,]\d+)?[eE]\+\d+|\d{15}00+"  # a spreadsheet keeps 15 digits
+_ROUNDED_ID = ROUNDED + r"|\d{15}00+"  # a spreadsheet keeps 15 digits
 _FIGURE = r"[-+<>]?\W*([A-Z]{2,3})?[\d\W]+([A-Z]{2,3})?"  # amounts, shares, dates and age bands
 _NESTED = 0.7  # the share of a column's values that lie under one parent, if it names things of their own
 
@@ -76,7 +77,7 @@ def _first_filled(cells: pd.DataFrame, places: list[int]) -> pd.Series:
 
 
 def _intact(cells: pd.DataFrame, ids: list[int]) -> list[int]:
-    return [place for place in ids if not all(re.fullmatch(_SPOILT_ID, cell) for cell in cells[place].unique())]
+    return [place for place in ids if not all(re.fullmatch(_ROUNDED_ID, cell) for cell in cells[place].unique())]
 
 
 def _unknown(cells: pd.DataFrame, columns: ReportColumns) -> list[int]:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from adtarget_dagster.errors import UserError
+from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.inputs.cells import read_cells
-from adtarget_dagster.inputs.headers import nearest, normalise
+from adtarget_dagster.inputs.headers import normalise
 from adtarget_dagster.settings.surveys import ReadAs, SurveyFile
 from adtarget_dagster.surveys.exports.baskets import Erased, find_layout, read_baskets, read_long, table_rows
 from adtarget_dagster.surveys.exports.columns import read_column
@@ -78,8 +78,8 @@ def _told(headings: Sequence[Heading], read_as: Mapping[str, ReadAs]) -> dict[in
             if normalise(key) in map(normalise, (str(place), heading.text, heading.question, heading.code))
         ]
         if not places:
-            close = nearest(key, [heading.text for heading in headings])
-            remedy = f"Did you mean '{close}'?" if close else "Use a header or a position from survey_columns."
+            texts = [heading.text for heading in headings]
+            remedy = did_you_mean(key, texts, "Use a header or a position from survey_columns.")
             raise UserError(f"read_as under [survey] names '{key}', which is no column of the survey. {remedy}")
         told |= dict.fromkeys(places, kind)
     return told

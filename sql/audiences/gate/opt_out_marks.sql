@@ -14,7 +14,7 @@ ids as (
         has_details,
         unnest([
             readable_id, email, handle,
-            if(readable_id is null and not has_details and not regexp_matches(id, '\d[eE]\+\d'), id, null)
+            if(readable_id is null and not has_details and not regexp_matches(id, {{ rounded | value }}), id, null)
         ]) as id
     from lines
 ),
