@@ -26,7 +26,7 @@ def read_responses(survey: SurveyFile, erased: Erased = ()) -> Responses:
     head = list(islice(table_rows(path, survey.encoding), SAMPLE_ROWS))
     layout = survey.layout or find_layout(path, head, survey.columns)
     if layout == "baskets":
-        responses = read_baskets(path, survey.encoding)
+        responses = read_baskets(path, survey.encoding, erased)
     elif layout == "long":
         responses = read_long(path, survey.encoding, survey.columns, erased)
     else:
