@@ -61,7 +61,7 @@ def split_header(rows: Rows, header_rows: int | None = None) -> tuple[list[Headi
     if len(header) < depth or _are_codes(header[0], header[1]):
         texts = (text.replace(" - Selected Choice", "") for text in header[1])
         return _find_parts([Heading(t or code, code=code) for code, t in zip(header[0], texts, strict=True)]), body
-    if all(header[1]) and len({*header[1], "Response"}) > len(header[1]):  # a full header, below section titles
+    if _stands_alone(header[1], body):
         return _find_parts([Heading(text) for text in header[1]]), body
     return _spread_questions(header[0], header[1]), body
 
@@ -149,7 +149,14 @@ def _are_codes(first: list[str], second: list[str]) -> bool:
     """Qualtrics puts names such as Q1 above the questions, where SurveyMonkey puts options below them."""
     codes, texts = list(filter(None, first)), list(filter(None, second))
     complete = min(len(codes), len(texts)) >= 0.9 * max(len(codes), len(texts))
-    return complete and len(set(texts)) > len(texts) / 2 and len("".join(texts)) >= len("".join(codes))
+    varied = all(len(set(cells)) > len(cells) / 2 for cells in (codes, texts))
+    return complete and varied and len("".join(texts)) >= len("".join(codes))
+
+
+def _stands_alone(second: list[str], body: Rows) -> bool:
+    """Is the second row a whole header, below the titles of sections? SurveyMonkey's is blank above the ids."""
+    has_ids = len({row[0] for row in body if _is_numeric(row[0])}) > 0.9 * len(body)
+    return "Response" not in second and (_is_complete(second) or (has_ids and all(second[:2])))
 
 
 def _spread_questions(first: list[str], second: list[str]) -> list[Heading]:

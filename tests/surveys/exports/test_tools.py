@@ -71,7 +71,20 @@ def test_limesurvey_in_any_language(read, mark):
     assert len(responses.respondents) == 20
 
 
-def test_limesurvey_s_shown_texts_and_entities(read):
+@pytest.mark.parametrize(
+    "groups",
+    [["", "", "", "", "You", "Habits", "", ""], ["The details of the response"] * 4 + ["About your habits"] * 4],
+)
+@pytest.mark.parametrize("last", ["Town", "Why?", ""])
+def test_a_row_of_question_groups_above_limesurveys_header_changes_nothing(read, groups, last):
+    header = ["id", "submitdate", "lastpage", "startlanguage", "Gender", "Why?", "Tea?", last]
+    answers = [["Female", "Price", "Often", "Ulm"], ["Male", "Taste", "N/A", "Bonn"]]
+    rows = [header, *([n, "2026-03-01 10:00:00", 2, "en", *answers[n % 2]] for n in range(30))]
+    found = counts(read([groups, *rows]))
+    assert found == counts(read(rows)) and (found["Gender: Male"], found["Tea? Often"]) == (15, 15)
+
+
+def test_limesurveys_shown_texts_and_entities(read):
     header = ["id", "submitdate", "lastpage", "startlanguage", "Our café opens in May, near you.", "Shop?"]
     shops = ["Marks &amp; Spencer", "Marks & Spencer&nbsp;", "Aldi"]
     shown = "Our caf&eacute; opens in May, near you.&nbsp;"
