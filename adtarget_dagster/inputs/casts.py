@@ -120,7 +120,8 @@ def _has_mark(cell: str) -> str:
 def _problems(field: Field, header: str, cell: str, value: str) -> list[tuple[str, str]]:
     problems = [] if field.may_be_blank else [(f"{cell} is null", f"'{header}' is blank")]
     if field.kind != "text":
-        excused = f" and lower({cell}) not in ({quote_value(numbers.BLANKS)})" if field.may_be_blank else ""
+        blanks = numbers.BLANKS + (times.INFINITE if field.kind == "time" else ())
+        excused = f" and lower({cell}) not in ({quote_value(blanks)})" if field.may_be_blank else ""
         problems.append((f"{value} is null{excused}", f"'{header}' is not {_EXPECTED[field.kind]}"))
     elif field.person:
         rounded = numbers.is_rounded_sql(cell)

@@ -15,6 +15,7 @@ _OFFSET = r"(Z|UTC|GMT|[-+]\d\d(:?\d\d)?)"
 _YEAR_LAST = r"^(\d\d?)([-/.])(\d\d?)[-/.](\d{4}|\d\d)\b"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p", " %I:%M%p")
 _NAMED_MONTHS = ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d-%b-%y", "%d-%b-%Y")
+INFINITE = ("infinity", "-infinity")  # what PostgreSQL writes for a time that is still open, or unknown
 SERIAL_DAY_ZERO = "1899-12-30"  # Excel and Google Sheets count days from it
 _SERIALS = (36_526, 48_945)  # 2000 to 2033; other small numbers are more likely counts or offsets
 _TOKENS = {"YYYY": "%Y", "YY": "%y", "MM": "%m", "DD": "%d", "HH": "%H", "MI": "%M", "mm": "%M", "SS": "%S"}

@@ -7,7 +7,9 @@ with member_ids as ({% with people = "eligibility" %}{% include "audiences/membe
             member_ids.user_id,
             {% for key, column, kind in attributes %}
                 {% set cell = "contacts.attributes[" ~ key | value ~ "]" %}
-                {% set cell = "left(" ~ cell ~ ", 10)" if kind == "DATE" else cell %}
+                {# Python has no infinite dates. #}
+                {% set finite = "replace(replace(%s, '-infinity', '0001-01-01'), 'infinity', '9999-12-31')" % cell %}
+                {% set cell = "left(" ~ finite ~ ", 10)" if kind == "DATE" else cell %}
                 min(cast({{ cell }} as {{ kind }})) as {{ column | name }},
             {% endfor %}
             min(contacts.country) as country

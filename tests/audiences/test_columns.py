@@ -194,3 +194,11 @@ def test_a_bar_reaches_every_record_of_a_person(project):
         "b,old@example.com,+14155550100,,\nc,c@example.com,415 555 0100,,\nd,d@example.com,,,\n"
     )
     assert reasons(project, contacts) == {"a": "opted_out", "b": "opted_out", "c": "opted_out", "d": ""}
+
+
+def test_a_column_of_dates_may_hold_infinity_which_excuses_no_opt_out(project):
+    contacts = "user_id,email,Paid until,suppressed_until\na,a@example.com,infinity,\nb,b@example.com,-infinity,\n"
+    contacts += "c,c@example.com,2026-03-01,\nd,d@example.com,,infinity\ne,e@example.com,,2026-03-01\n"
+    assert [user for user, why in reasons(project, contacts).items() if why] == ["d", "e"]
+    project.build("people")
+    assert project.query("from people where paid_until > date '2026-06-01'").user_id.tolist() == ["a"]

@@ -204,7 +204,7 @@ def test_attributes_become_a_few_segments_that_name_nobody():
     assert labels([*map(str, range(100)), None]) == ["up to 24", "25 to 49", "50 to 74", "75 or more", "(blank)"]
     assert labels(["0"] * 90 + [str(each) for each in range(1, 11)]) == ["0", "1 or more"]
     assert labels(["Web"] * 30 + ["ｗeb."] * 30 + ["ann@example.com"]) == ["Web", "(other)"]
-    assert labels(["2026-03-01 10:00", "2026-03-02"]) == ["2026-03-01", "2026-03-02"]
+    assert labels(["2026-03-01 10:00", "infinity", "2026-03-02"]) == ["2026-03-01", "2026-03-02", "(blank)"]
 
 
 def simulate(trials, people, lift):

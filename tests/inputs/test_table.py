@@ -242,6 +242,14 @@ def test_rows_may_end_at_their_last_value_if_the_writer_does_that_throughout(rea
     ]
 
 
+def test_an_infinite_time_is_a_blank_and_is_set_aside_where_a_time_is_needed(read):
+    text = "id,seen\na,infinity\nb,-Infinity\nc,2026-03-01\n"
+    rows, _ = read(text, [Field("id"), Field("seen", "time", blank_ok=True)])
+    assert values(rows) == [("a", None), ("b", None), ("c", datetime(2026, 3, 1))]
+    _, report = read(text, [Field("id"), Field("seen", "time")], max_set_aside=1)
+    assert [row.line for row in report.set_aside] == [2, 3]
+
+
 def test_unescaped_quotes_are_text(read):
     rows, _ = read('source\ttarget\n1\t"Weird Al" Yankovic\n2\t12" single\n', PAIR)
     assert [row[1] for row in rows] == ['"Weird Al" Yankovic', '12" single']

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.numbers import BLANKS, decimal_mark, parse_number
+from adtarget_dagster.inputs.times import INFINITE
 
 LEAST_PEOPLE = 30
 """In a segment with a name of its own. Rarer values, which could name a person, are never stored."""
@@ -33,7 +34,7 @@ def of_text(column: pa.ChunkedArray) -> Segments:
 
 def _of_distinct(texts: pa.Array, people: np.ndarray) -> Segments:
     lower = pc.utf8_lower(texts)
-    known = pc.if_else(pc.is_in(lower, pa.array(BLANKS)), None, texts)
+    known = pc.if_else(pc.is_in(lower, pa.array(BLANKS + INFINITE)), None, texts)
     if (numbers := _as_numbers(known)) is not None:
         return of_numbers(numbers, people)
     if all(_ISO_DATE.match(text) for text in known.drop_null()[:100].to_pylist()):

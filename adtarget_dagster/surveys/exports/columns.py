@@ -46,6 +46,7 @@ _TIME = re.compile(
     r"\d{1,4}([-/.]) ?\d{1,2}\1 ?\d{2,4}|\d{4}[-/.年] ?\d{1,2}[-/.月] ?\d|.{0,20}\d{4}.{1,12}\d:\d\d"
     r"|(\d\d?[ -][^\W\d]{3,9}|[^\W\d]{3,9} \d\d?,)[ -](19|20)\d\d$"
     r"|4\d{4}[.,]\d{3,}$"  # a spreadsheet's serial number
+    r"|-?infinity$"  # PostgreSQL
 )
 
 
