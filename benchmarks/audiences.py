@@ -39,7 +39,7 @@ def generate(people: int) -> None:
     rng, numbers = np.random.default_rng(0), range(people)
     contacts = pd.DataFrame(
         {
-            "user_id": [f"u{n}" for n in numbers],
+            "user_id": numbers,
             "email": [f"Person.{n}@Example.com" for n in numbers],
             "phone": [f"({201 + n // 10_000}) 555-{n % 10_000:04}" if n % 10 < 7 else "" for n in numbers],
             "age": rng.integers(15, 80, people),

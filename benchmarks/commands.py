@@ -1,7 +1,6 @@
 """Each command on the sample project, where start-up is most of the cost."""
 
 import sys
-from pathlib import Path
 
 from harness import measure, print_header, print_row, scratch
 
@@ -24,12 +23,10 @@ def main() -> None:
             opt_outs.seek(0, 2)
             opt_outs.write(",".join("u00004" if column == "user_id" else "" for column in columns) + "\n")
         print_row("`adtarget run`, one more opt-out", SIZE, "adtarget", bench.adtarget("run"))
-        backfill = [Path(sys.executable).with_name("dagster"), "asset", "materialize"]
-        backfill += ["-m", "adtarget_dagster.definitions", "--select", "statistical_features"]
-        backfill += ["--partition-range", "2026-03-01...2026-03-16"]
         for day in (bench.folder / ".adtarget/tables/statistical_features").glob("*/current.json"):
             day.unlink()
-        cost = measure(backfill, bench.folder, {"DAGSTER_HOME": str(bench.folder / ".adtarget/dagster")})
+        days = "--partition-range", "2026-03-01...2026-03-16"
+        cost = bench.dagster("asset", "materialize", "--select", "statistical_features", *days)
         print_row("`dagster asset materialize`, 16 days of features", SIZE, "adtarget", cost)
 
 

@@ -8,12 +8,10 @@ The orders are generated: 10 million lines of a million customers over two years
 import argparse
 import shutil
 import statistics
-import subprocess
 import sys
 import time
-from pathlib import Path
 
-from harness import print_header, print_row, scratch
+from harness import Bench, print_header, print_row, scratch
 
 LINES, CUSTOMERS, ITEMS, DAYS, HORIZON = 10_000_000, 1_000_000, 5_000, 730, 30
 ORDERS = '[orders]\nlines = "orders.csv"\n'
@@ -35,7 +33,8 @@ def generate(scale: float) -> None:
         "amount": rng.gamma(2, 20, count).round(2) + 1,
     }
     duckdb.register("lines", lines)
-    columns = "user_id, timestamp '2025-01-01' + to_seconds(second) as time, 'Item ' || item as item, round(amount, 2)"
+    item = "if(item % 100 = 50, 'Coffee ', 'Item ') || item"  # a brief needs some words to match
+    columns = f"user_id, timestamp '2025-01-01' + to_seconds(second) as time, {item} as item, round(amount, 2)"
     duckdb.execute(f"copy (select {columns} as amount from lines) to 'orders.csv'")
 
 
@@ -70,23 +69,16 @@ def peer() -> None:
     users.to_parquet("peer.parquet")
 
 
-def preview_in_the_app(folder: Path) -> list[float]:
+def preview_in_the_app(bench: Bench) -> list[float]:
     """The seconds of a new server's previews, each of another item and as the page asks for it."""
-    import httpx
-
-    command = [Path(sys.executable).with_name("adtarget"), "serve", "--port", "0"]
-    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = next(word for word in server.stdout.readline().split() if "://" in word).rstrip(".")
-            client, seconds = httpx.Client(base_url=address, headers={"X-Live": "1"}, timeout=600, trust_env=False), []
-            for item in range(7, 1, -1):
-                started = time.perf_counter()
-                page = client.post("/audience", data={"source": "items", "items": f"Item {item}", "k": 10_000})
-                seconds.append(time.perf_counter() - started)
-                assert f"the likeliest buyers of Item {item}" in page.text
-            return seconds
-        finally:
-            server.terminate()
+    seconds = []
+    with bench.server("serve", "--port", "0") as server, server.client() as client:
+        for item in range(7, 1, -1):
+            form, started = {"source": "items", "items": f"Item {item}", "k": 10_000}, time.perf_counter()
+            page = client.post("/audience", data=form, headers={"X-Live": "1"})
+            seconds.append(time.perf_counter() - started)
+            assert f"the likeliest buyers of Item {item}" in page.text
+    return seconds
 
 
 def main() -> None:
@@ -111,7 +103,7 @@ def main() -> None:
             bench.adtarget("preview", "new", "--items", "Item 2"),
             "by the command",
         )
-        first, *later = preview_in_the_app(bench.folder)
+        first, *later = preview_in_the_app(bench)
         bench.configure(ORDERS + CAMPAIGN.format("Item 1") + CAMPAIGN.format("Item 2"))
         run = bench.adtarget("run")
         print_row(

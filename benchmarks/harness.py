@@ -1,6 +1,7 @@
 """Times whole processes, as users call them, and prints a Markdown table."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -10,6 +11,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from textwrap import dedent
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import httpx
+
+ADTARGET = Path(sys.executable).with_name("adtarget")
 
 
 @dataclass(frozen=True)
@@ -17,6 +24,17 @@ class Cost:
     seconds: float
     cpu_seconds: float
     peak_mb: float
+
+
+@dataclass(frozen=True)
+class Server:
+    port: int
+    pid: int
+
+    def client(self) -> "httpx.Client":
+        import httpx
+
+        return httpx.Client(base_url=f"http://127.0.0.1:{self.port}", timeout=600, trust_env=False)
 
 
 def measure(command: Sequence[str | Path], folder: Path, environment: dict[str, str] | None = None) -> Cost:
@@ -45,7 +63,20 @@ class Bench:
         (self.folder / "adtarget.toml").write_text(dedent(toml), encoding="utf-8")
 
     def adtarget(self, *words: str) -> Cost:
-        return measure([Path(sys.executable).with_name("adtarget"), *words], self.folder)
+        return measure([ADTARGET, *words], self.folder)
+
+    def dagster(self, *words: str) -> Cost:
+        command = [ADTARGET.with_name("dagster"), *words, "-m", "adtarget_dagster.definitions"]
+        return measure(command, self.folder, {"DAGSTER_HOME": str(self.folder / ".adtarget/dagster")})
+
+    @contextmanager
+    def server(self, *words: str) -> Iterator[Server]:
+        """Keep `adtarget serve` or `adtarget ui` running. Each prints its address first."""
+        with subprocess.Popen([ADTARGET, *words], cwd=self.folder, stdout=subprocess.PIPE, text=True) as process:
+            try:
+                yield Server(int(re.findall(r":(\d+)", process.stdout.readline())[0]), process.pid)
+            finally:
+                process.terminate()
 
     def python(self, script: str, *words: object) -> Cost:
         """Run a script, such as a peer or a generator, in the project folder."""

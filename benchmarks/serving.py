@@ -11,7 +11,6 @@ import csv
 import json
 import re
 import statistics
-import subprocess
 import sys
 import time
 from dataclasses import dataclass, field
@@ -106,17 +105,6 @@ async def load_test(bench: Bench, port: int, server: psutil.Process, seconds: fl
         sys.exit(f"{load.errors} errors or wrong scores, and memory grew by {growth:.0f} MB.")
 
 
-def serve(bench: Bench, seconds: float) -> None:
-    command = [str(Path(sys.executable).with_name("adtarget")), "serve", "--port", "0"]
-    with subprocess.Popen(command, cwd=bench.folder, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            port = int(re.findall(r":(\d+)", server.stdout.readline())[0])
-            asyncio.run(load_test(bench, port, psutil.Process(server.pid), seconds))
-        finally:
-            server.terminate()
-
-
 def split_next() -> None:
     """The generated rows as a file of users, and one of ads with bids."""
     import duckdb
@@ -124,7 +112,7 @@ def split_next() -> None:
     of_users = ", ".join(["device", "timestamp", *FIELDS["user_fields"], *FIELDS["context_fields"]])
     duckdb.execute(f"copy (select {of_users} from 'next.csv') to 'users.csv'")
     ads = f"select distinct {', '.join(FIELDS['ad_fields'])}, 1 + adid % 7 / 20 as bid from 'next.csv' order by adid"
-    duckdb.execute(f"copy ({ads} limit {ADS}) to 'ads.csv'")
+    duckdb.execute(f"copy ({ads} limit {ADS}) to 'offers.csv'")
 
 
 def main() -> None:
@@ -137,13 +125,14 @@ def main() -> None:
         bench.python(_GENERATOR, "generate_days", 0, DAYS, DAY_ROWS)
         bench.python(_GENERATOR, "generate_next", 5000, DAY_ROWS)
         bench.adtarget("run", "ctr_model")
-        serve(bench, given.seconds)
+        with bench.server("serve", "--port", "0") as server:
+            asyncio.run(load_test(bench, server.port, psutil.Process(server.pid), given.seconds))
         print()
         print_header()
         for users in (given.users // 10, given.users):
             bench.python(_GENERATOR, "generate_next", users, DAY_ROWS)
             bench.python(__file__, "split_next")
-            cost = bench.adtarget("choose", "users.csv", "ads.csv", "--out", "chosen.csv")
+            cost = bench.adtarget("choose", "users.csv", "offers.csv", "--out", "chosen.csv")
             note = f"{users * ADS / cost.seconds:,.0f} pairs a second"
             print_row("Choose an ad for each user", f"{users:,} users, {ADS} ads", "adtarget", cost, note)
 
