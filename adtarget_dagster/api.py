@@ -8,7 +8,6 @@ from adtarget_dagster import runner
 from adtarget_dagster.audiences.barred_users import load_gated_model, require_gated_model
 from adtarget_dagster.build.publish import republish
 from adtarget_dagster.catalog import open_plan
-from adtarget_dagster.clicks.serving.finding import load_serving_model
 from adtarget_dagster.delivery import deliver
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.preview import Preview, try_campaign
@@ -62,8 +61,8 @@ def score(
     """A copy of the impressions with `p_click`, and `ecpm` where there is a price, as `adtarget score` gives."""
     from adtarget_dagster.clicks.serving.file_scoring import BatchScorer
 
-    load = require_gated_model if what_if else load_serving_model
-    return BatchScorer(load(open_plan(project)), cost_per_click, what_if).score_frame(impressions)
+    serving = require_gated_model(open_plan(project), chooses=what_if)
+    return BatchScorer(serving, cost_per_click, what_if).score_frame(impressions)
 
 
 def scorer(project: Path | str = ".") -> "LiveScorer":

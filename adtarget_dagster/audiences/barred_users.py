@@ -24,7 +24,7 @@ _GATE_TABLES = ("contacts", "identities", "erased_links", "order_lines", "opt_ou
 
 def load_gated_model(plan: Plan, loaded: ServingModel | None = None) -> ServingModel:
     """The serving model with its barred users, by today's files. If those cannot be read, everybody is barred."""
-    serving = load_serving_model(plan, loaded)
+    serving = _load_model(plan, loaded)
     if not serving.layout.user or not (has_gate(plan.settings) or has_remembered(plan.project)):
         return serving
 
@@ -44,12 +44,18 @@ def load_gated_model(plan: Plan, loaded: ServingModel | None = None) -> ServingM
         return replace(serving, barred=barred)
 
 
-def require_gated_model(plan: Plan) -> ServingModel:
-    """For a job that can stop, as a server cannot."""
-    serving = load_gated_model(plan)
+def require_gated_model(plan: Plan, *, chooses: bool = True) -> ServingModel:
+    """For a job that can stop, as a server cannot. One that chooses nothing heeds only what its own rows say."""
+    serving = load_gated_model(plan) if chooses else _load_model(plan)
     if serving.barred and not serving.barred.ids:
         raise UserError(f"It is not known who has opted out or is under age. {serving.barred.problem}")
     return serving
+
+
+def _load_model(plan: Plan, loaded: ServingModel | None = None) -> ServingModel:
+    from adtarget_dagster.audiences.row_gates import gate_finder
+
+    return load_serving_model(plan, gate_finder(plan.settings), loaded)
 
 
 def _training_logs(plan: Plan, serving: ServingModel) -> list[Path]:

@@ -6,7 +6,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.build import Build
-from adtarget_dagster.clicks.logs.layout import LogLayout, stored_value
+from adtarget_dagster.clicks.logs.layout import LogLayout
+from adtarget_dagster.clicks.logs.reading import stored_value
 from adtarget_dagster.clicks.model.candidates import predict_for_users
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.clicks import Clicks

@@ -23,16 +23,17 @@ def score(
     from adtarget_dagster.audiences.barred_users import require_gated_model
     from adtarget_dagster.catalog import open_plan
     from adtarget_dagster.clicks.serving.file_scoring import BatchScorer, describe_unseen
-    from adtarget_dagster.clicks.serving.finding import load_serving_model
     from adtarget_dagster.errors import UserError
 
     if not file.is_file():
         raise UserError(f"{file} is not a file. Check its path.")
-    serving = (require_gated_model if what_if else load_serving_model)(open_plan(project))
-    reading, unseen = BatchScorer(serving, _price(cost_per_click), what_if).score_file(file, out)
+    serving = require_gated_model(open_plan(project), chooses=what_if)
+    reading, unseen, notes = BatchScorer(serving, _price(cost_per_click), what_if).score_file(file, out)
     typer.echo(f"Scored {reading.kept:,} impressions with the model of {serving.day}: {out}")
     if unseen:
         typer.echo(describe_unseen(unseen))
+    for note in notes:
+        typer.echo(note, err=True)
     if reading.set_aside:
         line, reason, _ = reading.set_aside[0]
         count = len(reading.set_aside)

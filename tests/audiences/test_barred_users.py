@@ -3,6 +3,7 @@ import pytest
 
 from adtarget_dagster import api
 from adtarget_dagster.cli.choose import choose
+from adtarget_dagster.cli.score import score
 from adtarget_dagster.errors import UserError
 from tests.clicks.generated import SETTINGS, lay_out, make_log
 
@@ -87,3 +88,43 @@ def test_a_refusal_at_the_checkout_counts(gated):
     for later, barred in ("", set()), ("2,refuser,2026-02-02,tea,5,no\n", {"refuser"}):
         gated.write("orders.csv", orders + later)
         assert personal(api.score(pd.DataFrame(ROWS), project=gated.folder, what_if=True).p_click) == {*KEEN} - barred
+
+
+def test_a_refusal_in_the_rows_counts_in_every_interface(gated):
+    gated.configure((gated.folder / "adtarget.toml").read_text().replace(GATE, ""))
+    answers = dict.fromkeys([*KEEN, "stranger"], "yes") | {"adult": "no", "listed": None, "twin": "perhaps"}
+    rows = [row | {"Ad consent": answers[row["device"]], "dnt": row["device"] == "tablet"} for row in ROWS]
+    frame, allowed = pd.DataFrame(rows), {*KEEN} - {"adult", "listed", "twin", "tablet"}
+    note = "Scored as strangers, because of 'Ad consent' and 'dnt': 4 of 10."
+
+    users = gated.write("users.csv", "Users\n\n" + frame.drop(columns=["ad", "tags"]).to_csv(index=False, sep=";"))
+    choose(users, gated.write("ads.csv", "ad\nad-1\n"), gated.folder / "chosen.csv", project=gated.folder)
+    chosen = pd.read_csv(gated.folder / "chosen.csv")
+    assert (personal(chosen.p_click), list(chosen.device)) == (allowed, list(frame.device))
+    assert personal(api.score(frame, project=gated.folder, what_if=True).p_click) == allowed
+    with api.scorer(gated.folder) as scorer:
+        assert personal((scores := scorer.score(rows)).p_click) == allowed
+        assert note in scores.notes
+        assert personal([scorer.choose(row, [{"ad": "ad-1"}]).choices[0].p_click for row in rows]) == allowed
+        for more in {"consent": {}}, {"user": {"consent": ["none"]}}, {"consent": {"ads": False}}:
+            assert personal(scorer.score([row | more for row in ROWS]).p_click) == set()
+
+    # In real traffic, each barred row is the first of a new user.
+    twice = pd.concat([frame, frame.assign(timestamp="2026-03-01 09:31:00")], ignore_index=True)
+    new = twice.assign(device=twice.device.where(twice.device.isin([*allowed, "stranger"]), twice.index.astype(str)))
+    expected = api.score(new[list(ROWS[0])], project=gated.folder).p_click.tolist()
+    score(gated.write("traffic.csv", twice), gated.folder / "scored.csv", project=gated.folder)
+    assert pd.read_csv(gated.folder / "scored.csv").p_click.tolist() == pytest.approx(expected, abs=1e-9)
+    assert api.score(twice[list(ROWS[0])], project=gated.folder).p_click.tolist() != pytest.approx(expected, abs=1e-4)
+
+    gated.configure(SETTINGS + '[audience]\nread_as = { dnt = "ignore" }\nconsent_values = ["Perhaps"]\n')
+    assert personal(api.score(frame, project=gated.folder, what_if=True).p_click) == {*KEEN} - {"adult", "listed"}
+
+
+def test_the_yes_of_a_row_lifts_no_bar_and_a_field_of_the_model_may_set_one(gated):
+    rows = [row | {"consent": "yes"} for row in ROWS]
+    minors = [row | {"age": "13-17"} for row in ROWS]
+    with api.scorer(gated.folder) as scorer:
+        for given, allowed in (rows, PERSONAL), (minors, set()):
+            assert personal(scorer.score(given).p_click) == allowed
+            assert personal(api.score(pd.DataFrame(given), project=gated.folder, what_if=True).p_click) == allowed

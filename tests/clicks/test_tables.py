@@ -7,11 +7,12 @@ import pytest
 from sklearn.metrics import log_loss, roc_auc_score
 
 from adtarget_dagster import api
+from adtarget_dagster.audiences.barred_users import require_gated_model
 from adtarget_dagster.cli.forget import forget
 from adtarget_dagster.cli.score import score
 from adtarget_dagster.clicks.model.candidates import predict_for_users
 from adtarget_dagster.clicks.model.keys import Keys
-from adtarget_dagster.clicks.serving.finding import load_serving_model, serving_partition
+from adtarget_dagster.clicks.serving.finding import serving_partition
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.engine import connect
 from tests.clicks.generated import SETTINGS, lay_out, make_log, stored
@@ -131,7 +132,7 @@ def test_field_ctr_counts_each_value_of_a_cell_and_lists_no_user(built):
 
 def test_no_doubt_is_raised_once_personal_choice_is_shown_to_win(built):
     assert built.outcome("ctr_summary").figures["personal_choice_wins"] is True
-    assert load_serving_model(built.plan()).doubt is None
+    assert require_gated_model(built.plan()).doubt is None
 
 
 def test_the_pinned_model_serves(built):

@@ -3,7 +3,6 @@
 Fields are stored under positional names, so that no header can clash with a name of ours or trouble an engine.
 """
 
-import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import product
@@ -145,12 +144,6 @@ class LogLayout:
 
 def fields_in(pairs: Iterable[Pair]) -> list[LogField]:
     return list(dict.fromkeys(field for pair in pairs for field in (pair.first, pair.second)))
-
-
-def stored_value(value: object) -> str:
-    """A field's value as the logs' tables hold it."""
-    text = str(value).strip()
-    return text.partition(".")[0] if re.fullmatch(DECIMAL_ID, text) else text
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

@@ -1,5 +1,6 @@
 """A log file, turned into rows of the stored schema."""
 
+import re
 from dataclasses import replace
 from datetime import date
 from itertools import compress
@@ -14,6 +15,7 @@ from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.casts import NO, YES
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
+from adtarget_dagster.inputs.sources import tidy
 from adtarget_dagster.inputs.table import read_table
 from adtarget_dagster.inputs.times import time_sql
 from adtarget_dagster.warehouse.engine import create_view, sql_paths
@@ -67,6 +69,12 @@ def read_clicks(
     day = f"cast({quote_name(time.name)} as date)"
     [days] = db.execute(f"select min({day}), max({day}) from {_RAW}").fetchall()
     return report, query("clicks/logs/click_keys", source=_RAW, join_key=_join_key(layout), label=label.name), days
+
+
+def stored_value(value: object) -> str:
+    """A field's value as the logs' tables hold it."""
+    text = tidy(str(value))
+    return text.partition(".")[0] if "." in text and re.fullmatch(DECIMAL_ID, text, re.ASCII) else text
 
 
 def plain_id(column: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 from duckdb import DuckDBPyConnection
 
-from adtarget_dagster.clicks.logs.layout import stored_value
+from adtarget_dagster.clicks.logs.reading import stored_value
 from adtarget_dagster.clicks.model import storage
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.errors import UserError

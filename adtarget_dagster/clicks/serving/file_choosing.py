@@ -14,6 +14,7 @@ from adtarget_dagster.clicks.logs.reading import is_erased, plain_id
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.model.threads import thread_count
 from adtarget_dagster.clicks.serving import choice
+from adtarget_dagster.clicks.serving.file_gates import gate_file
 from adtarget_dagster.clicks.serving.file_scoring import MAX_ROWS, Unseen
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respell
@@ -68,22 +69,25 @@ def choose_for_file(
         ads, values = _read_ads(db, serving, ads_file, value)
         options = replace(serving.options, erased=serving.erased)
         users = _read(db, serving, users_file, choice.user_fields(serving.layout), options)
+        gated, notes = gate_file(db, serving, users.reading, users.rows, users.rows["line"])
         chooser = choice.Chooser(serving, ads.rows, values, users.rows.schema.names, top)
         if users.rows.num_rows * top > MAX_ROWS or users.rows.num_rows * ads.rows.num_rows > MAX_PAIRS:
             raise UserError(
                 f"{users_file} has {users.rows.num_rows:,} users, and the limit is {MAX_ROWS:,} choices "
                 f"from {MAX_PAIRS:,} pairs of a user and an ad. Split the file."
             )
-        ranking = _rank(chooser, users.rows, thread_count(serving.compute))
+        ranking = _rank(chooser, gated, thread_count(serving.compute))
         written = _choices(users.original, ads.original, ranking, values)
         write_rows(db, next(written), out, written)
+    if values is None:
+        notes += choice.unused_value_notes(ads.reading.header, serving.layout)
     return ChoiceReport(
         users=users.reading,
         ads=ads.rows.num_rows,
         value=None if values is None else ads.reading.header[ads.reading.positions[_VALUE]],
         best_ads=len(np.unique(ranking.ads[:, 0])),
         unseen=serving.model.unseen_shares(users.rows) | serving.model.unseen_shares(ads.rows),
-        notes=chooser.notes + (choice.unused_value_notes(ads.reading.header, serving.layout) if values is None else []),
+        notes=chooser.notes + notes,
     )
 
 

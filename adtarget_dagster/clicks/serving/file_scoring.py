@@ -5,7 +5,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import duckdb
 import numpy as np
@@ -15,6 +15,7 @@ import pyarrow as pa
 from adtarget_dagster.clicks.logs.reading import read_unlabelled
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.model.threads import thread_count
+from adtarget_dagster.clicks.serving.file_gates import gate_file
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respell
 from adtarget_dagster.clicks.serving.originals import (
@@ -37,6 +38,13 @@ Prices: TypeAlias = pd.Series | float | None
 """The cost per click: by line, for all, or none."""
 
 WORRYING_SHARE = 0.25  # new users are ordinary, but this many new values of another field suggest another spelling
+
+
+class _Read(NamedTuple):
+    rows: pa.Table
+    prices: Prices
+    reading: ReadReport
+    notes: list[str]
 
 
 def describe_unseen(unseen: Unseen) -> str:
@@ -62,39 +70,40 @@ class BatchScorer:
         with tempfile.TemporaryDirectory() as folder, scratch_database(self.serving.compute) as db:
             db.from_df(impressions.rename(columns=str)).write_parquet(str(path := Path(folder, "rows.parquet")))
             try:
-                stored, prices, _ = self._read(path, replace(self.serving.options, max_set_aside=0))
+                read = self._read(path, replace(self.serving.options, max_set_aside=0))
             except UserError as error:
                 raise UserError(str(error).replace(str(path), "The DataFrame"), private=error.private) from None
-        scores, unseen = self._scores(stored, prices)
+        scores, unseen = self._scores(read)
         scores = scores.reindex(np.arange(len(impressions)) + 1)
         scored = impressions.assign(**{name: scores[name].to_numpy() for name in scores})
         scored.attrs["unseen"] = unseen
         others = [field.name for field in self.serving.model.fields if field.column != USER]
-        if any(unseen.get(name, 0) > WORRYING_SHARE for name in others):
-            logging.getLogger(__name__).warning(describe_unseen(unseen))
+        worrying = any(unseen.get(name, 0) > WORRYING_SHARE for name in others)
+        for note in read.notes + ([describe_unseen(unseen)] if worrying else []):
+            logging.getLogger(__name__).warning(note)
         return scored
 
-    def score_file(self, path: Path, out: Path) -> tuple[ReadReport, Unseen]:
+    def score_file(self, path: Path, out: Path) -> tuple[ReadReport, Unseen, list[str]]:
         """Write the file's rows, in order, with `p_click`. It is blank in a row that cannot be read."""
         output_format(out)
         layout, options = self.serving.layout, self.serving.options
         fields = [Field(layout.time.header), *(Field(each.header, required=False) for each in layout.texts)]
-        stored, prices, reading = self._read(path, options)
+        read = self._read(path, options)
         with scratch_database(self.serving.compute) as db, ThreadPoolExecutor(1) as beside:
             original = beside.submit(read_original, db, path, fields, options)  # the model leaves a core idle at times
-            scores, unseen = self._scores(stored, prices)
+            scores, unseen = self._scores(read)
             rows, lines = original.result()
             self._refuse_scored(str(path), rows.schema.names)
             for name, values in scores.reindex(lines).items():
                 rows = rows.append_column(name, pa.array(values))
             write_rows(db, rows, out)
-        return reading, unseen
+        return read.reading, unseen, read.notes
 
     @property
     def _cost(self) -> float | str | None:
         return self.serving.cost_per_click if self.cost_per_click is None else self.cost_per_click
 
-    def _read(self, path: Path, options: ReadOptions) -> tuple[pa.Table, Prices, ReadReport]:
+    def _read(self, path: Path, options: ReadOptions) -> _Read:
         with scratch_database(self.serving.compute) as db:
             reading = read_unlabelled(db, path, self.serving.layout, options, into="unlabelled")
             if reading.kept > MAX_ROWS:
@@ -103,16 +112,17 @@ class BatchScorer:
                 )
             stored = db.sql("select * exclude (day, hour, minute) from unlabelled")
             rows = respell(stored.to_arrow_table(CHUNK_ROWS), self.serving.model)
+            rows, notes = gate_file(db, self.serving, reading, rows, rows["impression_key"])
             prices = self._prices(db, path, self._cost) if isinstance(self._cost, str) else self._cost
-        return rows, prices, reading
+        return _Read(rows, prices, reading, notes)
 
-    def _scores(self, rows: pa.Table, prices: Prices) -> tuple[pd.DataFrame, Unseen]:
+    def _scores(self, read: _Read) -> tuple[pd.DataFrame, Unseen]:
         """The new columns, by line."""
-        model, threads = self.serving.model, thread_count(self.serving.compute)
+        model, rows, prices = self.serving.model, read.rows, read.prices
         if self.what_if:
             probabilities = model.predict_what_if(self.serving.without_barred_history(rows))
         else:
-            probabilities = model.predict(rows, threads=threads)
+            probabilities = model.predict(rows, threads=thread_count(self.serving.compute))
         scores = pd.DataFrame({"p_click": probabilities}, rows["impression_key"].to_numpy())
         if prices is not None:
             scores["ecpm"] = 1000 * scores.p_click * prices

@@ -1,5 +1,6 @@
 """Finding the click model that serves a project."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
@@ -18,6 +19,11 @@ if TYPE_CHECKING:
 
     from adtarget_dagster.clicks.model.model import CtrModel
     from adtarget_dagster.clicks.serving.strangers import BarredUsers
+
+Gate = Callable[[str], bool]
+"""Whether a cell, such as the "no" of a column "consent", bars the use of its row's history."""
+
+GateFinder = Callable[[str], Gate | None]
 
 _REMEDY = "Run `adtarget run ctr_model` first."
 _DOUBTS = {
@@ -40,6 +46,7 @@ class ServingModel:
     compute: Compute
     cost_per_click: float | str | None
     erased: ErasedUsers
+    gate_of: GateFinder
     doubt: str | None
     """What to tell whoever chooses ads with it, unless that was shown to help."""
     barred: "BarredUsers | None" = None
@@ -69,7 +76,7 @@ def serving_partition(plan: Plan) -> Partition:
     return partition
 
 
-def load_serving_model(plan: Plan, loaded: ServingModel | None = None) -> ServingModel:
+def load_serving_model(plan: Plan, gate_of: GateFinder, loaded: ServingModel | None = None) -> ServingModel:
     """The files are not read again if they are those of `loaded`."""
     partition = serving_partition(plan)
 
@@ -100,5 +107,6 @@ def load_serving_model(plan: Plan, loaded: ServingModel | None = None) -> Servin
         compute=settings.compute,
         cost_per_click=clicks.model.cost_per_click,
         erased=plan.project.erased,
+        gate_of=gate_of,
         doubt=_DOUBTS[summary.figures.get("personal_choice_wins")] if summary else _UNTESTED,
     )

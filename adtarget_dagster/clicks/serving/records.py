@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import chain
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -15,11 +15,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from adtarget_dagster.clicks.logs.layout import DECIMAL_ID, LogField
+from adtarget_dagster.clicks.logs.layout import LogField
+from adtarget_dagster.clicks.logs.reading import stored_value
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.flags import respellings
-from adtarget_dagster.clicks.serving.strangers import STRANGER
+from adtarget_dagster.clicks.serving.strangers import STRANGER, apply_gates
 from adtarget_dagster.errors import UserError, nearest
 from adtarget_dagster.inputs import times
 from adtarget_dagster.inputs.fields import Field
@@ -32,7 +33,6 @@ T = TypeVar("T")
 
 MAX_KEYS, MAX_KEY_LENGTH, MAX_DEPTH = 1000, 200, 10
 
-_DECIMAL_ID = re.compile(DECIMAL_ID, re.ASCII)
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?(Z|[-+]\d\d:?\d\d)?)?)?", re.ASCII)
 _EPOCH = re.compile(r"1\d{9}(\d{3}){0,3}(\.\d+)?", re.ASCII)
 
@@ -83,7 +83,10 @@ class Records:
             raise UserError(f"'{self.name}' has objects nested more than {MAX_DEPTH} deep. Flatten them.")
         for key, value in inner.items():
             name = f"{above}{key}"[: MAX_KEY_LENGTH + 1]
-            yield from self._flattened(value, f"{name}.", depth + 1) if type(value) is dict else [(name, value)]
+            if type(value) is not dict:
+                yield name, value
+            else:  # an empty one, as in "consent": {}, keeps its key
+                yield from self._flattened(value, f"{name}.", depth + 1) if value else [(name, None)]
 
 
 class RecordReader:
@@ -96,7 +99,7 @@ class RecordReader:
         self._names = {
             field.column: names_of(Field(field.header), self._options.columns) for field in (layout.time, *layout.texts)
         }
-        self._respellings = respellings(serving.model)
+        self._respellings, self._gate_of = respellings(serving.model), serving.gate_of
 
     def read(self, records: Records, fields: Sequence[LogField], *, required: bool) -> pa.Table:
         """A field that some records lack is blank in those. Unless required, one that all lack is left out."""
@@ -111,6 +114,16 @@ class RecordReader:
             if key is not None
         }
         return pa.Table.from_arrays(list(columns.values()), list(columns))
+
+    def gate(self, records: Records, rows: pa.Table) -> tuple[pa.Table, list[str]]:
+        """`apply_gates` for the rows that were read from these records."""
+        if USER not in rows.schema.names:
+            return rows, []
+        barred_by = {}
+        for key in records.keys:
+            if bars := self._gate_of(key):
+                barred_by[key] = np.array(list(map(cache(bars), records.column(key, _any_text))))
+        return apply_gates(rows, barred_by)
 
     def _cells(self, records: Records, key: str, field: LogField) -> pa.Array:
         texts = records.column(key, partial(_stored, field.separator))
@@ -155,8 +168,15 @@ def _stored(separator: str | None, value: Any) -> str:
         return value
     if separator and isinstance(value, list | tuple | np.ndarray):
         value = separator.join(map(_text, value))
-    text = tidy(_text(value))
-    return text.partition(".")[0] if _DECIMAL_ID.fullmatch(text) else text
+    return stored_value(_text(value))
+
+
+def _any_text(value: Any) -> str:
+    """A list, which no ordinary field may hold, reads as it does in a JSON Lines file."""
+    try:
+        return tidy(_text(value))
+    except ValueError:
+        return ascii(value)
 
 
 def _text(value: Any) -> str:

@@ -89,9 +89,10 @@ class LiveScorer:
         records, fields = _records("rows", rows), [serving.layout.time, *serving.layout.texts]
         if not rows:
             return Scores([], loaded.version, list(notes))
-        stored = Rows(serving.without_barred_history(reader.read(records, fields, required=True)), serving.model.fields)
+        gated, strangers = reader.gate(records, reader.read(records, fields, required=True))
+        stored = Rows(serving.without_barred_history(gated), serving.model.fields)
         p_click = serving.model.predict_alone(stored).tolist()
-        return Scores(p_click, loaded.version, notes + _unseen_notes(serving, stored))
+        return Scores(p_click, loaded.version, notes + strangers + _unseen_notes(serving, stored))
 
     def choose(self, user: Record, ads: Sequence[Record], *, top: int = 1, value: str | None = None) -> AdChoices:
         """The `top` ads by expected value. `value` names the key of what a click on each is worth."""
@@ -102,7 +103,10 @@ class LiveScorer:
         values = offered.prices(choice.value_names(serving, value))
         if value is not None and values is None:
             raise UserError(f"'ads' has no '{value}'. Correct 'value'.")
-        of_user = reader.read(Records("user", [user]), choice.user_fields(serving.layout), required=False)
+        asking = Records("user", [user])
+        of_user, strangers = reader.gate(
+            asking, reader.read(asking, choice.user_fields(serving.layout), required=False)
+        )
         of_ads = reader.read(offered, choice.ad_fields(serving.layout), required=False)
         chooser = choice.Chooser(serving, of_ads, values, of_user.schema.names, top)
         [best], [p_click] = (each.tolist() for each in chooser.rank(of_user))
@@ -110,7 +114,7 @@ class LiveScorer:
             AdChoice(ad, probability, None if values is None else probability * float(values[ad]))
             for ad, probability in zip(best, p_click, strict=True)
         ]
-        notes = notes + chooser.notes + _unseen_notes(serving, chooser.ads)
+        notes = notes + strangers + chooser.notes + _unseen_notes(serving, chooser.ads)
         if values is None:
             notes += choice.unused_value_notes(offered.keys, serving.layout)
         return AdChoices(choices, loaded.version, notes)

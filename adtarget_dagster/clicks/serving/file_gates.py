@@ -1,0 +1,38 @@
+"""The columns of a file to be scored that may bar the use of a user's history, such as a consent."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from duckdb import DuckDBPyConnection
+
+from adtarget_dagster.clicks.model.keys import distinct
+from adtarget_dagster.clicks.serving.finding import Gate, ServingModel
+from adtarget_dagster.clicks.serving.strangers import apply_gates
+from adtarget_dagster.inputs.fields import Field, ReadReport, line_column
+from adtarget_dagster.inputs.table import read_table
+
+
+def gate_file(
+    db: DuckDBPyConnection, serving: ServingModel, reading: ReadReport, rows: pa.Table, lines: pa.ChunkedArray
+) -> tuple[pa.Table, list[str]]:
+    """`apply_gates` for the stored rows that came from these lines of a file."""
+    user = serving.layout.user
+    if not user or user.header not in reading.found:
+        return rows, []
+    columns = {field.header: rows[field.column] for field in serving.layout.texts if field.header in reading.found}
+    if others := [header for header in reading.unused if serving.gate_of(header)]:
+        # The user's column is asked for too, so that the same header row and sheet are found.
+        fields = [Field(name, required=False) for name in (user.header, *others)]
+        read_table(db, reading.path, fields, into="gates", options=replace(serving.options, max_set_aside=1))
+        cells = db.table("gates").to_arrow_table()
+        places = pc.index_in(lines, cells[line_column(fields)])
+        columns |= {header: cells[header].take(places) for header in others}
+    gates = {header: gate for header in columns if (gate := serving.gate_of(header))}
+    return apply_gates(rows, {header: _barred(gate, columns[header]) for header, gate in gates.items()})
+
+
+def _barred(bars: Gate, cells: pa.ChunkedArray) -> np.ndarray:
+    texts, codes = distinct(cells)
+    return np.array(list(map(bars, texts.to_pylist())), bool)[codes]
