@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from filelock import Timeout
@@ -79,7 +80,9 @@ def _run_in_turn(project: Project, names: Sequence[str], watcher: Watcher, force
 
 
 def _launch(plan: Plan, partitions: Sequence[Partition], watcher: Watcher) -> None:
-    from adtarget_dagster.defs.launch import launch  # Dagster takes seconds to load, and often nothing is stale
+    with ThreadPoolExecutor(1) as pool:  # loading Dagster leaves a core free
+        pool.submit(plan.digest_files, {partition.table for partition in partitions})
+        from adtarget_dagster.defs.launch import launch  # slow to load, and often nothing is stale
 
     failures = launch(plan, partitions, watcher)
     if bugs := [error for error in watcher.errors if not isinstance(error, UserError)]:

@@ -3,7 +3,6 @@
 import shutil
 import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,7 @@ from adtarget_dagster.build.fingerprint import code_version
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse import sql
-from adtarget_dagster.warehouse.files import content_digest, digest_of
+from adtarget_dagster.warehouse.files import checksum, digest_of
 from adtarget_dagster.warehouse.manifest import Check, Manifest, Partition
 from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, link
 
@@ -77,13 +76,11 @@ def _run(plan: Plan, build: Build) -> Manifest:
     assert build.rows is not None, f"{table.name} stored nothing"
     assert {check.name for check in outcome.checks} <= table.checks.keys(), f"{table.name} has an undeclared check"
     data = sorted(path for path in build.folder.rglob("*") if path.is_file() and path.name != SET_ASIDE_FILE)
-    with ThreadPoolExecutor() as pool:
-        digest = digest_of(list(pool.map(content_digest, data)))
     return Manifest(
         version=build.folder.name,
         fingerprint=fingerprint,
         sql=sql_files,
-        digest=digest,
+        digest=digest_of(list(map(checksum, data))),
         parquet=[path.name for path in build.stored_files()],
         schema=dict(build.schema),
         rows=build.rows,

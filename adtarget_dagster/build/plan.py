@@ -147,8 +147,16 @@ class Plan:
 
     def changing_files(self, names: Iterable[str], seconds: float) -> list[Path]:
         """The files behind these tables that changed in the last seconds, and so may still be being written."""
-        files = {file for name in self.with_ancestors(names) for file in input_files(self.settings, self.tables[name])}
-        return sorted(file for file in files if file.exists() and seconds_since_change(file) < seconds)
+        return sorted(file for file in self._files(names) if file.exists() and seconds_since_change(file) < seconds)
+
+    def digest_files(self, names: Iterable[str]) -> None:
+        """Read the files behind these tables now, so that no later plan has to."""
+        for file in self._files(names):
+            self.project.digest(file)
+        self.project.digest.save()
+
+    def _files(self, names: Iterable[str]) -> set[Path]:
+        return {file for name in self.with_ancestors(names) for file in input_files(self.settings, self.tables[name])}
 
     def _content(self, source: Partition, reader: Partition) -> str | None:
         manifest = self.manifest(source)

@@ -9,6 +9,8 @@ CHOOSER_INPUTS = ("profiles", "links", "tfidf", "briefs", "utility_ranking", "re
 """The tables that `chooser.TargetChooser` reads."""
 COUNTS_FILE = "counts-*.parquet"
 """The files of `tfidf`, in the folder of `terms`."""
+NORMS_FILE, NORMS_SCHEMA = "norms.parquet", {"user_key": "INTEGER", "norm": "DOUBLE"}
+"""Beside them, the Euclidean norm of each profile's counts times idf."""
 
 
 class Brief(NamedTuple):

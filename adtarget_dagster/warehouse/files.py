@@ -9,6 +9,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
+from xxhash import xxh3_128
+
 
 @contextmanager
 def replacing(path: Path, *, private: bool = True) -> Iterator[Path]:
@@ -55,8 +57,18 @@ def make_private(path: Path) -> None:
 
 
 def content_digest(path: Path) -> str:
+    """SHA-256, for what is kept for good."""
+    digest = hashlib.sha256()
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        while block := file.read(1 << 23):  # large, since beside a busy thread each block waits for its turn
+            digest.update(block)
+    return digest.hexdigest()
+
+
+def checksum(path: Path) -> str:
+    """Ten times quicker, for the files of tables, which can be built again."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
 def digest_of(value: object) -> str:

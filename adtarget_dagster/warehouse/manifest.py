@@ -48,7 +48,7 @@ class Manifest:
     files: list[str] = field(default_factory=list)  # written into the project folder
     set_aside: dict[str, int] = field(default_factory=dict)  # input file: unreadable rows
     days: dict[str, str] = field(default_factory=dict)  # for the logs: each day, and its content's digest
-    checksums: dict[str, tuple[int, int]] = field(default_factory=dict)  # each file of the version: bytes, CRC-32
+    checksums: dict[str, tuple[int, str]] = field(default_factory=dict)  # each file of the version: bytes, checksum
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), default=json_scalar)

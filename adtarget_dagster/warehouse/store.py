@@ -7,7 +7,6 @@ the old version or the new, and a reader never meets a file that changes under i
 import os
 import shutil
 import time
-import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -19,7 +18,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from adtarget_dagster.warehouse.engine import select_files
-from adtarget_dagster.warehouse.files import flush, flush_folder, make_private, write_atomically
+from adtarget_dagster.warehouse.files import checksum, flush, flush_folder, make_private, write_atomically
 from adtarget_dagster.warehouse.manifest import Manifest, Partition
 
 GRACE_SECONDS = 3600  # how long an open connection may go on reading the version before the current one
@@ -145,10 +144,10 @@ class Warehouse:
 def _is_whole(folder: Path, manifest: Manifest, current: Path) -> bool:
     """Only files that were written to after their manifest are read: they were damaged, or else copied."""
     vouched_at, touched = current.stat().st_mtime_ns, False
-    for name, (size, crc) in manifest.checksums.items():
+    for name, (size, expected) in manifest.checksums.items():
         status = (folder / name).stat()
         newer = status.st_mtime_ns > vouched_at
-        if status.st_size != size or (newer and _checksum(folder / name) != (size, crc)):
+        if status.st_size != size or (newer and checksum(folder / name) != expected):
             return False
         touched |= newer
     if touched:
@@ -157,12 +156,8 @@ def _is_whole(folder: Path, manifest: Manifest, current: Path) -> bool:
     return True
 
 
-def _checksum(path: Path) -> tuple[int, int]:
-    crc = 0
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            crc = zlib.crc32(block, crc)
-        return file.tell(), crc
+def _checksum(path: Path) -> tuple[int, str]:
+    return path.stat().st_size, checksum(path)
 
 
 def link(source: Path, target: Path) -> None:

@@ -1,10 +1,6 @@
--- One row for each term: its idf, and its weight in each brief. Dividing by length would not change a cosine.
--- Reads profiles, terms, tfidf and briefs.
-with rarity as (
-    {% include "targeting/idf.sql" %}
-),
-
-written as (
+-- One row for each term of a brief: its idf, and its weight in each brief. Dividing by length changes no cosine.
+-- Reads terms, tfidf and briefs.
+with written as (
     select
         campaign,
         unnest(string_split(words, ' ')) as term
@@ -36,13 +32,13 @@ brief_counts as (
 )
 
 select
-    rarity.term_key,
+    terms.term_key,
     {% for campaign in campaigns %}
-        rarity.idf * sum(
+        terms.idf * sum(
             case when brief_counts.campaign = {{ campaign | value }} then brief_counts.occurrences else 0 end
         ) as weight_{{ loop.index }},
     {% endfor %}
-    rarity.idf
-from rarity
-left join brief_counts on rarity.term_key = brief_counts.term_key
-group by rarity.term_key, rarity.idf
+    terms.idf
+from terms
+inner join brief_counts on terms.term_key = brief_counts.term_key
+group by terms.term_key, terms.idf

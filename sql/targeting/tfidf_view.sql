@@ -1,9 +1,5 @@
 -- One row for each user and term: count / length * idf. Reads the stored tfidf, profiles and terms.
-with rarity as (
-    {% include "targeting/idf.sql" %}
-),
-
-lengths as (
+with lengths as (
     select
         user_key,
         sum(occurrences) as words
@@ -13,9 +9,9 @@ lengths as (
 
 select
     profiles.user_id,
-    rarity.term,
-    cast(stored.occurrences as double) / lengths.words * rarity.idf as weight
+    terms.term,
+    cast(stored.occurrences as double) / lengths.words * terms.idf as weight
 from stored
 inner join profiles on stored.user_key = profiles.user_key
 inner join lengths on stored.user_key = lengths.user_key
-inner join rarity on stored.term_key = rarity.term_key
+inner join terms on stored.term_key = terms.term_key

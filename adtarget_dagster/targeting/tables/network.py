@@ -78,11 +78,11 @@ def links(build: Build, file: Path | None, file_format: FileSection) -> Outcome:
 @table(
     when=lambda s: s.social,
     inputs=["profiles"],
-    columns=[Column("term", "VARCHAR"), Column("term_key", "INTEGER"), Column("users", "INTEGER")],
+    columns=[Column("term", "VARCHAR"), Column("term_key", "INTEGER"), Column("idf", "DOUBLE")],
     internal=True,
 )
 def terms(build: Build) -> Outcome:
-    """The profiles' words, and how many profiles use each."""
+    """The profiles' words, each with its idf: ln(profiles / those that use it)."""
     from adtarget_dagster.targeting.counting import store_terms
 
     return store_terms(build)

@@ -7,7 +7,7 @@ from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.social import Web
-from adtarget_dagster.targeting import Brief
+from adtarget_dagster.targeting import NORMS_FILE, NORMS_SCHEMA, Brief
 from adtarget_dagster.targeting.tables.network import USER_ID, USER_KEY, refresh_day
 from adtarget_dagster.warehouse.sql import query
 
@@ -62,6 +62,7 @@ def briefs(build: Build, campaigns: list[Brief], columns: dict[str, str], web: W
 )
 def affinity(build: Build, campaigns: list[str]) -> Outcome:
     """How well each user's words match each brief. Words that no profile uses are ignored."""
+    build.engine.attach("norms", [build.folder_of("terms") / NORMS_FILE], NORMS_SCHEMA)
     build.engine.stage("term_weights", query("targeting/term_weights", campaigns=campaigns))
     users = build.store(query("targeting/affinity", campaigns=campaigns))
     return Outcome(summary=f"The affinity of {users:,} users to each brief.")
