@@ -68,7 +68,7 @@ def content_digest(path: Path) -> str:
 def checksum(path: Path) -> str:
     """Ten times quicker, for the files of tables, which can be built again."""
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
 
 
 def digest_of(value: object) -> str:
