@@ -3,7 +3,9 @@ import shutil
 import pytest
 from filelock import FileLock
 
+from adtarget_dagster.platforms import client
 from tests.scratch import ScratchProject
+from tests.sync.mocks import TOKEN, Platforms
 
 
 @pytest.fixture
@@ -45,3 +47,21 @@ def page(browser):
         page.on("pageerror", lambda error: errors.append(error))
         yield page
     assert errors == []
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """The seconds that the clients would have slept."""
+    monkeypatch.setattr(client, "sleep", (slept := []).append)
+    return slept
+
+
+@pytest.fixture
+def platforms(monkeypatch, waits):
+    """Mocks of Meta and Google. The test fails if they get a request that the real ones would refuse."""
+    monkeypatch.setenv("ADTARGET_META_TOKEN", TOKEN)
+    monkeypatch.setenv("ADTARGET_GOOGLE_TOKEN", TOKEN)
+    monkeypatch.setattr(client.Client, "batch_size", 4)
+    with Platforms() as server:
+        yield server
+    assert not server.complaints

@@ -1,4 +1,3 @@
-import shutil
 import socket
 from threading import Thread
 
@@ -21,8 +20,7 @@ def built_app_shop(tmp_path_factory):
 @pytest.fixture
 def shop(built_app_shop, tmp_path):
     """A copy of the built shop, for a test to change."""
-    shutil.copytree(built_app_shop.folder, tmp_path / "shop")
-    return ScratchProject(tmp_path / "shop")
+    return built_app_shop.copy_to(tmp_path / "shop")
 
 
 @pytest.fixture

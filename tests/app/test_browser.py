@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.app.shop import LONG_NAME, MARKUP
 from tests.browser import PHONE, overflowing
+from tests.sync.shop import Shop
 
 pytestmark = pytest.mark.browser
 expect.set_options(timeout=120_000)  # CI's machine may be busy
@@ -26,7 +27,7 @@ def test_an_audience_is_built_compared_saved_and_uploaded(page, serve, shop):
     expect(preview.locator(".big")).to_have_text(["110 people to show it to", "150 people to show it to"])
     expect(preview).to_contain_text("Country: DE")
     page.get_by_label("Name", exact=True).fill("tea")
-    assert not loads and "Tea" not in (shop.folder / "adtarget.toml").read_text()
+    assert not loads and "Tea" not in shop.toml
 
     page.get_by_role("button", name="Save and run").click()
     expect(page.get_by_role("progressbar")).to_be_visible()
@@ -43,13 +44,33 @@ def test_an_audience_is_built_compared_saved_and_uploaded(page, serve, shop):
     expect(page.get_by_role("heading", name="tea", exact=True)).to_be_visible()
 
 
+def test_a_sync_sends_a_list_only_once_it_is_ticked(page, serve, project, platforms):
+    (shop := Shop(project, platforms, to=["meta"])).export()
+    page.goto(f"{serve(project)[1]}/lists")
+    page.get_by_role("link", name="Review the sync").click()
+    expect(page.get_by_role("main")).to_contain_text("Meta, account 123: 12 to add and 0 to remove")
+    page.get_by_role("button", name="Send now").click()
+    expect(page.locator("#job")).to_contain_text("needs approval")
+    assert platforms.calls == 0
+
+    page.get_by_role("link", name="Back to the sync").click()
+    page.get_by_role("checkbox", name="Approve beans").check()
+    page.get_by_role("button", name="Send now").click()
+    expect(page.locator("#job")).to_contain_text("synced")
+    assert shop.on("meta") == set(range(12))
+
+    page.get_by_role("link", name="Back to the sync").click()
+    expect(page.get_by_role("main")).to_contain_text("0 to add and 0 to remove")
+    expect(page.get_by_role("checkbox")).to_have_count(0)
+
+
 def test_the_keyboard_alone_builds_an_audience_and_enter_does_not_save(page, serve, shop):
     def tab_to(name):
         while page.evaluate("document.activeElement.name") != name:
             page.keyboard.press("Tab")
             assert page.evaluate("document.activeElement != document.body"), f"{name} cannot be reached"
 
-    before = (shop.folder / "adtarget.toml").read_text()
+    before = shop.toml
     page.goto(f"{serve(shop)[1]}/audience")
     tab_to("name")
     page.keyboard.type("best")
@@ -69,7 +90,7 @@ def test_the_keyboard_alone_builds_an_audience_and_enter_does_not_save(page, ser
     expect(page.locator("#standing")).to_contain_text("who opted out")
     assert page.evaluate("[...document.querySelectorAll('input:not([type=hidden]), select, textarea')]"
                          ".every(field => field.labels.length || field.ariaLabel)")  # fmt: skip
-    assert (shop.folder / "adtarget.toml").read_text() == before
+    assert shop.toml == before
 
 
 def test_the_form_works_without_scripts(browser, serve, shop):

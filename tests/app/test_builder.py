@@ -64,10 +64,10 @@ def test_a_person_is_looked_up_by_id_or_address_and_never_named(client, shop):
     ],
 )
 def test_a_mistake_is_shown_beside_its_field_and_is_not_saved(client, shop, fields, place, message):
-    before = (shop.folder / "adtarget.toml").read_bytes()
+    before = shop.toml
     page = client.post("/audience", data=NEW | {"name": "new", "do": "save"} | fields)
     assert page.status_code == 422 and message in words(page, place)
-    assert (shop.folder / "adtarget.toml").read_bytes() == before
+    assert shop.toml == before
 
 
 def test_look_alikes_of_mostly_unknown_people_are_doubted(client):
@@ -92,8 +92,8 @@ def test_sensitive_values_are_not_suggested_or_shown(client):
 
 def test_trying_changes_nothing_waits_for_no_run_and_heeds_a_new_opt_out(client, shop):
     def files():
-        kept = (path for path in shop.folder.rglob("*") if path.is_file() and not path.name.endswith(CACHES))
-        return {path: path.read_bytes() for path in kept if "preview" not in path.parts}
+        kept = ((path, content) for path, content in shop.contents().items() if not path.name.endswith(CACHES))
+        return {path: content for path, content in kept if "preview" not in path.parts}
 
     project, form = Project(shop.folder), NEW | {"holdout": "20", "person": "c0002"}
     shop.write("opt_outs.csv", "email\np2@example.com\n")
@@ -125,7 +125,7 @@ def test_saving_keeps_what_others_changed_and_stops_at_a_clash(client, shop, no_
 
 def test_saved_addresses_are_hidden_and_kept(client, shop, no_runs):
     keys = 'seed_users = ["p2@example.com", "p4@example.com"]\nwhere = "user_id != \'p9@example.com\'"'
-    file = shop.write("adtarget.toml", (shop.folder / "adtarget.toml").read_text().replace('items = ["Coffee"]', keys))
+    file = shop.write("adtarget.toml", shop.toml.replace('items = ["Coffee"]', keys))
     page, before = client.get("/audience", params={"campaign": LONG_NAME}), file.read_text()
     assert "has their changes" not in client.post("/audience", data=form_of(page)).text
     assert "example.com" not in page.text and "as the seed users do" in words(page, "preview")

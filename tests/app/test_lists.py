@@ -4,7 +4,6 @@ from starlette.testclient import TestClient
 
 from adtarget_dagster.app.server import create_app
 from tests.app.shop import LONG_NAME, downloads, words
-from tests.sync.mocks import TOKEN, Platforms
 from tests.sync.shop import Shop
 
 
@@ -50,15 +49,14 @@ def test_only_the_projects_sheets_and_lists_can_be_downloaded(client, shop):
         assert client.get(f"/download?{asked}").status_code == 409
 
 
-def test_a_sync_adds_people_only_to_the_version_that_was_approved(project, monkeypatch):
+def test_a_sync_adds_people_only_to_the_version_that_was_approved(project, platforms):
     def send(version):
         client.post("/sync", data={"approve": "beans", "version": version})
         while not app.state.jobs.latest.is_over:
             time.sleep(0.1)
         return words(client.get("/progress"))
 
-    monkeypatch.setenv("ADTARGET_META_TOKEN", TOKEN)
-    with Platforms() as platforms, TestClient(app := create_app(project.folder), "http://127.0.0.1") as client:
+    with TestClient(app := create_app(project.folder), "http://127.0.0.1") as client:
         (shop := Shop(project, platforms, to=["meta"])).export()
         assert "12 to add and 0 to remove" in (page := words(client.get("/sync"))) and "Approve beans" in page
         assert not any("platform=meta" in link for link in downloads(client.get("/lists")))

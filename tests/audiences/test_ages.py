@@ -12,8 +12,6 @@ from adtarget_dagster.audiences.ages import Age, age_from_birth, read_age
         ("25-34", Age(25, 34)),
         ("65+", Age(65, 120)),
         ("Under 18", Age(0, 17)),
-        ("unter 18", Age(0, 17)),
-        ("U18", Age(0, 17)),
         ("-18", Age(0, 17)),
         ("teen", Age(0, 17)),
         ("unknown", Age()),
@@ -25,7 +23,7 @@ from adtarget_dagster.audiences.ages import Age, age_from_birth, read_age
         ("04/03/12", Age(unclear=True)),
     ],
 )
-def test_ages(cell, age):
+def test_a_cell_gives_the_youngest_and_oldest_age(cell, age):
     assert read_age(cell) == age
 
 
@@ -54,5 +52,5 @@ def test_ages(cell, age):
         ("1330819200", Age(unclear=True)),
     ],
 )
-def test_birth_dates(cell, age):
+def test_a_birth_date_gives_the_ages_of_all_its_readings(cell, age):
     assert age_from_birth(cell, date(2026, 6, 1)) == age

@@ -84,7 +84,7 @@ def test_a_scorer_follows_the_files_and_in_doubt_knows_nobody(gated):
 
 def test_a_refusal_at_the_checkout_counts(gated):
     orders = "order_id,customer_id,date,item,amount,Accepts Marketing\n1,adult,2026-02-01,tea,5,yes\n"
-    gated.configure((gated.folder / "adtarget.toml").read_text().replace(GATE, '[orders]\nlines = "orders.csv"\n'))
+    gated.configure(gated.toml.replace(GATE, '[orders]\nlines = "orders.csv"\n'))
     for later, barred in ("", set()), ("2,refuser,2026-02-02,tea,5,no\n", {"refuser"}):
         gated.write("orders.csv", orders + later)
         assert personal(api.score(pd.DataFrame(ROWS), project=gated.folder, what_if=True).p_click) == {*KEEN} - barred

@@ -15,7 +15,7 @@ def reasons(project, contacts, settings=""):
     project.write("contacts.csv", contacts)
     project.configure(f'[audience]\ncontacts = "contacts.csv"\n{settings}')
     project.build("eligibility")
-    return dict(project.query("select user_id, coalesce(barred_because, '') from eligibility").to_numpy().tolist())
+    return dict(project.rows("select user_id, coalesce(barred_because, '') from eligibility"))
 
 
 def stored_contacts(project):

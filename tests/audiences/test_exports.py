@@ -23,11 +23,7 @@ def test_removals_pile_up_until_they_are_confirmed(project):
 
     upload(project, ["beans"], ["x"])
     project.build("exports")
-    assert project.query("select platform, to_remove from exports").to_numpy().tolist() == [
-        ["Meta", 2],
-        ["Google", 2],
-        ["X", 0],
-    ]
+    assert project.rows("select platform, to_remove from exports") == [["Meta", 2], ["Google", 2], ["X", 0]]
 
     # One comes back, and one changes their number: neither's address may be removed.
     project.write("in/opt_outs.csv", "email\np2@example.com\n")
@@ -99,10 +95,7 @@ def test_a_brief_gives_each_person_one_place_and_a_sensitive_brief_gives_none(pr
         campaigns = [{ name = "beans", text = "espresso", k = 2 }, { name = "strips", text = "diabetes tests" }]
     """)
     project.build("exports", "campaign_plans")
-    assert project.query("select campaign, user_id from audiences").to_numpy().tolist() == [
-        ["beans", "ann"],
-        ["beans", "bob"],
-    ]
+    assert project.rows("select campaign, user_id from audiences") == [["beans", "ann"], ["beans", "bob"]]
     assert listed(project, "beans/x_handles.csv") == {sha("ann"), sha("bob")}
     assert "strips: No audience, since it touches on health (diabetes)" in project.outcome("campaign_plans").summary
 

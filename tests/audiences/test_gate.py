@@ -46,8 +46,7 @@ def test_each_person_is_barred_for_the_first_reason_that_applies(project):
     assert (barred.filter(like="filler", axis=0).why == "").sum() == 24  # one minor does not bar all with a placeholder
     figures = project.outcome("eligibility").figures
     assert (figures["opted_out"], figures["opt_outs"], figures["opt_outs_matched"]) == (8, 8, 7)
-    stored = b"".join(path.read_bytes() for path in (project.folder / ".adtarget").rglob("*") if path.is_file())
-    assert b"example.com" not in stored
+    assert not project.files_holding(b"example.com", inside=".adtarget")
 
 
 @pytest.mark.parametrize(
@@ -81,7 +80,7 @@ def test_a_mistyped_consent_header_is_refused(project):
 def test_chains_and_cycles_of_aliases_are_one_person_but_a_shared_device_merges_nobody(project):
     lay_out(project, identities="a,b\nb,c\nx,y\ny,x\np,tablet\nq,tablet\na,a\n")
     project.build("identities")
-    assert project.query("from identities").to_numpy().tolist() == [
+    assert project.rows("from identities") == [
         ["b", "a", False],
         ["c", "a", False],
         ["tablet", "p", True],

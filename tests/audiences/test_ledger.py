@@ -30,7 +30,7 @@ def test_a_confirmation_covers_only_the_version_that_was_taken(project):
     assert listed(project, "beans/remove/x.csv") == {email_hash(1), email_hash(2)}
     uploaded(project=project.folder, version=2)
     assert listed(project, "beans/remove/x.csv") == {email_hash(2)}
-    assert project.query("select distinct version, uploaded_version from exports").to_numpy().tolist() == [[3, 2]]
+    assert project.rows("select distinct version, uploaded_version from exports") == [[3, 2]]
 
     upload(project)
     assert not list(project.folder.glob("exports/*/remove"))

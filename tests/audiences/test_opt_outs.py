@@ -56,7 +56,7 @@ def test_an_opt_out_by_the_address_of_an_order_is_removed_while_the_orders_are_b
     orders = "".join(f"u{n},buyer{n}@example.com,2026-0{month}-01,5\n" for n in range(5) for month in range(1, 6))
     shop.write("orders.csv", f"user_id,email,time,amount\n{orders}")
     shop.write("opt_outs.csv", "email\n")
-    settings = (shop.folder / "adtarget.toml").read_text()
+    settings = shop.toml
     shop.configure(f'{settings}\n[orders]\nlines = "orders.csv"\n[[campaigns]]\nname = "best"\n')
     shop.run("exports")
     shop.write("orders.csv", "what\nis this\n")

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from tests.audiences.shop import upload
@@ -54,11 +52,10 @@ def test_predicted_ctr_is_nearer_the_fans_real_rate_than_everyones(sample, audie
     assert abs(predicted - real) < abs(predicted - shown.p_true.mean())
 
 
-def test_the_planted_lift_is_found(sample, project):
+def test_the_planted_lift_is_found(sample, tmp_path):
     sample.build("exports", "campaign_lift")
     assert (sample.query("from campaign_lift").verdict == "not uploaded").all()
-    shutil.copytree(sample.folder, project.folder, dirs_exist_ok=True)
-    upload(project)
+    upload(project := sample.copy_to(tmp_path))
     project.build("campaign_lift")
     lift = project.query("from campaign_lift where held_out > 0")
     assert len(lift) == 3

@@ -65,7 +65,7 @@ def test_a_survey_rule_gives_an_audience_unless_its_answer_is_sensitive(project)
     for variant, members in [(for_women, [["ann", for_women]]), (variants[variants.barred].variant.iloc[0], [])]:
         project.configure(settings.format(variant))
         project.build("audiences")
-        assert project.query("select user_id, variant from audiences").to_numpy().tolist() == members
+        assert project.rows("select user_id, variant from audiences") == members
 
 
 def test_a_sensitive_product_is_refused_whatever_its_audience(project):
@@ -90,7 +90,7 @@ def test_without_the_model_nobody_is_offered_and_leavers_are_still_removed(proje
     open_shop(project).run("exports")
     upload(project)
     project.write("in/opt_outs.csv", f"user_id\n{user(3)}\n")
-    project.configure((project.folder / "adtarget.toml").read_text() + '\n[language]\nmodel = "acme/absent"\n')
+    project.configure(project.toml + '\n[language]\nmodel = "acme/absent"\n')
     with patch(HUB, side_effect=ConnectionError), pytest.raises(UserError, match="could not be downloaded"):
         project.run("exports")
     assert listed(project, "beans/x.csv") == set()

@@ -46,9 +46,8 @@ def test_a_bad_file_gets_a_short_message_and_its_cells_stay_out_of_dagster(proje
     assert done.returncode == 1
     assert "bad.csv" in done.stderr
     assert "Traceback" not in done.stderr
-    kept = b"".join(path.read_bytes() for path in (project.folder / ".adtarget/dagster").rglob("*") if path.is_file())
-    assert b"bad.csv" in kept
-    assert b"ann@example.com" not in kept
+    assert project.files_holding(b"bad.csv", inside=".adtarget/dagster")
+    assert not project.files_holding(b"ann@example.com", inside=".adtarget/dagster")
 
 
 def test_a_file_that_changes_during_a_run_is_read_again(project):

@@ -1,5 +1,7 @@
 """Generated click logs with a known truth."""
 
+import tomllib
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -24,18 +26,7 @@ multi_valued = { tags = "," }
 windows = 1
 trees = 20
 """
-FIELDS = fields_of(
-    LogLayout.of(
-        Clicks(
-            logs="logs",
-            user="device",
-            user_fields=["age"],
-            context_fields=["os"],
-            ad_fields=["ad", "tags"],
-            multi_valued={"tags": ","},
-        )
-    )
-)
+FIELDS = fields_of(LogLayout.of(Clicks(**tomllib.loads(SETTINGS)["clicks"])))
 
 
 def make_log(days=3, rows=1000, base=-1.5, signal=1.0, seed=0):

@@ -53,6 +53,7 @@ def test_the_summary_says_that_personal_choice_pays(built):
     assert list(found.personal_gain.dropna().index) == ["default"]
     assert outcome.figures == {"personal_choice_wins": True}
     assert "for each user beats one ad for all" in outcome.summary
+    assert require_gated_model(built.plan()).doubt is None
 
 
 def test_the_sweep_agrees_with_the_metrics(built):
@@ -108,16 +109,12 @@ def test_one_more_day_encodes_trains_and_judges_only_that_day(project):
 
 def test_no_file_keeps_the_key_of_a_forgotten_user(project):
     key = Keys.of(pa.chunked_array([["device-1"]])).values.tobytes()[3:]  # exposures keep only its high bits
-
-    def holders():
-        return {file.name for file in project.folder.rglob("*") if file.is_file() and key in file.read_bytes()}
-
     lay_out(project, LOG[~LAST]).build("ctr_model")
-    assert holders() == {"impressions.arrow", "model.npz"}
+    assert project.files_holding(key) == {"impressions.arrow", "model.npz"}
     forget(["device-1"], project=project.folder, rebuild=False)
-    assert not holders()
+    assert not project.files_holding(key)
     project.build("ctr_model")
-    assert not holders()
+    assert not project.files_holding(key)
 
 
 def test_field_ctr_counts_each_value_of_a_cell_and_lists_no_user(built):
@@ -130,13 +127,8 @@ def test_field_ctr_counts_each_value_of_a_cell_and_lists_no_user(built):
     assert "device" not in rates.index
 
 
-def test_no_doubt_is_raised_once_personal_choice_is_shown_to_win(built):
-    assert built.outcome("ctr_summary").figures["personal_choice_wins"] is True
-    assert require_gated_model(built.plan()).doubt is None
-
-
 def test_the_pinned_model_serves(built):
-    assert built.query("select day(day), serving from ctr_model order by day").to_numpy().tolist() == [[3, 1], [4, 0]]
+    assert built.rows("select day(day), serving from ctr_model order by day") == [[3, 1], [4, 0]]
     assert serving_partition(built.plan()).day == date(2026, 3, 3)
 
 
@@ -157,7 +149,7 @@ def test_one_day_gives_a_model_and_no_metrics(project):
 
 
 @pytest.mark.parametrize("quiet_day", [1, 2])
-def test_a_day_with_no_click(project, quiet_day):
+def test_a_day_with_no_click_is_judged_and_fails_calibration(project, quiet_day):
     log = make_log(days=2, rows=200)
     log.loc[log.timestamp.dt.day == quiet_day, "click"] = 0
     lay_out(project, log, '[clicks]\nlogs = "logs"\nad_fields = ["ad"]').build("ctr_metrics")
@@ -222,17 +214,17 @@ def test_ids_with_decimals_score_as_the_ids_and_unseen_values_are_counted(projec
     assert "os 0.0%, ad 50.0%" in capsys.readouterr().out
 
 
-def test_a_file_with_no_rows(built):
+def test_a_file_with_no_rows_gives_a_header(built):
     assert scored(built, NEXT[:0]).read_text() == "timestamp,device,age,os,ad,tags,p_click\n"
 
 
 @pytest.mark.parametrize(
     ("rows", "options", "said"),
     [
-        (NEXT.drop(columns="os"), {}, "os"),
+        (NEXT.drop(columns="os"), {}, "no column 'os'"),
         (NEXT.assign(p_click=1), {}, "already has"),
         (NEXT, {"out": "scored.pdf"}, "no known ending"),
-        (NEXT, {"cost_per_click": "bid"}, "bid"),
+        (NEXT, {"cost_per_click": "bid"}, "no column 'bid'"),
         (NEXT, {"cost_per_click": "-1"}, "0 or more"),
     ],
 )

@@ -1,5 +1,3 @@
-import shutil
-
 import pytest
 
 from tests.customers.shop import open_shop
@@ -16,5 +14,4 @@ def built_shop(tmp_path_factory):
 @pytest.fixture
 def shop(built_shop, tmp_path):
     """A copy of the built shop, for a test to change."""
-    shutil.copytree(built_shop.folder, tmp_path / "shop")
-    return ScratchProject(tmp_path / "shop")
+    return built_shop.copy_to(tmp_path / "shop")

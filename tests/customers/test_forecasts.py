@@ -47,7 +47,7 @@ def test_forecasts_are_calibrated(project):
     assert said.expected_spend.sum() == pytest.approx(coming["sum"].sum(), rel=0.1)
 
 
-def test_bg_bb_gives_the_chances_of_its_own_world():
+def test_bg_bb_agrees_with_its_own_simulation():
     rng, shape = np.random.default_rng(0), (40_000, 7)
     is_alive = (rng.random(shape) > rng.beta(0.66, 2.8, (shape[0], 1))).cumprod(axis=1)
     buys = is_alive * (rng.random(shape) < rng.beta(1.2, 0.75, (shape[0], 1)))
@@ -82,7 +82,7 @@ def test_one_order_is_enough(project):
     assert said.segment.tolist() == ["new"] and 0 < said.p_purchase.item() < 1
 
 
-def test_segments(project):
+def test_each_rhythm_of_orders_gets_its_segment(project):
     days_ago = {
         "new": [5],
         "one-time": [100],
@@ -103,7 +103,7 @@ def test_a_mistyped_year_moves_no_forecast(built_shop, project):
     assert "2062-02-01" in project.outcome("customer_windows").checks[0].detail
 
 
-def test_yearly_trade_is_no_stray():
+def test_orders_a_year_apart_are_no_date_outliers():
     days = [date(2020, 12, 1) + timedelta(days=365 * year) for year in range(5)]
     assert trading_span(days, [1, 900, 900, 900, 1]) == (days[0], days[-1])
 

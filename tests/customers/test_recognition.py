@@ -2,7 +2,7 @@ import pytest
 
 from adtarget_dagster.customers.recognition import INPUTS
 from adtarget_dagster.inputs.recognition import FileHead
-from tests.customers.test_orders import SHOPIFY, WOOCOMMERCE
+from tests.customers.exports import SHOPIFY, WOOCOMMERCE
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import pytest
 
 from adtarget_dagster import api
-from adtarget_dagster.audiences.conditions import parse_condition
 from adtarget_dagster.errors import UserError
 from tests.customers.shop import SETTINGS, audience, plan_of
 
@@ -61,30 +60,6 @@ def test_the_other_tags_of_a_cell_may_be_read_and_sensitive_ones_if_allowed(shop
 
 
 @pytest.mark.parametrize(
-    "where",
-    [
-        "user_id in (select user_id from contacts)",
-        "exists (from read_csv('contacts.csv'))",
-        "true; drop table people",
-        "true) or (true",
-        "true union select 1",
-        "getenv('HOME') = ''",
-        "current_setting('threads') > 0",
-        "random() < 0.5",
-        "row_number() over () < 5",
-        "length(repeat('x', 2000000000)) > 0",
-        "columns(*) is null",
-        "tags.lower() = 'x'",
-        "not " * 3000 + "true",
-    ],
-    ids=lambda where: where[:20],
-)
-def test_a_condition_can_read_nothing_else(where):
-    with pytest.raises(UserError, match="`where` of campaign 'x'"):
-        parse_condition("x", where)
-
-
-@pytest.mark.parametrize(
     ("where", "message"),
     [("order_count > 1", "does not have"), ("orders", "true or false"), ("country > 3", "different types")],
 )
@@ -115,8 +90,7 @@ def test_campaigns_that_need_orders_say_so(project, keys):
 
 def test_a_preview_equals_the_run_and_changes_nothing(shop):
     def files():
-        kept = (path for path in shop.folder.rglob("*") if path.is_file() and path.name not in CACHES)
-        return {path: path.read_bytes() for path in kept}
+        return {path: content for path, content in shop.contents().items() if path.name not in CACHES}
 
     shop.configure(f'{SETTINGS}{OTHER}[[campaigns]]\nname = "trial"\ntext = "Green tea"\nholdout = 0.2')
     shop.build("exports")

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +13,7 @@ from tests.experiments.generated import PAPER, ad_tests
 DECIDED = ["better", "worse"]
 
 
-def test_the_papers_table(tmp_path):
+def test_the_papers_changes_are_reproduced_and_only_one_rate_is_clearly_better(tmp_path):
     (tmp_path / "ads.csv").write_text(PAPER)
     judged = judge(arrange(read_report(tmp_path / "ads.csv"), control="Variant 0"))
     assert ((judged.results_change + 1) * 100 + 0.01).round().tolist() == [100, 123, 164, 200, 133, 163]
@@ -221,9 +223,7 @@ def test_shares_lose_fewer_clicks_than_thompson_sampling():
 
 
 def test_winners_are_found_in_each_age_and_no_gender():
-    cells = pd.MultiIndex.from_product([["A", "B"], ["18-24", "25-34", "65+"], ["female", "male"]]).to_frame(
-        index=False
-    )
+    cells = pd.DataFrame(product("AB", ["18-24", "25-34", "65+"], ["female", "male"]))
     effect = cells[1].map({"18-24": 0.6, "65+": 1.4}).fillna(1).where(cells[0] == "B", 1)
     clicks = np.random.default_rng(0).binomial(30_000, 0.02 * effect)
     found = judge_segments(ad_tests(clicks, 30_000, Ad_name=cells[0], Age=cells[1], Gender=cells[2]))

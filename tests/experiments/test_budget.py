@@ -92,9 +92,8 @@ def test_measured_lift_replaces_what_the_platform_reports(project):
             "test.csv",
             pd.DataFrame({"arm": arms, "converted": np.r_[np.arange(5000) < 300 + added, np.arange(5000) < 300]}),
         )
-        return planned(project, '[budget]\ntotal = 3500\n[[experiments]]\nname = "mail"\npeople = "test.csv"').loc[
-            "Letter"
-        ]
+        plan = planned(project, '[budget]\ntotal = 3500\n[[experiments]]\nname = "mail"\npeople = "test.csv"')
+        return plan.loc["Letter"]
 
     assert mail(0)[["amount", "basis"]].tolist() == [0, "measured lift"]
     works = mail(100)

@@ -74,9 +74,8 @@ def test_a_file_as_a_spreadsheet_saves_it_reads_the_same(project):
     segments = project.query("from experiment_segments")
     people.loc[1000:, "arm"] = people.arm.str.upper()
     people = people.assign(converted=people.converted.map({1: "Yes", 0: ""}), age=people.age.astype(float))
-    saved = people.rename(columns={"arm": "Test group", "user_id": "Customer ID"}).to_csv(
-        sep=";", decimal=",", index=False
-    )
+    people = people.rename(columns={"arm": "Test group", "user_id": "Customer ID"})
+    saved = people.to_csv(sep=";", decimal=",", index=False)
     pd.testing.assert_frame_equal(results(project, "Spring mail\n\n" + saved, 'attributes = ["age"]'), plain)
     pd.testing.assert_frame_equal(project.query("from experiment_segments"), segments)
 

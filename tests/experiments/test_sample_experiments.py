@@ -10,3 +10,8 @@ def test_the_samples_budget_rests_on_all_three_kinds_of_evidence(sample):
     assert set(plan.basis) == {"measured lift", "reported results", "predicted clicks"}
     assert plan.amount.sum() <= 5000
     assert sample.world.loser not in set(plan.variant)
+
+
+def test_the_samples_winner_and_loser_are_found(sample):
+    verdicts, world = sample.query("from variant_results").set_index("variant").verdict, sample.world
+    assert list(verdicts[[world.control, world.winner, world.loser]]) == ["control", "better", "worse"]

@@ -18,7 +18,7 @@ from adtarget_dagster.warehouse.engine import connect
         ("```csv\na,b\nx\u00a0y,1\n```".encode(), [["", ""], ["a", "b"], ["x y", "1"], ["", ""]]),
     ],
 )
-def test_grids(tmp_path, content, grid):
+def test_any_file_becomes_a_grid_of_trimmed_cells(tmp_path, content, grid):
     (tmp_path / "grid").write_bytes(content)
     assert read_cells(tmp_path / "grid") == grid
 
@@ -34,6 +34,6 @@ def test_an_unclosed_quote_is_named(tmp_path):
         read_cells(tmp_path / "grid.csv")
 
 
-def test_text(tmp_path):
+def test_a_text_is_decoded_and_gets_plain_line_ends(tmp_path):
     (tmp_path / "brief.txt").write_bytes("Crème\r\nbrûlée".encode("cp1252"))
     assert read_text(tmp_path / "brief.txt") == "Crème\nbrûlée"

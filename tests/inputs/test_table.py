@@ -30,17 +30,17 @@ def db():
 
 @pytest.fixture
 def read(db, tmp_path):
-    """Gives the rows, each ending in its line, and the Reading."""
+    """Gives the rows, each ending in its line, and the ReadReport."""
 
     def read(content, fields=FIELDS, name="data [1]'s.csv", **options):
         path = tmp_path / name
         if content is not None:
             path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        reading = read_table(db, path, fields, into="my table", options=ReadOptions(**options))
+        report = read_table(db, path, fields, into="my table", options=ReadOptions(**options))
         rows = db.execute('from "my table"').fetchall()
-        assert reading.kept == len(rows)
-        assert reading.rows_in == reading.kept + reading.skipped + reading.erased + len(reading.set_aside)
-        return rows, reading
+        assert report.kept == len(rows)
+        assert report.rows_in == report.kept + report.skipped + report.erased + len(report.set_aside)
+        return rows, report
 
     return read
 
@@ -92,9 +92,9 @@ SAVED_AS["json lines under a comment"] = "# exported, today\n\n" + SAVED_AS["jso
 
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_file_reads_the_same_however_it_was_saved(read, form):
-    rows, reading = read(SAVED_AS[form])
+    rows, report = read(SAVED_AS[form])
     assert values(rows) == ROWS
-    assert not reading.set_aside
+    assert not report.set_aside
 
 
 def test_parquet_keeps_long_ids_and_turns_lists_and_whole_floats_into_text(read, db, tmp_path):
@@ -121,9 +121,9 @@ def test_a_workbook_is_read_from_the_sheet_with_the_columns(read, tmp_path):
         sheet.append(row)
     book.save(tmp_path / "book.xlsx")
     fields = [Field("id", person=True), Field("seen", "time")]
-    rows, reading = read(None, fields, "book.xlsx", max_set_aside=1)
+    rows, report = read(None, fields, "book.xlsx", max_set_aside=1)
     assert rows == [("17", datetime(2026, 3, 1, 9, 30), 4)]
-    assert "rounded" in reading.set_aside[0].reason
+    assert "rounded" in report.set_aside[0].reason
     book.copy_worksheet(sheet)
     book.save(tmp_path / "book.xlsx")
     with pytest.raises(UserError, match="all have the columns"):
@@ -141,7 +141,7 @@ def test_a_workbook_is_read_from_the_sheet_with_the_columns(read, tmp_path):
         "target,source\n2,1\n4,3\n",
     ],
 )
-def test_bare_edge_lists(read, text):
+def test_an_edge_list_needs_no_header(read, text):
     assert values(read(text, PAIR, header_optional=True)[0]) == [("1", "2"), ("3", "4")]
 
 
@@ -166,8 +166,8 @@ def test_ids_that_resemble_comments_and_totals_are_kept(read):
 def test_a_bad_row_is_set_aside_alone(read, bad, reason, position):
     lines = pairs(1000).replace("a0,", "é,").encode().splitlines()
     lines.insert(position, bad)
-    rows, reading = read(b"\n".join(lines), PAIR)
-    [aside] = reading.set_aside
+    rows, report = read(b"\n".join(lines), PAIR)
+    [aside] = report.set_aside
     assert (aside.line, len(rows)) == (position + 1, 1000)
     assert reason in aside.reason
 
@@ -216,21 +216,21 @@ def test_the_encoding_is_told_from_far_into_a_file_or_from_the_settings(read):
     assert read("source,target\nКиїв,b\n".encode("cp1251"), PAIR, encoding="cp1251")[0][0][0] == "Київ"
 
 
-def test_awkward_field_names(read, db):
+def test_fields_may_be_named_like_keywords_and_our_own_columns(read, db):
     names = ["line", "select", 'it\'s "x"', "c0", "v0"]
     fields = [*map(Field, names), Field("select"), Field("absent", "time", required=False), Field("ours")]
-    rows, reading = read('v0,c0,"it\'s ""x""",select,line,theirs\n5,4,3,2,1,6\n', fields, columns={"ours": "theirs"})
+    rows, report = read('v0,c0,"it\'s ""x""",select,line,theirs\n5,4,3,2,1,6\n', fields, columns={"ours": "theirs"})
     assert rows == [("1", "2", "3", "4", "5", None, "6", 2)]
     assert db.table('"my table"').columns == [*names, "absent", "ours", "_line"]
-    assert reading.found == (*names, "ours")
+    assert report.found == (*names, "ours")
 
 
 def test_erased_users_leave_no_trace(read, tmp_path):
     erased = ErasedUsers(tmp_path / "erased.json")
     erased.add(["a1", "b2"])
-    rows, reading = read(pairs(4) + "a1,\nx;b2,y,z\n", PAIR, erased=erased)
+    rows, report = read(pairs(4) + "a1,\nx;b2,y,z\n", PAIR, erased=erased)
     assert values(rows) == [("a0", "b0"), ("a3", "b3")]
-    assert (reading.erased, reading.set_aside) == (4, [])
+    assert (report.erased, report.set_aside) == (4, [])
 
 
 def test_rows_may_end_at_their_last_value_if_the_writer_does_that_throughout(read):
@@ -299,9 +299,9 @@ def test_reading_does_not_import_pandas(tmp_path):
 def test_json_values_read_the_same_with_and_without_a_broken_line(read, broken):
     line = '{"id": 12345678901234567890123, "a.b": [1, "é"], "price": 1.50, "on": true, "none": null}\n'
     fields = [Field("id"), Field("a.b"), Field("price"), Field("on"), Field("none", blank_ok=True)]
-    rows, reading = read(line * 20 + broken, fields)
+    rows, report = read(line * 20 + broken, fields)
     assert values(rows) == [("12345678901234567890123", '[1,"é"]', "1.5", "true", None)] * 20
-    assert [row.line for row in reading.set_aside] == [21] * bool(broken)
+    assert [row.line for row in report.set_aside] == [21] * bool(broken)
 
 
 def test_a_no_break_space_is_a_space(read):
@@ -316,7 +316,8 @@ def test_a_fence_is_not_an_id_but_may_be_inside_a_cell(read):
 
 
 def test_rows_sorted_above_the_header_are_refused_where_none_may_be_lost(read):
-    assert values(read("From ann@example.com\nemail\nb@example.com\n", [Field("email")], max_set_aside=0)[0])
+    rows, _ = read("From ann@example.com\nemail\nb@example.com\n", [Field("email")], max_set_aside=0)
+    assert values(rows) == [("b@example.com",)]
     with pytest.raises(UserError, match="line 1 is data, above the header on line 2"):
         read("ann@example.com\nemail\nzoe@example.com\n", [Field("email")], max_set_aside=0)
 
@@ -330,13 +331,13 @@ def test_nested_json_fields_are_columns(read, broken):
 
 def test_nested_parquet_fields_are_columns(read, db, tmp_path):
     db.execute(f"copy (select {{id: 7, geo: {{x: 2.000}}}} as user, 1 as n) to '{tmp_path}/log.parquet'")
-    rows, reading = read(None, [Field("user.id"), Field("user.geo.x", "integer")], "log.parquet", keep_unused=True)
-    assert (values(rows), reading.unused) == ([("7", 2, "1")], ("n",))
+    rows, report = read(None, [Field("user.id"), Field("user.geo.x", "integer")], "log.parquet", keep_unused=True)
+    assert (values(rows), report.unused) == ([("7", 2, "1")], ("n",))
 
 
 def test_unused_columns_can_be_kept_even_under_one_header(read):
-    rows, reading = read("note,id,note\n a ,1,\n,,b\n", [Field("id", blank_ok=True)], keep_unused=True)
-    assert (values(rows), reading.unused) == ([("1", "a", None), (None, None, "b")], ("note", "note"))
+    rows, report = read("note,id,note\n a ,1,\n,,b\n", [Field("id", blank_ok=True)], keep_unused=True)
+    assert (values(rows), report.unused) == ([("1", "a", None), (None, None, "b")], ("note", "note"))
 
 
 def test_a_spreadsheets_apostrophe_is_dropped_from_numbers_only(read):
@@ -360,17 +361,17 @@ def test_a_total_needs_no_known_label(read):
 
 
 def test_a_stray_byte_spoils_only_its_row_and_two_encodings_are_refused(read):
-    rows, reading = read(b"source,target\nu,it\x92s\n" + "u,café crème\n".encode() * 50, PAIR)
-    assert (set(values(rows)), len(reading.set_aside)) == ({("u", "café crème")}, 1)
+    rows, report = read(b"source,target\nu,it\x92s\n" + "u,café crème\n".encode() * 50, PAIR)
+    assert (set(values(rows)), len(report.set_aside)) == ({("u", "café crème")}, 1)
     with pytest.raises(UserError, match="encoding"):
         read("source,target\nu,brûlée à côté\n".encode("cp1252") + "u,café\n".encode() * 50, PAIR)
 
 
-def test_ad_managers_carets_and_times(read):
+def test_ad_managers_carets_and_times_are_read(read):
     rows, _ = read("Time^Teléfono\n2026-03-01-10:15:00^a,b\n", [Field("time", "time"), Field("telefono")])
     assert values(rows) == [(datetime(2026, 3, 1, 10, 15), "a,b")]
 
 
-def test_accountants_negatives_and_fixed_width_padding(read):
+def test_accountants_negatives_and_fixed_width_padding_are_read(read):
     rows, _ = read('id,spend\na\0\0,"($1,234.50)"\nb,12.5-\n', [Field("id"), Field("spend", "number")])
     assert values(rows) == [("a", -1234.5), ("b", -12.5)]

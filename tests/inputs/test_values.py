@@ -44,7 +44,7 @@ def test_a_time_may_end_at_the_hour(column):
     assert column("time", ["2026-03-01 9", "2026-03-01T09"]) == [datetime(2026, 3, 1, 9)] * 2
 
 
-def test_epoch_times_before_2001(column):
+def test_an_epoch_time_may_have_nine_digits(column):
     assert column("time", ["946684800", "946684800000"]) == [datetime(2000, 1, 1)] * 2
 
 
@@ -65,7 +65,7 @@ def test_the_day_that_daylight_saving_ends_has_25_hours(column):
         ("YYMMDDHH", "2014-10-21 09:00:00"),
     ],
 )
-def test_configured_formats(column, time_format, cell):
+def test_a_time_format_may_be_a_picture_or_strptimes_codes(column, time_format, cell):
     assert column("time", [cell], time_format=time_format) == [datetime(2014, 10, 21, 9)]
 
 
@@ -88,7 +88,7 @@ def test_no_format_makes_a_time_of_infinity(column):
 
 
 @pytest.mark.parametrize("time_format", ["%Q", "nonsense"])
-def test_a_format_that_is_not_one(column, time_format):
+def test_a_time_format_without_a_date_is_refused(column, time_format):
     with pytest.raises(UserError, match="does not describe a date"):
         column("time", ["1"], time_format=time_format)
 
@@ -101,7 +101,7 @@ def test_day_first_or_month_first_is_proved_and_never_guessed(column):
             column("time", cells)
 
 
-def test_what_is_not_a_time(column):
+def test_impossible_and_ambiguous_times_are_set_aside(column):
     cells = ["2026-02-30 10:00:00", "14102109", "2014102109", "infinity", "2026-03-01 10:00:00 soon", "12"]
     assert column("time", cells) == [None] * len(cells)
 
@@ -120,7 +120,7 @@ def test_python_and_sql_read_numbers_alike(column, cells, expected):
     assert column("number", cells, ";") == expected
 
 
-def test_numbers_that_could_be_either(column):
+def test_a_mark_that_may_mean_decimals_or_thousands_needs_a_hint(column):
     assert column("number", ["1.234"]) == [1.234]
     assert column("integer", ["1.234"], ";") == [1234]
     for cells, delimiter in ((["1.234"], ";"), (["1,234"], ","), (["1.5", "1,5"], ",")):
@@ -133,7 +133,7 @@ def test_integers_are_never_rounded(column):
     assert column("integer", cells) == [7, 3, None, 9007199254740993, None, None]
 
 
-def test_flags(column):
+def test_a_flag_is_a_yes_or_a_no_or_set_aside(column):
     assert column("flag", ["1", "0", "TRUE", "no", "1.0", "2", "maybe"]) == [True, False, True, False, True, None, None]
 
 

@@ -86,7 +86,7 @@ def test_weights_fitted_once_rank_as_well_as_those_fitted_again(monkeypatch):
 
 
 @pytest.mark.parametrize("shared", ["", "a:tea,cake b:tea,cake c:tea"])
-def test_a_long_tail_of_items_with_one_follower(monkeypatch, shared):
+def test_items_with_one_follower_still_fill_the_recommendations(monkeypatch, shared):
     monkeypatch.setattr(item_weights, "EXACT_ITEMS", 5)
     frame = pairs(" ".join([shared, *(f"u{n}:own{n},too{n}" for n in range(12))]))
     table = recommend(Follows.from_frames(frame))

@@ -99,11 +99,11 @@ def test_discovered_segments_claim_no_significance(project):
 def test_a_single_segment_holds_everyone_with_an_authoritative_item(project):
     configure(project, "segments = 1", "min_followers = 2", follows=FOLLOWS + " eve:rare")
     project.build("recommendations")
-    rows = project.query("from user_communities").to_numpy().tolist()
+    rows = project.rows("from user_communities")
     assert rows == [[user, "Segment 1", 1, 1, "segment"] for user in ("ann", "bob", "cat")]
 
 
-def test_a_large_taxonomy_of_which_little_is_used(project):
+def test_a_large_taxonomy_may_be_hardly_used(project):
     configure(project, 'categories = "used.csv"', 'taxonomy = "google.txt"')
     project.write("used.csv", "item,category\nbar,2999\n")
     project.write("google.txt", "# Version: 1\n" + "".join(f"{n} - Home > Shelf {n}\n" for n in range(3000)))

@@ -75,7 +75,7 @@ def test_an_ambiguous_name_is_refused(tmp_path):
         "Level 1;Level 2;Level 3\nFood, Drink;Tea;Green\n",
     ],
 )
-def test_paths_in_every_layout(tmp_path, text):
+def test_every_layout_of_paths_gives_the_same_tree(tmp_path, text):
     table = read(tmp_path, text, ["Green"])
     assert table["parents"].to_dict() == {
         "Food, Drink": [],
@@ -110,7 +110,7 @@ def test_pruning_leaves_no_cycle_drops_no_more_and_ignores_order(links, random):
     assert all(nx.has_path(graph, child, parent) for parent, child in pruned)
 
 
-def test_an_outline_as_in_iabs_first_version(tmp_path):
+def test_iabs_first_version_is_nested_by_its_codes(tmp_path):
     rows = "IAB1\tTier 1\tDrinks\nIAB2\tTier 1\tKitchen\nIAB1-1\tTier 2\tTea\nIAB2-1\tTier 2\tKettles\n"
     table = read(tmp_path, "IAB Code\tTier\tIAB Category\n" + rows, ["IAB1-1"])
     assert table["parents"].to_dict() == {"Drinks": [], "Kettles": ["Kitchen"], "Kitchen": [], "Tea": ["Drinks"]}
@@ -128,7 +128,7 @@ def test_an_outline_as_in_iabs_first_version(tmp_path):
         ("7\t1\tNew\tHealth\t\t", "Health"),  # the tiers stop at the parent
     ],
 )
-def test_slips_in_ids_and_tiers(tmp_path, row, parent):
+def test_slips_in_ids_and_tiers_are_mended(tmp_path, row, parent):
     table = read(tmp_path, f"{IAB}{row}\t\n")
     assert table.loc["New", "parents"] == [parent]
     assert table.loc["Illness", "parents"] == ["Health"]

@@ -1,8 +1,6 @@
 import pytest
 
-from adtarget_dagster.language.countries import country_code
 from adtarget_dagster.language.demographics import ages_of, gender_of
-from adtarget_dagster.language.folding import fold
 
 
 @pytest.mark.parametrize(
@@ -18,19 +16,10 @@ from adtarget_dagster.language.folding import fold
         ("2012", None),
     ],
 )
-def test_ages(answer, ages):
+def test_an_answer_gives_its_range_of_ages(answer, ages):
     assert ages_of(answer) == ages
 
 
-def test_genders():
+def test_an_answer_gives_a_gender_only_if_it_is_just_that():
     answers = ["weiblich", "M", "Male / Еркек / Мужчина", "Male / Female", "I would rather ask a woman", "หญิง"]
     assert list(map(gender_of, answers)) == ["female", "male", "male", None, None, "female"]
-
-
-def test_a_country_is_read_from_its_code_or_name():
-    names = ["de", "UK", "U.S.A.", "United States", "Deutschland", "Mexico", "日本", "South Korea", "n/a", None]
-    assert list(map(country_code, names)) == ["DE", "GB", "US", "US", "DE", "MX", "JP", "KR", None, None]
-
-
-def test_folding_drops_accents_but_not_vowels():
-    assert list(map(fold, ["CRÈME’s", "Straße", "Ａ", "किताब", "여성"])) == ["creme's", "strasse", "a", "किताब", "여성"]

@@ -29,7 +29,7 @@ def execute(request):
 
 def follows(project):
     project.build("follows")
-    return project.query("select user_id, item from follows order by all").values.tolist()
+    return project.rows("select user_id, item from follows order by all")
 
 
 def test_only_a_change_of_content_makes_a_table_stale(project, fetch, execute):
@@ -66,7 +66,7 @@ def test_logs_are_fetched_day_by_day(project, fetch, copies, execute, times):
     execute("""delete from log where "Shown At" = (select max("Shown At") from log)""")
     assert fetched_anew() == 0
     project.build("log_files")
-    days = project.query("select day::text, impressions, clicks from log_files order by day").values.tolist()
+    days = project.rows("select day::text, impressions, clicks from log_files order by day")
     assert days == [["2026-03-01", 2, 0], ["2026-03-03", 2, 1]]
 
 
@@ -187,7 +187,7 @@ def test_copies_are_private_hold_no_secret_and_go_with_their_setting(project, fe
     follows(project)
     [copy] = copies()
     assert [stat.S_IMODE(path.stat().st_mode) for path in (copy, copy.parents[1])] == [0o600, 0o700]
-    assert not any(PASSWORD.encode() in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
+    assert not project.files_holding(PASSWORD.encode())
     project.configure("")
     assert (fetch(), copies()) == ("", {})
 

@@ -57,7 +57,7 @@ def test_unreachable_contacts_withdraw_nothing_add_nobody_and_delay_no_removal(p
         runner.run(project.folder, ["exports"])
     assert email_hash(0) in listed(project, "beans/remove/meta.csv")
     assert listed(project, "beans/meta.csv") == set()
-    assert not any(PASSWORD.encode() in path.read_bytes() for path in project.folder.rglob("*") if path.is_file())
+    assert not project.files_holding(PASSWORD.encode())
 
 
 def test_other_unreachable_inputs_serve_as_they_last_were(project, shop, fetch, monkeypatch):

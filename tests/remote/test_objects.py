@@ -25,7 +25,7 @@ def test_only_new_and_changed_objects_are_fetched(project, fetch, copies, s3, ur
     (s3.bucket / "logs/a.csv").unlink()
     assert fetched_anew() == ["b.csv"]
     project.build("log_files")
-    assert project.query("select day::text from log_files").values.tolist() == [["2026-03-03"]]
+    assert project.rows("select day::text from log_files") == [["2026-03-03"]]
 
 
 def test_a_failed_fetch_withdraws_nothing(project, fetch, copies, s3, monkeypatch):

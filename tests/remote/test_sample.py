@@ -27,7 +27,7 @@ def moved(sample, project):
 
 
 def move_inputs(project, setting_of):
-    project.configure(INPUT.sub(setting_of, (project.folder / "adtarget.toml").read_text()))
+    project.configure(INPUT.sub(setting_of, project.toml))
     shutil.rmtree(project.folder / "inputs")
 
 

@@ -1,8 +1,5 @@
 """What the report and a run's summary ask for, as a shop's lists change."""
 
-from typer.testing import CliRunner
-
-from adtarget_dagster.cli.main import app
 from adtarget_dagster.cli.summary import print_summary
 from tests.audiences.shop import upload
 from tests.report.reading import actions, read, section
@@ -77,5 +74,5 @@ def test_an_abandoned_account_is_not_asked_about(project, platforms):
     shop.sync(ALL)
     shop.to = []
     shop.write()
-    assert CliRunner().invoke(app, ["sync", "--abandon", "123", "--project", str(project.folder)]).exit_code == 0
+    assert project.invoke("sync", "--abandon", "123").exit_code == 0
     assert list(actions(read(project))) == ["Find more people for 1 campaign"]

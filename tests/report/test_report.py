@@ -127,7 +127,7 @@ def test_a_section_works_alone(project, sample, settings, name):
         (float("nan"), "money", "–"),
     ],
 )
-def test_figures(value, style, expected):
+def test_a_figure_is_rounded_to_suit_its_size(value, style, expected):
     assert shown(value, style, "EUR") == expected
 
 

@@ -1,12 +1,9 @@
 import numpy as np
 import pytest
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.rates import confint_poisson
 
 from adtarget_dagster.stats.counts import Counts, poisson_interval
-from adtarget_dagster.stats.shrinkage import shrink
-from adtarget_dagster.stats.significance import holm
 
 
 def test_tests_and_intervals_agree_with_scipy():
@@ -27,16 +24,3 @@ def test_the_sequential_test_holds_when_read_after_every_result(share):
     ours = (np.random.default_rng(0).random((400, 1000)) < share).cumsum(axis=1)
     counts = Counts(ours, np.arange(1, 1001) - ours, np.array(share), np.array(1))
     assert (counts.sequential_p().min(axis=1) <= 0.05).mean() <= 0.05
-
-
-def test_holms_correction_agrees_with_statsmodels():
-    p_values, families = np.random.default_rng(0).random(30) ** 3, np.arange(30) % 3
-    np.testing.assert_allclose(holm(p_values, families)[::3], multipletests(p_values[::3], method="holm")[1])
-    np.testing.assert_allclose(holm([0.04, np.nan, 0.01, 0.03]), [0.06, np.nan, 0.03, 0.06])
-
-
-@pytest.mark.parametrize("strength", [2, 25])
-def test_the_priors_strength_is_learned(strength):
-    random, groups = np.random.default_rng(0), np.arange(900) // 3
-    results = random.poisson(100 * random.gamma(strength, 1 / strength, 900) * random.lognormal(0, 1, 300)[groups])
-    assert shrink(results, np.ones(900), groups).results[0] - results[0] == pytest.approx(strength, rel=0.3)

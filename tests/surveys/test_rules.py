@@ -5,7 +5,6 @@ from scipy import stats
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.itemsets.mining import mine
 from adtarget_dagster.settings.surveys import Survey
-from adtarget_dagster.stats.fisher import fisher_p
 from adtarget_dagster.surveys import frequent
 from adtarget_dagster.surveys.rules import association_rules
 
@@ -22,16 +21,6 @@ def reliable(rules):
 
 def noise(random, questions=4):
     return {f"Noise {name}?": random.choice(["Red", "Green", "Blue"], PEOPLE) for name in "ABCDEFGH"[:questions]}
-
-
-def test_fishers_test_agrees_with_scipy():
-    random = np.random.default_rng(0)
-    total = random.choice([1, 5, 40, 900, 3_000_000], 300)
-    first, second = random.integers(0, total + 1, (2, 300))
-    lowest, highest = np.maximum(first + second - total, 0), np.minimum(first, second)
-    both = (first * second / total + random.normal(0, 0.6, 300) * total**0.5).round().clip(lowest, highest)
-    expected = stats.hypergeom.sf(both - 1, total, first, second)
-    np.testing.assert_allclose(fisher_p(both, first, second, total), expected, rtol=1e-5, atol=1e-200)
 
 
 def test_a_true_link_is_found_without_its_hangers_on(read):

@@ -1,5 +1,3 @@
-import csv
-
 import pandas as pd
 import pytest
 
@@ -9,6 +7,10 @@ from adtarget_dagster.project import Project
 from adtarget_dagster.settings import load_settings
 
 REGULARS = ("House Blend - 250 g", "POSTAGE", "85123A", "Diabetes test strips")
+
+
+def read_sheet(project, name):
+    return pd.read_csv(project.folder / "exports" / name, encoding="utf-8-sig")
 
 
 def test_the_samples_planted_rules_are_reliable_and_its_noise_is_not(sample):
@@ -21,8 +23,7 @@ def test_the_samples_planted_rules_are_reliable_and_its_noise_is_not(sample):
 def test_the_samples_ads_reach_the_sheet(sample):
     ads = sample.query("from ad_variants")
     assert {"Women 18+", "Adults 25-34"} <= set(ads.audience)
-    with (sample.folder / "exports/ad_variants.csv").open(encoding="utf-8-sig") as sheet:
-        assert [row["Headline"] for row in csv.DictReader(sheet)] == list(ads.headline)
+    assert list(read_sheet(sample, "ad_variants.csv").Headline) == list(ads.headline)
 
 
 def test_the_samples_products_get_different_ads_in_their_own_words(sample):
@@ -35,10 +36,6 @@ def test_the_samples_products_get_different_ads_in_their_own_words(sample):
     assert set(ads.campaign[promised]) == {"espresso"}
     segments = sample.query("from survey_segments where campaign = 'gravel'").set_index("segment")
     assert "Bikepacking" in segments.sets_apart["Men 18+"][0] and segments.reliable["Men 18+"]
-
-
-def read_sheet(project, name):
-    return pd.read_csv(project.folder / "exports" / name, encoding="utf-8-sig")
 
 
 def test_the_sheets_hold_what_the_platforms_need(sample):
@@ -87,7 +84,7 @@ def test_customers_segments_get_ads_where_there_is_no_survey(project):
     )
     project.build("audiences")
     regulars, newcomers = "See why our regulars choose House Blend.", "See why newcomers go for Starter Kit."
-    assert project.query("select campaign, segment, headline, body from ad_variants").to_numpy().tolist() == [
+    assert project.rows("select campaign, segment, headline, body from ad_variants") == [
         ["all", "Loyal customers", "Shop House Blend", f"{regulars} Ships in a day. Shop Kiln."],
         ["all", "New customers", "Discover Starter Kit", f"{newcomers} Ships in a day. Shop Kiln."],
         ["kits", "New customers", "Shop Starter Kit", newcomers],
@@ -101,11 +98,6 @@ def test_customers_segments_get_ads_where_there_is_no_survey(project):
     trial = try_campaign(open_plan(project.folder), "all", {"product": "Another"})
     assert trial.plan["members"] and trial.members.variant.isna().all()  # it writes no ads
     assert read_sheet(project, "ads_meta.csv").equals(sheet)
-
-
-def test_the_samples_winner_and_loser_are_found(sample):
-    verdicts, world = sample.query("from variant_results").set_index("variant").verdict, sample.world
-    assert list(verdicts[[world.control, world.winner, world.loser]]) == ["control", "better", "worse"]
 
 
 def test_a_survey_without_any_pattern_builds_empty_tables(project):
@@ -127,8 +119,7 @@ def test_ads_from_sensitive_answers_stay_out_of_the_sheet(project):
             '[survey]\nresponses = "responses.csv"\nclaims = ["Baking tins", "Halal recipes"]\n' + settings
         )
         project.build("ad_variants")
-        with (project.folder / "exports/ad_variants.csv").open(encoding="utf-8-sig") as sheet:
-            return [row["Headline"] for row in csv.DictReader(sheet)]
+        return list(read_sheet(project, "ad_variants.csv").Headline)
 
     answers = ["Male,Halal recipes\n", "Female,Baking\n"] * 4 + ["Female,Halal recipes\n", "Male,Baking\n"]
     project.write("responses.csv", "Your gender identity,What do you like?\n" + "".join(answers) * 20)

@@ -14,7 +14,7 @@ from tests.sync.shop import ALL, Shop
 def test_files_for_tiktok_linkedin_and_xs_phones(project, platforms):
     shop = Shop(project, platforms, to=[], people=1)
     shop.write()
-    settings = (project.folder / "adtarget.toml").read_text()
+    settings = project.toml
     project.configure(settings.replace("[audience]", '[audience]\nplatforms = ["tiktok", "linkedin", "x_phones"]'))
     project.run("exports")
     assert {file.name: file.read_text().split() for file in project.folder.glob("exports/beans/*")} == {
@@ -57,9 +57,8 @@ def test_exclusion_lists_and_values(project, platforms):
     leaver = min(shop.on("meta", "beans-exclude-holdout"))
     project.write("opt_outs.csv", f"email\np2@example.com\np{leaver}@example.com\n")
     assert shop.states(export=False) == {"synced"}  # with no run
-    assert shop.on("meta", "beans-exclude-buyers") == {0, 3, 4} and leaver not in shop.on(
-        "meta", "beans-exclude-holdout"
-    )
+    assert shop.on("meta", "beans-exclude-buyers") == {0, 3, 4}
+    assert leaver not in shop.on("meta", "beans-exclude-holdout")
 
 
 def test_the_sensor_syncs_what_is_approved_and_the_report_shows_it(project, platforms):

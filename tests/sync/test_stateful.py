@@ -78,11 +78,10 @@ class Story:
             assert all(barred.isdisjoint(each.rows) for each in lists if each.platform == "meta")
 
 
-@pytest.mark.parametrize("seed", [1])
-def test_the_platforms_end_up_with_the_export_and_never_get_anyone_else(project, platforms, monkeypatch, seed):
+def test_the_platforms_end_up_with_the_export_and_never_get_anyone_else(project, platforms, monkeypatch):
     shop = Shop(project, platforms, BOTH, people=20)
     shop.campaign = "holdout = 0.2"
-    story = Story(shop, seed)
+    story = Story(shop, seed=1)
     for step in range(1, STEPS + 1):
         if is_calm := step % 4 == 0:
             platforms.finish_google()

@@ -2,9 +2,7 @@ import time
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
-from adtarget_dagster.cli.main import app
 from adtarget_dagster.sync.schedule import can_sync, is_due
 from adtarget_dagster.sync.syncing import Approval
 from adtarget_dagster.sync.tables import describe
@@ -18,11 +16,6 @@ EVERYONE = set(range(12))
 @pytest.fixture
 def shop(project, platforms):
     return Shop(project, platforms)
-
-
-def files_with(project, *secrets):
-    files = [path for path in project.folder.rglob("*") if path.is_file()]
-    return [path.name for path in files if any(secret in path.read_bytes() for secret in secrets)]
 
 
 def test_nothing_is_sent_before_approval_and_then_only_changes(shop, platforms, project):
@@ -104,12 +97,11 @@ def test_a_renamed_campaign_is_emptied_at_once_and_its_successor_waits(shop):
 def test_a_former_account_is_emptied_or_abandoned(project, platforms):
     shop = Shop(project, platforms, ["meta"])
     shop.sync(ALL)
-    project.configure((project.folder / "adtarget.toml").read_text().replace('"123"', '"456"'))
+    project.configure(project.toml.replace('"123"', '"456"'))
     platforms.list_of("meta").flagged = True
-    command = ["sync", "--project", str(project.folder)]
-    assert "on Meta 123: failed; 0 people, 12 rows to remove" in CliRunner().invoke(app, command).output
-    assert "still a destination" in str(CliRunner().invoke(app, [*command, "--abandon", "456"]).exception)
-    output = CliRunner().invoke(app, [*command, "--abandon", "123"]).output
+    assert "on Meta 123: failed; 0 people, 12 rows to remove" in project.invoke("sync").output
+    assert "still a destination" in str(project.invoke("sync", "--abandon", "456").exception)
+    output = project.invoke("sync", "--abandon", "123").output
     assert "on Meta 456: needs approval" in output and "Meta 123" not in output
 
 
@@ -148,7 +140,7 @@ def test_the_clock_starts_at_the_sending_although_google_is_always_busy(project,
 
 def test_forget_reaches_the_platforms_and_leaves_no_hash_in_the_record(shop, project):
     shop.sync(ALL)
-    result = CliRunner().invoke(app, ["forget", user(3), "--no-rebuild", "--project", str(project.folder)])
+    result = project.invoke("forget", user(3), "--no-rebuild")
     assert result.exit_code == 0, result.output
     assert shop.on("meta") == shop.on("google") == EVERYONE - {3}
     kept = b"".join(file.read_bytes() for file in project.folder.glob(".adtarget/sync/**/*.parquet"))
@@ -233,9 +225,9 @@ def test_a_flagged_list_keeps_its_removals_and_a_deleted_one_is_made_anew(shop, 
 def test_an_expired_token_is_named_but_never_shown(shop, platforms, project):
     platforms.token = "a newer one"
     shop.export()
-    result = CliRunner().invoke(app, ["sync", "--yes", "--project", str(project.folder)])
+    result = project.invoke("sync", "--yes")
     assert result.exit_code == 1 and "ADTARGET_META_TOKEN" in result.output and platforms.calls == 2
-    assert TOKEN not in result.output and not files_with(project, TOKEN.encode())
+    assert TOKEN not in result.output and not project.files_holding(TOKEN.encode())
 
 
 def test_googles_credentials_are_renewed(project, platforms, monkeypatch):
@@ -281,7 +273,7 @@ def test_hashes_equal_those_of_googles_formatter(project, platforms):
     meta = [[row[key] for key in ("fn", "ln", "zip", "country")] for row in platforms.list_of("meta").rows.values()]
     expected = [("maryann", "smith", "02134", "us"), ("zoë", "müller", "sw1a1", "gb")]
     assert sorted(meta) == sorted([[""] * 4, *(list(map(sha, each)) for each in expected)])
-    assert files_with(project, b"SMITH", b"smith") == ["contacts.csv"]
+    assert project.files_holding(b"SMITH", b"smith") == {"contacts.csv"}
 
     shop.contacts.loc[0, "Last Name"] = "Jones"
     shop.sync()

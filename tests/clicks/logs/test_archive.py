@@ -62,7 +62,7 @@ def test_takes_late_rows_corrections_and_restored_files(archived, make_log):
 
 
 def test_keeps_the_days_that_a_rolling_file_drops(logs, make_log):
-    logs.configure_logs("archived_before = 2100-01-01")
+    logs.configure_logs(FOR_GOOD)
     log = make_log([1, 2, 3])
     logs.write("logs/recent.csv", log[:80])
     logs.build("impressions")
@@ -177,7 +177,7 @@ def test_archived_times_follow_the_time_zone_as_their_files_would(logs, make_log
     saved = log.assign(timestamp=epoch if written == "epoch" else log.timestamp.dt.strftime(written))
     for zone, rows in (("UTC", saved[:80]), ("Asia/Tokyo", saved[50:])):
         logs.configure_logs(FOR_GOOD)
-        logs.configure(f'timezone = "{zone}"\n' + (logs.folder / "adtarget.toml").read_text())
+        logs.configure(f'timezone = "{zone}"\n' + logs.toml)
         logs.write("logs/latest.csv", rows)
         logs.build("impressions")
     found = impressions(logs)
@@ -202,7 +202,7 @@ def test_another_user_column_does_not_hide_an_overlap_with_the_archive(logs, mak
     logs.build("impressions")
     first.unlink()
     logs.write("logs/b.csv", log[30:])
-    logs.configure((logs.folder / "adtarget.toml").read_text().replace("device", "member"))
+    logs.configure(logs.toml.replace("device", "member"))
     logs.build("impressions")
     assert len(impressions(logs)) == 100
 

@@ -92,7 +92,7 @@ def test_init_joins_ad_managers_files(project, make_log):
     project.write("NetworkImpressions_1_20260301_00.csv", rows.to_csv(index=False, sep="^"))
     project.write("NetworkClicks_1_20260301_00.csv", rows[log.click == 1].to_csv(index=False, sep="^"))
     init(project=project.folder)
-    clicks = tomllib.loads((project.folder / "adtarget.toml").read_text())["clicks"]
+    clicks = tomllib.loads(project.toml)["clicks"]
     assert (clicks["key"], clicks["ad_fields"], clicks["context_fields"]) == ("KeyPart", ["ad"], [])
     project.build("impressions")
     assert labels(project) == list(log.click)

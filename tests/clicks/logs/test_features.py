@@ -134,10 +134,7 @@ def test_a_day_of_bots_alone_has_no_features(project, make_log):
     project.write("log.csv", pd.concat([people, make_log([2]).assign(device="bot", click=1), make_log([3])]))
     project.configure('[clicks]\nlogs = "log.csv"\nuser = "device"\nuser_fields = ["age"]\nabnormal_clicks = 20')
     project.build("statistical_features")
-    assert list(project.query("select count(*) as n from statistical_features group by day order by day").n) == [
-        400,
-        40,
-    ]
+    assert project.rows("select count(*) from statistical_features group by day order by day") == [[400], [40]]
 
 
 def test_ids_that_a_plain_hash_confuses_stay_apart(tmp_path):
@@ -170,9 +167,8 @@ def test_fields_may_have_our_names_or_quotes(project):
         context_fields = ["day", "impression_id", "hour", "it's \\"odd\\"", "clicked"]
     """)
     project.build("statistical_features")
-    last = project.query("from cleaned_logs join statistical_features using (day, impression_id) order by line").iloc[
-        -1
-    ]
+    joined = project.query("from cleaned_logs join statistical_features using (day, impression_id) order by line")
+    last = joined.iloc[-1]
     assert list(last[["select", "user_id", "log_day", "hour", "clicked"]]) == [0, "u", "Sun", "late", "a"]
     seconds = ["log_day", "log_impression_id", "hour", 'it\'s "odd"', "clock_hour"]
     assert [last[f"user_id__{name}__mean"] for name in seconds] == [0.5, 0.5, 0.5, 0.5, 1]

@@ -77,9 +77,7 @@ def test_a_file_that_changes_while_it_is_read_is_read_again(logs, make_log, monk
     logs.write("logs/1.csv", log)
     with monkeypatch.context() as patch:
         patch.setattr(
-            cache,
-            "read_labelled",
-            lambda *given, into: logs.write("logs/1.csv", log[:10]) and read(*given, into=into),
+            cache, "read_labelled", lambda *given, into: logs.write("logs/1.csv", log[:10]) and read(*given, into=into)
         )
         logs.build("log_files")
     logs.write("logs/1.csv", log)
@@ -95,14 +93,14 @@ def test_unused_shards_are_deleted(logs, make_log):
     assert len(shards(logs)) == 2  # the last run's stays for a run that may still need it
 
 
-def test_stray_dates_are_set_aside_even_when_the_file_is_not_read_again(logs, make_log):
+def test_date_outliers_are_set_aside_even_when_the_file_is_not_read_again(logs, make_log):
     log = make_log([1])
     log.loc[[3, 7], "timestamp"] = [pd.Timestamp("1970-01-01"), pd.Timestamp("2099-12-31")]
     logs.write("logs/1.csv", log)
     logs.build("log_files")
     logs.write("logs/2.csv", make_log([2]))
     assert days_built(logs) == [1, 2]
-    assert logs.query("select file, line from set_aside").to_numpy().tolist() == [["logs/1.csv", 5], ["logs/1.csv", 9]]
+    assert logs.rows("select file, line from set_aside") == [["logs/1.csv", 5], ["logs/1.csv", 9]]
     assert len(impressions(logs)) == 78
 
 
@@ -149,7 +147,7 @@ def test_a_row_from_a_fast_clock_does_not_become_the_last_day(logs, make_log, ah
     logs.write(file, pd.concat([make_log([1, 2, 3]), row]) if file == "logs/3.csv" else row)
     logs.build("log_files")
     assert logs.plan().log_days()[-1] == date(2026, 3, 3)
-    assert logs.query("select file, line from set_aside").to_numpy().tolist() == [[file, 122 if "3" in file else 2]]
+    assert logs.rows("select file, line from set_aside") == [[file, 122 if "3" in file else 2]]
 
 
 def test_a_fast_clock_that_logs_every_day_does_not_set_the_last_day(logs, make_log):
@@ -220,7 +218,7 @@ def test_any_sequence_of_changes_ends_as_a_clean_run(logs, make_log, tmp_path_fa
         for offset in range(4):
             change(step + offset)
         clean = ScratchProject(tmp_path_factory.mktemp("clean"))
-        clean.configure((logs.folder / "adtarget.toml").read_text())
+        clean.configure(logs.toml)
         for kept, fresh in zip(bring_up_to_date(logs), bring_up_to_date(clean), strict=True):
             pd.testing.assert_frame_equal(kept, fresh)
 

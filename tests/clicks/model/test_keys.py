@@ -28,3 +28,9 @@ def test_cells_have_the_keys_of_their_distinct_values_however_they_are_held(cell
     assert keys.values.tolist() == pd.util.hash_array(np.array([v for each in values for v in each], object)).tolist()
     assert np.diff(keys.starts).tolist() == [len(each) for each in values]
     assert keys.shares.tolist() == [1 / len(each) for each in values for _ in each]
+
+
+def test_a_cell_is_a_set_of_values_however_it_is_written():
+    cells = pa.chunked_array([["a,b", " b , a,", '["a", "b"]', "a,b,a", "", None, ","]])
+    matrix = Keys.of(cells, ",").one_hot()[1].toarray()
+    assert matrix.tolist() == [[0.5, 0.5, 0]] * 4 + [[0, 0, 1]] * 3

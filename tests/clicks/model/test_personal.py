@@ -49,11 +49,11 @@ def replayed(model, log):
 
 def best_ads(model):
     pairs = pd.MultiIndex.from_product([range(USERS), range(10)], names=["user_id", "field_3"]).to_frame()
-    chances = model.predict_what_if(pa.table(pairs.assign(field_4=pairs.field_3).astype(str).to_dict("list")))
+    probabilities = model.predict_what_if(pa.table(pairs.assign(field_4=pairs.field_3).astype(str).to_dict("list")))
     users, ads = (list(map(str, range(count))) for count in (USERS, 10))
     sides = (Rows(pa.table(side), FIELDS) for side in ({"user_id": users}, {"field_3": ads, "field_4": ads}))
-    np.testing.assert_allclose(model.predict_pairs(*sides).ravel(), chances, atol=1e-6)
-    return chances.reshape(USERS, 10).argmax(axis=1)
+    np.testing.assert_allclose(model.predict_pairs(*sides).ravel(), probabilities, atol=1e-6)
+    return probabilities.reshape(USERS, 10).argmax(axis=1)
 
 
 @pytest.mark.parametrize("taste", TASTES)
@@ -82,9 +82,8 @@ def test_the_replay_measures_the_true_gain():
     rates, common = expit(truth), truth.mean(axis=0)
     personal = np.maximum(rates[:, :, None], rates[:, None, :]).mean()
     for_all = np.where(common[:, None] > common, rates[:, :, None], rates[:, None, :]).mean()
-    assert replayed(believing(truth), log_with(truth, 10_000)).personal_gain == pytest.approx(
-        personal - for_all, rel=0.15
-    )
+    found = replayed(believing(truth), log_with(truth, 10_000))
+    assert found.personal_gain == pytest.approx(personal - for_all, rel=0.15)
 
 
 @pytest.mark.parametrize("targeted", [False, True])

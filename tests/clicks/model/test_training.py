@@ -3,14 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 import lightgbm as lgb
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from adtarget_dagster.clicks.model import boosting, exposures, linear, regression, selection, storage, training
+from adtarget_dagster.clicks.model import boosting, linear, regression, selection, storage, training
 from adtarget_dagster.clicks.model.boosting import ResidualTrees
-from adtarget_dagster.clicks.model.exposures import ExposureDay, ExposureHistory
 from adtarget_dagster.clicks.model.keys import Keys
 from adtarget_dagster.clicks.model.rows import Rows
 from adtarget_dagster.clicks.model.training import train
@@ -162,7 +160,7 @@ def test_days_before_the_last_week_are_read_only_while_they_fit():
     assert [len(window_of(log, room).rows.by_day()) for room in (500, 950, 5000)] == [7, 9, 12]
 
 
-def test_shares_to_keep():
+def test_a_sample_keeps_every_click_until_they_fill_half_of_it():
     assert shares_to_keep(10, 90, 100) == (1, 1)
     assert shares_to_keep(10, 900, 100) == (1, 0.1)
     assert shares_to_keep(500, 1000, 100) == (0.1, 0.05)
@@ -174,41 +172,8 @@ def test_the_regression_reaches_scikit_learns_optimum():
     fitter = regression.LinearFitter(rows, {}, [linear.Term(["user_id"])], ThreadPoolExecutor(1))
     fitter.fit(len(rows), sweeps=20)
     one_hot = pd.get_dummies(PAST.device)
-    expected = LogisticRegression(C=1 / (regression._FIELD_PENALTY * regression._DECAY), tol=1e-10).fit(
-        one_hot, PAST.click
-    )
+    penalty = regression._FIELD_PENALTY * regression._DECAY
+    expected = LogisticRegression(C=1 / penalty, tol=1e-10).fit(one_hot, PAST.click)
     np.testing.assert_allclose(
         fitter.model().contributions(rows, {}).log_odds, expected.decision_function(one_hot), atol=1e-4
     )
-
-
-def test_exposures_match_a_brute_force_count():
-    random = np.random.default_rng(0)
-    users, times = random.integers(6, size=200), np.sort(random.integers(200, size=200) * 864)
-    keys, effects, second = users.astype(np.uint64) << np.uint64(40), random.integers(-2, 3, 200), times >= 86_400
-    first = ExposureDay(
-        ExposureHistory(["user"], {"context": ["os"]}), [keys[~second]], times[~second], [effects[~second]]
-    )
-    day = ExposureDay(first.remembered(), [keys[second]], times[second], [effects[second]])
-    found = pd.DataFrame(day.features(second.sum(), as_shares=False))
-    for row, user, time in zip(found.itertuples(), users[second], times[second], strict=True):
-        before = (users == user) & (times < time)
-        assert np.expm1([row.gap, row.age]) == pytest.approx(time - times[before][[-1, 0]], rel=1e-4)
-        assert np.expm1(row.today) == pytest.approx((before & second).sum(), abs=1e-3)
-        assert np.expm1(row.in_hour) == pytest.approx((before & second & (times >= time - 3600)).sum(), abs=1e-3)
-        assert np.exp(row.at_once) == pytest.approx(((users == user) & (times == time)).sum())
-        assert row.context == pytest.approx(effects[before].sum() / (before.sum() + 1))
-
-
-def test_a_full_memory_forgets_those_seen_longest_ago(monkeypatch):
-    monkeypatch.setattr(exposures, "MAX_REMEMBERED", 2)
-    keys = np.array([3, 1, 2], np.uint64) << np.uint64(40)
-    assert list(ExposureDay(ExposureHistory(["user"]), [keys], np.array([30, 20, 10]), []).remembered().keys) == sorted(
-        keys[:2]
-    )
-
-
-def test_a_cell_is_a_set_of_values_however_it_is_written():
-    cells = pa.chunked_array([["a,b", " b , a,", '["a", "b"]', "a,b,a", "", None, ","]])
-    matrix = Keys.of(cells, ",").one_hot()[1].toarray()
-    assert matrix.tolist() == [[0.5, 0.5, 0]] * 4 + [[0, 0, 1]] * 3

@@ -19,7 +19,7 @@ from tests.surveys.exports.tallies import counts
         ("long.csv", "order_id,item\n7,tea\n8,milk\n7,milk\n9,tea\n9,jam\n9,milk\nu1,tea\n"),
     ],
 )
-def test_basket_files(tmp_path, name, text):
+def test_every_layout_gives_the_same_baskets(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     responses = read_responses(Survey(responses=tmp_path / name), {"u1"})
     assert (len(responses.respondents), counts(responses)) == (3, {"tea": 2, "milk": 3, "jam": 1})

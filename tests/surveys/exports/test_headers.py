@@ -15,7 +15,7 @@ def test_a_first_respondent_with_rare_answers_is_no_header(read, start):
     assert (len(responses.respondents), counts(responses)["Town: Kiel"]) == (21, 1)
 
 
-def test_surveymonkey_with_two_respondents(read):
+def test_two_respondents_are_enough_to_show_surveymonkeys_header(read):
     header = [["Respondent ID", "Pet?", "Rate", ""], ["", "Response", "Food", "Toys"]]
     responses = read([*header, ["1140001", "Cat", "Good", "Bad"], ["1140002", "Dog", "Bad", "Bad"]])
     assert (len(responses.respondents), counts(responses)["Rate [Toys]: Bad"]) == (2, 2)
@@ -26,7 +26,7 @@ def test_section_titles_above_the_header_are_no_questions(read):
     assert counts(read(rows)) == {"Gender: Male": 5, "Town: Ulm": 5, "Drink: Tea": 5}
 
 
-def test_repeated_headers(read):
+def test_a_repeated_question_is_one_unless_the_same_people_answered_both(read):
     header = ["Size", "Colour", "Size", "Colour"]
     rows = [["S", "Red", "", "Blue"], ["", "Red", "S", "Red"]] * 3
     assert counts(read([header, *rows, header, *rows])) == {

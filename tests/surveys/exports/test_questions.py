@@ -14,7 +14,7 @@ from tests.surveys.exports.tallies import counts
         ("Drinks?", ["Tea", ""], ["Coffee", "Coffee"]),
     ],
 )
-def test_a_column_for_each_tick_box(read, header, tea, coffee):
+def test_columns_of_tick_boxes_are_one_question(read, header, tea, coffee):
     rows = [[header.format("Tea"), header.format("Coffee")], *list(zip(tea, coffee, strict=True)) * 6]
     assert counts(read(rows)) == {"Drinks? Tea": 6, "Drinks? Coffee": 12}
 

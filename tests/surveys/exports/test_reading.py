@@ -20,7 +20,7 @@ def forms_export():
     }
 
 
-def test_google_forms(read):
+def test_each_column_of_a_google_form_is_told_by_its_cells(read):
     responses = read(forms_export())
     assert kinds(responses) == ["time", "email", "age", "gender", "choices", "choice", "choice", "text"]
     assert counts(responses) == {
@@ -61,7 +61,11 @@ def test_erased_people_are_left_out(read):
 
 @pytest.mark.parametrize(
     ("rows", "message"),
-    [([["Age", "Gender"]], "no rows below"), ([["Email"], ["a@example.com"]], "holds no answers"), ([], "responses")],
+    [
+        ([["Age", "Gender"]], "no rows below"),
+        ([["Email"], ["a@example.com"]], "holds no answers"),
+        ([], "no rows below"),
+    ],
 )
 def test_a_file_without_answers_is_refused(read, rows, message):
     with pytest.raises(UserError, match=message):

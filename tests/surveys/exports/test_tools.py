@@ -4,7 +4,7 @@ from tests.surveys.exports.tallies import counts, kinds
 
 
 @pytest.mark.parametrize("label", ["Response", "Respuesta"])
-def test_surveymonkey(read, label):
+def test_surveymonkeys_two_header_rows_name_each_column(read, label):
     header = [
         ["Encuestado", "Recopilador", "Sexo", "", "¿Qué bebe?", "", "", "Valore", "", "Edad"],
         ["", "", label, "Otro", "Té", "Café, solo", "Otro", "Precio", "Sabor", label],
@@ -23,7 +23,7 @@ def test_surveymonkey(read, label):
 
 
 @pytest.mark.parametrize("header_rows", [2, 3])
-def test_qualtrics(read, header_rows):
+def test_qualtrics_codes_and_own_columns_are_no_answers(read, header_rows):
     codes = ["Status", "Progress", "ResponseId", "Q1", "Q1_4_TEXT", "Q2_1", "Q2_2"]
     texts = ["Response Type", "Progress", "Response ID", "Pets? - Selected Choice", "Pets? - Other - Text"]
     header = [codes, [*texts, "Rate - Food", "Rate - Toys"], [f'{{"ImportId":"{code}"}}' for code in codes]]
@@ -55,14 +55,14 @@ def test_qualtrics_previews_tests_and_spam_are_no_respondents(read, real, flagge
     assert counts(read(header + rows[:3])) == {"Tier: Hund": 3}
 
 
-def test_the_oldest_qualtrics_layout(read):
+def test_previews_are_found_in_the_oldest_qualtrics_layout(read):
     header = [["V1", "V7", "V8", "Q1"], ["ResponseID", "Status", "StartDate", "Which pet?"]]
     rows = [[f"R_x{n}yz", "1" if n < 2 else "0", "2017-07-18 08:28:09", "Cat"] for n in range(9)]
     assert counts(read(header + rows)) == {"Which pet? Cat": 7}
 
 
 @pytest.mark.parametrize("mark", ["N/A", "N. v."])
-def test_limesurvey_in_any_language(read, mark):
+def test_limesurveys_own_columns_are_known_in_any_language(read, mark):
     header = ["Nr", "Datum", "Seite", "Sprache", "Startwert", "Wie oft?", "Was? [Tee]", "Was? [Saft]", "Total time"]
     answers = [["Oft", "Ja", "Nein"], ["Nie", "Nein", "Ja"], ["", mark, mark]]
     rows = [[n, "2026-03-01 10:00:00", n % 2, "de", 7**n % 2**31, *answers[n % 3], n * 1.5] for n in range(20, 50)]
@@ -84,7 +84,7 @@ def test_a_row_of_question_groups_above_limesurveys_header_changes_nothing(read,
     assert found == counts(read(rows)) and (found["Gender: Male"], found["Tea? Often"]) == (15, 15)
 
 
-def test_limesurveys_shown_texts_and_entities(read):
+def test_limesurveys_shown_texts_are_no_answers_and_entities_are_decoded(read):
     header = ["id", "submitdate", "lastpage", "startlanguage", "Our café opens in May, near you.", "Shop?"]
     shops = ["Marks &amp; Spencer", "Marks & Spencer&nbsp;", "Aldi"]
     shown = "Our caf&eacute; opens in May, near you.&nbsp;"

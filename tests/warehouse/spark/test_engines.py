@@ -117,8 +117,8 @@ def test_values_and_types_are_equal(on_duckdb, on_spark, table):
 @pytest.mark.parametrize("table", [table for table in ORDER if table != "tfidf"])
 def test_spark_wrote_the_files(on_spark, table):
     plan = on_spark.plan()
-    part = plan.partitions(table)[-1]
-    files = [str(file) for file in plan.project.warehouse.parquet(part, plan.manifest(part))]
+    partition = plan.partitions(table)[-1]
+    files = [str(file) for file in plan.project.warehouse.parquet(partition, plan.manifest(partition))]
     escaped = [file.replace("[", "[[]") for file in files]
     writers = duckdb.execute("select created_by from parquet_file_metadata(?)", [escaped]).fetchall()
     assert writers and all(writer.startswith("parquet-mr") for (writer,) in writers)

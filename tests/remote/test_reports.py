@@ -17,9 +17,8 @@ def meta_row(day, ad, name, results):
 
 
 def google_row(day, ad, name, results):
-    metrics = {"impressions": "1000", "costMicros": "12500000", "clicks": "30"} | (
-        {"conversions": results} if results else {}
-    )
+    metrics = {"impressions": "1000", "costMicros": "12500000", "clicks": "30"}
+    metrics |= {"conversions": results} if results else {}
     names = {"campaign": {"id": "1", "name": "Spring"}, "adGroup": {"id": "2", "name": "All"}}
     rest = {"adGroupAd": {"ad": {"id": ad, "name": name}}, "customer": {"currencyCode": "EUR"}}
     return names | rest | {"segments": {"date": day}, "metrics": metrics}
@@ -42,7 +41,7 @@ def pull(project):
 
 def results(project):
     project.build("variant_results")
-    return project.query("select variant, impressions, results, spend from variant_results order by 1").values.tolist()
+    return project.rows("select variant, impressions, results, spend from variant_results order by 1")
 
 
 @pytest.mark.parametrize(("platform", "row"), [("meta", meta_row), ("google", google_row)])

@@ -1,12 +1,10 @@
 import pytest
 
 from adtarget_dagster.surveys.ads import Advertiser
-from adtarget_dagster.surveys.ads.checks import find_fault
 from adtarget_dagster.surveys.ads.pitch import Pitch
 from adtarget_dagster.surveys.ads.segment import Angle
-from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics
+from adtarget_dagster.surveys.ads.topics import AdTopic
 from adtarget_dagster.surveys.ads.wording import Copywriter
-from adtarget_dagster.surveys.responses import SurveyItem
 
 YOGA, PLUM = AdTopic("yoga", "interest"), AdTopic("plum", "interest", ("jam",))
 
@@ -80,28 +78,6 @@ def test_only_whole_public_sentences_are_quoted(brief, quotes):
     assert Pitch(Advertiser(brief=brief)).sentences == quotes
 
 
-@pytest.mark.parametrize(
-    ("text", "fault"),
-    [
-        ("Free delivery over $30!", None),
-        ("Fresh and gluten-free", None),
-        ("Free delivery", "an invented offer"),
-        ("Free delivery over $300", "an invented offer"),
-        ("Roasted in 2 days", "an invented number or address"),
-        ("Go to evil.example", "an invented number or address"),
-        ("Award-winning beans", "an invented claim"),
-        ("Next-day delivery", "an invented claim"),
-        ("Beans for busy moms", "a personal attribute"),
-        ("LOVE beans", "a duplicate"),
-        ("東京の新しい喫茶店めぐりをしよう", "too long or empty"),
-        ("Two\nlines", "too long or empty"),
-        ("...", "too long or empty"),
-    ],
-)
-def test_checks(text, fault):
-    assert find_fault(text, 30, ["Free delivery over $30", "Fresh beans."], {"lovebeans"}) == fault
-
-
 def test_a_sentence_on_other_goods_leads_no_ad():
     pitch = Pitch(Advertiser(brief="Gear for yoga and hikes. Our tents sleep four.", claims=("Ships in a day",)))
     writer, bodies = Copywriter(pitch), []
@@ -109,8 +85,3 @@ def test_a_sentence_on_other_goods_leads_no_ad():
         writer.accept(draft)
         bodies.append(draft.body)
     assert bodies and not any("tents" in body for body in bodies)
-
-
-def test_a_lukewarm_mark_makes_no_fan():
-    items = [SurveyItem("Your view? [Yoda]", f"{how} favorably", "Your view?", "Yoda") for how in ("Very", "Somewhat")]
-    assert list(find_topics(items, {})) == [items[0].label]

@@ -121,7 +121,7 @@ def build_ads(project, server, *replies):
         f'[copy]\nbase_url = "{server.url}"\nmodel = "small"'
     )
     project.build("ad_variants")
-    return project.query("select headline, body, written_by from ad_variants").to_numpy().tolist()
+    return project.rows("select headline, body, written_by from ad_variants")
 
 
 def test_the_first_draft_that_passes_is_used_and_marked(project, server):

@@ -2,86 +2,16 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from adtarget_dagster.errors import UserError
 from adtarget_dagster.language.encoder import Encoder
 from adtarget_dagster.settings import validate_settings
 from adtarget_dagster.settings.surveys import Survey
 from adtarget_dagster.surveys.ads import Advertiser, advertisers
-from adtarget_dagster.surveys.ads.audience import Demographic
-from adtarget_dagster.surveys.ads.checks import find_fault
 from adtarget_dagster.surveys.ads.pitch import Pitch
-from adtarget_dagster.surveys.ads.topics import AdTopic, find_topics
 from adtarget_dagster.surveys.ads.variants import write_ads
-from adtarget_dagster.surveys.ads.wording import CUSTOMER_OPENERS
 from adtarget_dagster.surveys.answers import is_english
-from adtarget_dagster.surveys.responses import SurveyItem
 from adtarget_dagster.surveys.segments import SurveySegments
 
 BRIEF = "Kit for yoga, golf and skating."
-
-
-@pytest.mark.parametrize(
-    ("question", "row", "answer", "topic"),
-    [
-        ("Which sports do you do?", "", "Cycling (road or track)", AdTopic("cycling", "interest")),
-        ("What matters most to you?", "", "Durability, above all", AdTopic("durability", "benefit")),
-        ("What matters most to you?", "", "Made locally", AdTopic("made locally", "slogan")),
-        ("Which offer would tempt you?", "", "10% off", AdTopic("10% off", "offer")),
-        ("Which type of pie do you bake?", "", "Sweet Potato", AdTopic("sweet potato", "interest", ("pie",))),
-        ("Which brand do you wear?", "", "Acme", AdTopic("Acme", "thing")),
-        ("Do you enjoy hiking?", "", "Yes", AdTopic("hiking", "interest")),
-        ("How important is this to you?", "Fast delivery", "Very important", AdTopic("fast delivery", "benefit")),
-        ("How important is this to you?", "Fast delivery", "Not important", None),
-        ("Do you enjoy hiking?", "", "No", None),
-        ("How often do you ride?", "", "Weekends", None),
-        ("What do you dislike?", "", "Queues", None),
-        ("Why did you choose us?", "", "I saw it online", None),
-        ("What is your religion?", "", "Buddhist", None),
-        ("Which of these apply to you?", "", "Diabetes", None),
-        ("What do you spend?", "", "$25 to $50", None),
-        ("What is the most you like to pay?", "", "Less than $20", None),
-        ("How spicy do you like it?", "", "Mild", None),
-    ],
-)
-def test_topics(question, row, answer, topic):
-    item = SurveyItem(question, answer, question, row)
-    assert find_topics([item], {}).get(item.label) == topic
-
-
-@pytest.mark.parametrize(
-    "options", [("Tea A", "Tea B"), ("Design 1", "Design 2"), ("Sample 417", "Sample 862"), ("Brand X", "Brand Y")]
-)
-def test_a_label_is_no_topic(options):
-    items = [SurveyItem("Which is your favourite?", option, "q") for option in (*options, "PlayStation 5")]
-    assert [topic.phrase for topic in find_topics(items, {}).values()] == ["PlayStation 5"]
-
-
-@pytest.mark.parametrize(
-    ("age", "audience"),
-    [
-        ("Under 18", None),
-        ("13-17", None),
-        ("18 or younger", None),
-        ("16-24", Demographic(None, 18, 24)),
-        ("Secret", None),
-        ("Alle 18", None),
-    ],
-)
-def test_minors_are_never_an_audience(age, audience):
-    assert Demographic.of([SurveyItem("Age", age, "age", role="age")]) == audience
-
-
-def test_metas_targeting_spec():
-    assert Demographic("female", 70).meta_targeting(["de", "UK"]) == {
-        "age_min": 65,
-        "age_max": 65,
-        "genders": [2],
-        "geo_locations": {"countries": ["DE", "GB"]},
-        "user_age_unknown": False,
-        "targeting_automation": {"advantage_audience": 0},
-    }
-    with pytest.raises(UserError, match="'XX', which is no country"):
-        Demographic().meta_targeting(["XX"])
 
 
 def segments_and_ads(responses, brief=BRIEF, claims=(), product="Acme", **settings):
@@ -232,17 +162,3 @@ def test_one_products_claims_do_not_pass_to_another(tmp_path):
     campaigns = [{"name": "a", "text": "Leaves"}, {"name": "b", "text": "Pots", "product": "Pots"}]
     settings = validate_settings({"survey": survey, "campaigns": campaigns}, tmp_path)
     assert [each.claims for each in advertisers(settings)] == [("Organic",), ()]
-
-
-def test_a_higher_minimum_age_holds_for_ads_too():
-    young, older = (SurveyItem("Age", band, "age", role="age") for band in ("18-20", "18-29"))
-    assert [Demographic.of(items, 21) for items in ([], [young], [older])] == [
-        Demographic(None, 21),
-        None,
-        Demographic(None, 21, 29),
-    ]
-
-
-@pytest.mark.parametrize("opener", CUSTOMER_OPENERS.values())
-def test_each_opener_for_customers_passes_the_checks(opener):
-    assert find_fault(opener.format(topic="x" * 30), 90, [], []) is None

@@ -1,3 +1,0 @@
-from tests.sync.conftest import platforms, waits
-
-__all__ = ["platforms", "waits"]
