@@ -6,14 +6,13 @@ from pathlib import Path
 from adtarget_dagster.audiences.platforms import Platform
 from adtarget_dagster.audiences.uploads import confirm_uploads
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.build.publish import is_current
 from adtarget_dagster.build.refresh import Refresher
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.safeguard import last_valid_plan, safeguard
 from adtarget_dagster.sync.schedule import can_sync
 from adtarget_dagster.sync.syncing import Approval, SyncResult, sync_lists
-from adtarget_dagster.warehouse.manifest import Partition
 
 MAX_ROUNDS = 3
 
@@ -44,7 +43,7 @@ def record_upload(
 ) -> dict[str, int]:
     """Confirm an upload by hand, and return how many removals that settles of each campaign."""
     # Both show what is confirmed, and would be withdrawn if they were left stale.
-    current = [name for name in ("exports", "report") if name in plan.tables and not is_stale(plan, Partition(name))]
+    current = [name for name in ("exports", "report") if is_current(plan, name)]
     settled = confirm_uploads(plan.project, version, campaigns, platforms, sure=sure)
     if current:
         with Refresher(plan.renewed()) as refresher:

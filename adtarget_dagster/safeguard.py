@@ -9,7 +9,8 @@ from pathlib import Path
 
 from filelock import Timeout
 
-from adtarget_dagster.audiences.ledger import has_exported, restore_removal_files
+from adtarget_dagster.audiences.ledger import restore_removal_files
+from adtarget_dagster.audiences.ledger_head import has_exported
 from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.publish import if_stale

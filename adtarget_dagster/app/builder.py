@@ -13,7 +13,7 @@ from starlette.routing import Route
 from adtarget_dagster.app.choices import read_choices
 from adtarget_dagster.app.form import CampaignForm, FieldError, Incomplete, in_form_words
 from adtarget_dagster.app.lookup import look_up
-from adtarget_dagster.app.pages import freshness, is_live, plan_of, render, see
+from adtarget_dagster.app.pages import freshness, is_live, plan_of, redirect, render
 from adtarget_dagster.app.rules import TESTS
 from adtarget_dagster.app.saving import save_campaign
 from adtarget_dagster.errors import UserError
@@ -88,7 +88,7 @@ class Builder:
                 raise UserError(plan["note"])
         save_campaign(self._plan.project, name, changes, lambda settings: self._check_unchanged(settings, changes))
         self._request.app.state.jobs.start(saved=name)
-        return see("/progress")
+        return redirect("/progress")
 
     def _check_unchanged(self, settings: Settings, changes: Mapping[str, Any]) -> None:
         """Others' edits to other keys stay. An edit to the same key is for a person to settle."""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_NAMES = 2_000  # suggested in a field. Any other can be typed
 MAX_VALUES = 200
-LEAST_PEOPLE = 10  # a rarer value might point at someone
+MIN_PEOPLE = 10  # a rarer value might point at someone
 
 Kind = Literal["text", "number", "date", "flag", "list"]
 _KINDS: dict[str, Kind] = {"VARCHAR": "text", "DATE": "date", "BOOLEAN": "flag", "VARCHAR[]": "list"}
@@ -69,12 +69,10 @@ def read_attributes(plan: Plan) -> dict[str, Attribute]:
 def read_traits(db: "DuckDBPyConnection", table: str, kinds: Mapping[str, Kind]) -> list[tuple]:
     """Rows of column, value or None for a number, share or mean, and spread."""
     columns = [(column, kind) for column, kind in kinds.items() if kind != "date"]
-    rows = (
-        db.execute(query("app/traits", table=table, columns=columns, most=MAX_VALUES).text).fetchall()
-        if columns
-        else []
-    )
-    return [tuple(row) for *row, people in rows if people >= LEAST_PEOPLE]
+    if not columns:
+        return []
+    rows = db.execute(query("app/traits", table=table, columns=columns, most=MAX_VALUES).text).fetchall()
+    return [tuple(row) for *row, people in rows if people >= MIN_PEOPLE]
 
 
 @lru_cache(maxsize=2)

@@ -17,7 +17,7 @@ from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
 
 _SAMPLES, _TRAITS, _TRAITS_A_COLUMN, _POINTS = 6, 6, 2, 40
-_LEAST_EFFECT, _LEAST_Z = 0.2, 3  # a smaller difference is dull, or may be chance
+_MIN_EFFECT, _MIN_Z = 0.2, 3  # a smaller difference is dull, or may be chance
 _CHECKED = ("briefs", "members", "member_clicks")  # their checks are about the campaign itself
 _FORECASTS = ("p_purchase", "expected_orders", "expected_spend")  # the members are chosen by these
 
@@ -105,7 +105,7 @@ def _traits(
             effect = abs(mean - attribute.mean) / attribute.spread
             style = "money" if column == "spend" else "about"
             found[column].append(Trait(f"{attribute.label}, on average", mean, attribute.mean, style, effect))
-    least = max(_LEAST_EFFECT, _LEAST_Z / math.sqrt(members))
+    least = max(_MIN_EFFECT, _MIN_Z / math.sqrt(members))
     for traits in found.values():
         yield from sorted((each for each in traits if each.effect >= least), key=lambda each: -each.effect)[
             :_TRAITS_A_COLUMN

@@ -11,12 +11,14 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from adtarget_dagster.app.pages import freshness, plan_of, render, see
-from adtarget_dagster.audiences.ledger import ListSize, has_exported, open_ledger
+from adtarget_dagster.app.pages import freshness, plan_of, redirect, render
+from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.ledger_head import has_exported
 from adtarget_dagster.audiences.list_files import ListFiles
+from adtarget_dagster.audiences.list_writer import ListSize
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.build.publish import is_current
 from adtarget_dagster.delivery import deliver, plan_to_sync, record_upload
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.copies import require_fetched
@@ -24,14 +26,13 @@ from adtarget_dagster.safeguard import safeguard
 from adtarget_dagster.sync.schedule import can_sync
 from adtarget_dagster.sync.syncing import Approval
 from adtarget_dagster.warehouse.engine import connect
-from adtarget_dagster.warehouse.manifest import Partition
 
 SHEETS = {"ad_variants.csv": "All ads, to read", "ads_meta.csv": "For Meta", "ads_google.csv": "For Google"}
 
 _CHANGED = "That file is out of date, or no longer needed. Open Lists again for the current files."
 
 
-class Shelf(NamedTuple):
+class Downloads(NamedTuple):
     """The files that may be handed out now."""
 
     plan: Plan
@@ -44,7 +45,7 @@ class Shelf(NamedTuple):
     awaiting_sync: list[str]  # the synced platforms from which someone is still to be removed
 
 
-def _shelf(folder: Path) -> Shelf:
+def _downloads(folder: Path) -> Downloads:
     safeguard(folder)  # as every command does: a new opt-out withdraws the lists, and goes on the removal lists
     plan, mistake = plan_to_sync(folder)
     files, sizes, confirmed, version = ListFiles(folder), [], {}, None
@@ -56,44 +57,44 @@ def _shelf(folder: Path) -> Shelf:
     sizes = [size for size in sizes if size not in synced]
     lists = [size for size in sizes if files.list_file(size.campaign, size.platform).exists()]
     sheets = [name for name in SHEETS if (plan.project.ad_sheets / name).exists()]
-    return Shelf(
+    return Downloads(
         plan,
         mistake,
         version,
         [size for size in sizes if size.to_remove],
-        lists if not mistake and _is_current(plan, "exports") else [],
-        sheets if not mistake and _is_current(plan, "ad_variants") else [],
+        lists if not mistake and _may_hand_out(plan, "exports") else [],
+        sheets if not mistake and _may_hand_out(plan, "ad_variants") else [],
         confirmed,
         sorted({size.platform.title for size in synced if size.to_remove}),
     )
 
 
-def _is_current(plan: Plan, table: str) -> bool:
+def _may_hand_out(plan: Plan, table: str) -> bool:
     with suppress(UserError):
         require_fetched(plan.project.folder)
-        return table in plan.tables and not is_stale(plan, Partition(table))
+        return is_current(plan, table)
     return False
 
 
 def lists(request: Request, problem: str = "") -> Response:
-    shelf = _shelf(request.app.state.folder)
-    values = {"shelf": shelf, "problem": problem, "is_recorded": "recorded" in request.query_params, "SHEETS": SHEETS}
-    values |= {"freshness": freshness(shelf.plan), "can_sync": can_sync(shelf.plan)}
+    downloads = _downloads(request.app.state.folder)
+    values = {"downloads": downloads, "problem": problem, "is_recorded": "recorded" in request.query_params}
+    values |= {"freshness": freshness(downloads.plan), "can_sync": can_sync(downloads.plan), "SHEETS": SHEETS}
     return render(request, "lists.html", 422 if problem else 200, **values)
 
 
 def download(request: Request) -> Response:
     """A list's name has its version, which is asked for when the upload is recorded."""
-    shelf, asked = _shelf(request.app.state.folder), request.query_params
-    if (sheet := asked.get("sheet", "")) in shelf.sheets:
-        return _attachment(sheet, (shelf.plan.project.ad_sheets / sheet).read_bytes())
-    files, is_removal = ListFiles(shelf.plan.project.folder), "remove" in asked
-    for campaign, platform, *_ in shelf.removals if is_removal else shelf.lists:
+    downloads, asked = _downloads(request.app.state.folder), request.query_params
+    if (sheet := asked.get("sheet", "")) in downloads.sheets:
+        return _attachment(sheet, (downloads.plan.project.ad_sheets / sheet).read_bytes())
+    files, is_removal = ListFiles(downloads.plan.project.folder), "remove" in asked
+    for campaign, platform, *_ in downloads.removals if is_removal else downloads.lists:
         if (campaign, platform.name) == (asked.get("campaign"), asked.get("platform")):
             with suppress(FileNotFoundError):
                 content = (files.removal_file if is_removal else files.list_file)(campaign, platform).read_bytes()
-                if str(shelf.version) == asked.get("version") == str(files.version):  # also after reading it
-                    version = f"-v{shelf.version}" if shelf.version else ""
+                if str(downloads.version) == asked.get("version") == str(files.version):  # also after reading it
+                    version = f"-v{downloads.version}" if downloads.version else ""
                     return _attachment(f"{'REMOVE-' * is_removal}{campaign}-{platform.name}{version}.csv", content)
     raise HTTPException(409, _CHANGED)
 
@@ -116,7 +117,7 @@ async def uploaded(request: Request) -> Response:
             record_upload(plan_of(request), int(version), campaigns, platforms)
         except UserError as error:
             return lists(request, f"Nothing was recorded. {error}")
-        return see("/lists?recorded")
+        return redirect("/lists?recorded")
 
     return await run_in_threadpool(record)
 
@@ -134,7 +135,7 @@ async def start_sync(request: Request) -> Response:
     if not (version := str(data.get("version"))[:9]).isdecimal():
         raise HTTPException(400, "Open the sync again.")
     request.app.state.jobs.start(Approval(list(map(str, data.getlist("approve"))), int(version)))
-    return see("/progress")
+    return redirect("/progress")
 
 
 ROUTES = [

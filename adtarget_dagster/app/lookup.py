@@ -12,24 +12,24 @@ from adtarget_dagster.settings.campaigns import chosen_before
 from adtarget_dagster.warehouse.sql import query
 
 
-class Standing(NamedTuple):
+class Membership(NamedTuple):
     """It never repeats who was asked about."""
 
     verdict: str
     why: str
 
 
-def look_up(trial: Trial, person: str) -> Standing:
+def look_up(trial: Trial, person: str) -> Membership:
     """`person` is an id, an alias or an email address."""
     named = sorted(people_named(trial.db, trial.has, {person}))
     trial.has("eligible_ids")
     if not (records := trial.db.execute(query("app/person", ids=named).text).fetchall()):
         barred = [reason for (reason,) in _of(trial, "eligibility", "barred_because", named)]
         if not barred:
-            return Standing("Not found", "Nobody in your data has that id or address. Someone erased has none.")
+            return Membership("Not found", "Nobody in your data has that id or address. Someone erased has none.")
         if reason := next(filter(barred.__contains__, REASONS), None):
-            return Standing("Out of every audience", f"They are among the people {_barred(reason)}.")
-        return Standing(
+            return Membership("Out of every audience", f"They are among the people {_barred(reason)}.")
+        return Membership(
             "Out of every audience", "They share contact details with someone who may not be advertised to."
         )
     ids, user_keys = map(list, zip(*records, strict=True))
@@ -37,8 +37,8 @@ def look_up(trial: Trial, person: str) -> Standing:
     if place := places.get(trial.campaign.name):
         rank, is_held_out, reason = place
         verdict = "In, but held out from the ads" if is_held_out else "In"
-        return Standing(verdict, f"They are number {rank:,}. {reason.removesuffix('.')}.")
-    return Standing("Out", _why_out(trial, ids, user_keys, list(places)))
+        return Membership(verdict, f"They are number {rank:,}. {reason.removesuffix('.')}.")
+    return Membership("Out", _why_out(trial, ids, user_keys, list(places)))
 
 
 def _barred(reason: str) -> str:

@@ -9,11 +9,10 @@ from starlette.routing import Route
 
 from adtarget_dagster.app.masking import masked
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.build.publish import is_current
 from adtarget_dagster.catalog import open_plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.report.page import environment, open_report
-from adtarget_dagster.warehouse.manifest import Partition
 
 _TEMPLATES = Path(__file__).with_name("templates")
 
@@ -30,7 +29,7 @@ def is_live(request: Request) -> bool:
     return "x-live" in request.headers
 
 
-def see(path: str) -> Response:
+def redirect(path: str) -> Response:
     return RedirectResponse(path, 303)
 
 
@@ -42,7 +41,7 @@ def freshness(plan: Plan) -> str:
     """One of empty, stale and current."""
     if not plan.project.warehouse.committed():
         return "empty"
-    return "stale" if "report" in plan.tables and is_stale(plan, Partition("report")) else "current"
+    return "stale" if "report" in plan.tables and not is_current(plan, "report") else "current"
 
 
 def home(request: Request) -> Response:
@@ -67,11 +66,11 @@ def whole_report(request: Request) -> Response:
 
 def start_run(request: Request) -> Response:
     request.app.state.jobs.start()
-    return see("/progress")
+    return redirect("/progress")
 
 
 def progress(request: Request) -> Response:
-    return render(request, "progress.html") if request.app.state.jobs.latest else see("/")
+    return render(request, "progress.html") if request.app.state.jobs.latest else redirect("/")
 
 
 def styles(request: Request) -> Response:

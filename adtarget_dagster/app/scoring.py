@@ -19,7 +19,7 @@ from starlette.routing import Route
 
 from adtarget_dagster import api
 from adtarget_dagster.catalog import open_plan
-from adtarget_dagster.clicks.serving.finding import serving_partition
+from adtarget_dagster.clicks.serving.serving_model import serving_partition
 from adtarget_dagster.errors import UserError
 
 if TYPE_CHECKING:

@@ -11,6 +11,7 @@ from adtarget_dagster import runner
 from adtarget_dagster.build.refresh import Watcher
 from adtarget_dagster.delivery import deliver
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.sync.status import require_finished
 from adtarget_dagster.sync.syncing import Approval
 from adtarget_dagster.sync.tables import describe
 from adtarget_dagster.warehouse.manifest import Partition
@@ -46,8 +47,7 @@ def work(folder: Path, approval: Approval | None, report: Callable[..., None]) -
         return
     lists = deliver(folder, approval, progress=lambda doing: report(doing=doing)).lists
     report(notes=list(map(describe, lists)))
-    if any(each.state in ("failed", "behind") for each in lists):
-        raise UserError("Some lists are not in sync. The next sync goes on from where this one stopped.")
+    require_finished(lists)
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from adtarget_dagster.audiences.remembered import has_remembered
 from adtarget_dagster.audiences.tables.eligibility import audience_of, has_gate
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.build.refresh import Refresher
-from adtarget_dagster.clicks.serving.finding import ServingModel, load_serving_model
+from adtarget_dagster.clicks.serving.serving_model import ServingModel, load_serving_model
 from adtarget_dagster.drafts import DRAFTS, Draft
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, create_view, duckdb_config

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from adtarget_dagster.audiences.directory import update_directory
 from adtarget_dagster.audiences.holdout import design_of
-from adtarget_dagster.audiences.ledger import Ledger, ListSize, open_ledger
+from adtarget_dagster.audiences.ledger import Ledger, open_ledger
+from adtarget_dagster.audiences.list_writer import ListSize
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.inputs.copies import require_fetched

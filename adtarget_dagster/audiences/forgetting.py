@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from adtarget_dagster.audiences.directory import update_directory
-from adtarget_dagster.audiences.ledger import has_exported, open_ledger
+from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.ledger_head import has_exported
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.emails import ERASED_PREFIX
 from adtarget_dagster.project import Project

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Sequence
 
-from adtarget_dagster.audiences.ledger import has_exported, open_ledger
+from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.ledger_head import has_exported
 from adtarget_dagster.build import Build
 from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.settings.campaigns import Campaign

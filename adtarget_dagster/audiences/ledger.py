@@ -8,21 +8,22 @@ Each change to the lists is a new version, so that a confirmation covers only wh
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from uuid import uuid4
 
 from adtarget_dagster.audiences.hash_files import write_hashes
+from adtarget_dagster.audiences.ledger_head import Head, format_1_folder, ledger_file, read_head
 from adtarget_dagster.audiences.list_files import ListFiles
+from adtarget_dagster.audiences.list_writer import ListSize, ListWriter
 from adtarget_dagster.audiences.platforms import PLATFORMS, Platform
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
-from adtarget_dagster.warehouse.durable import DurableFile, StateLost, secure
+from adtarget_dagster.warehouse.durable import DurableFile, secure
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, fetch_value
-from adtarget_dagster.warehouse.files import make_private, replacing
-from adtarget_dagster.warehouse.sql import Query, query, quote_value
+from adtarget_dagster.warehouse.sql import Query, query
 from adtarget_dagster.warehouse.store import link
 
 if TYPE_CHECKING:
@@ -38,53 +39,6 @@ SCHEMAS = {
     "marks": {"token": "BIGINT", "mark": "BIGINT"},
     "keys": {"token": "BIGINT", "key": "BIGINT"},  # for matching opt-outs only: strangers may share one
 }
-
-
-@dataclass
-class Head:
-    """All that the ledger knows besides its rows."""
-
-    version: int = 0
-    removals_only: list[int] = field(default_factory=list)  # the versions that had no lists but removal lists
-    edits: int = 0  # counts the changes that no export made
-    campaigns: list[str] = field(default_factory=list)  # all that were ever exported
-    confirmed: dict[str, dict[str, tuple[int, str]]] = field(default_factory=dict)  # campaign: platform: version, time
-    removal_files: list[str] = field(default_factory=list)  # those that exports/ should have
-    source: str = ""  # a digest of what the lists were made from, until someone is taken off them
-    files: dict[str, tuple[str, str]] = field(default_factory=dict)  # table: file, digest
-
-    def confirmed_version(self, campaign: str, platform: str) -> int:
-        """0 if no upload of this list is confirmed."""
-        return self.confirmed.get(campaign, {}).get(platform, (0, ""))[0]
-
-
-class ListSize(NamedTuple):
-    campaign: str
-    platform: Platform
-    people: int
-    to_remove: int
-
-
-def ledger_file(project: Project) -> DurableFile:
-    return project.durable("ledger", holds="what was exported, the pending removals and the hold-outs")
-
-
-def has_exported(project: Project) -> bool:
-    return ledger_file(project).digest is not None or _format_1_folder(project).exists()
-
-
-def read_head(project: Project) -> Head:
-    return Head(**ledger_file(project).read() or {})
-
-
-def ledger_state(project: Project) -> int | str:
-    """For the fingerprint of a table that reads the ledger. It changes with each confirmation, removal or damage."""
-    try:
-        head = read_head(project)
-    except StateLost:
-        return "lost"
-    whole = all(project.digest(project.state / file) == digest for file, digest in head.files.values())
-    return head.edits if whole else "lost"
 
 
 def restore_removal_files(project: Project) -> None:
@@ -109,13 +63,14 @@ class Ledger:
     def __init__(self, project: Project, db: "DuckDBPyConnection", record: DurableFile) -> None:
         self._project, self._db, self._engine, self._record = project, db, DuckDBEngine(db), record
         self.files = ListFiles(project.folder)
+        self._writer = ListWriter(db, self.files)
         self._sizes: dict[tuple[str, ...], tuple[int, int]] | None = None
         self.head = Head(**record.read() or {})
         for file, digest in self.head.files.values():
             record.verify(project.state / file, digest)
         for table in SCHEMAS:
             self._attach(table)
-        if (old := _format_1_folder(project)).exists():
+        if (old := format_1_folder(project)).exists():
             self._migrate(old)
 
     def sizes(self) -> list[ListSize]:
@@ -216,16 +171,7 @@ class Ledger:
         self._engine.attach(view, [file] if exists else [], SCHEMAS["lists"])
 
     def publish_removals(self) -> None:
-        """Write the removal lists, and delete those that are settled."""
-        wanted = self._removal_files()
-        possible = {self.files.removal_file(name, each) for name in self.head.campaigns for each in PLATFORMS}
-        for file in possible - wanted.keys():
-            self.files.delete(file)
-        for file, size in wanted.items():
-            self._publish("remove", size, file)
-
-    def _removal_files(self) -> dict[Path, ListSize]:
-        return {self.files.removal_file(size.campaign, size.platform): size for size in self.sizes() if size.to_remove}
+        self._writer.write_removals(self.head.campaigns, self.sizes())
 
     def _replace_lists(self, rows: Query) -> None:
         self._engine.stage("new_rows", rows)
@@ -246,14 +192,13 @@ class Ledger:
         self.files.withdraw()
         self._commit()
         self.publish_removals()
-        for size in self.sizes() if with_lists else ():
-            if size.people:
-                self._publish("lists", size, self.files.list_file(size.campaign, size.platform))
+        if with_lists:
+            self._writer.write_lists(self.sizes())
         if has_files:
             self.files.set_version(head.version)
 
     def _commit(self) -> None:
-        self.head.removal_files = list(map(self._project.name_of, self._removal_files()))
+        self.head.removal_files = list(map(self._project.name_of, self._writer.removal_files(self.sizes())))
         self._record.write(asdict(self.head))
         current = {self._project.state / file for file, _ in self.head.files.values()}
         for file in set(self._project.state.glob("ledger/*/*")) - current:
@@ -275,12 +220,6 @@ class Ledger:
     def _count(self, table: str) -> int:
         return fetch_value(self._db, f"select count(*) from ledger_{table}")
 
-    def _publish(self, table: str, size: ListSize, file: Path) -> None:
-        rows = query("audiences/ledger/file", table=f"ledger_{table}", campaign=size.campaign, platform=size.platform)
-        with replacing(file) as draft:
-            make_private(self.files.folder / size.campaign)
-            self._db.execute(f"copy ({rows.text}) to {quote_value(draft)} (header {bool(size.platform.header)})")
-
     def _migrate(self, folder: Path) -> None:
         from adtarget_dagster.audiences.ledger_migration import read_format_1
 
@@ -291,7 +230,3 @@ class Ledger:
             self.head.campaigns = sorted(path.name for path in folder.iterdir() if path.is_dir())
             self._commit()
         shutil.rmtree(folder)
-
-
-def _format_1_folder(project: Project) -> Path:
-    return project.state / "uploads"

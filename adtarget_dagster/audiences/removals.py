@@ -9,7 +9,8 @@ from adtarget_dagster.audiences.barring import barred_leavers
 from adtarget_dagster.audiences.configured import audience_of
 from adtarget_dagster.audiences.contacts import read_contacts
 from adtarget_dagster.audiences.gates import require_earlier_gates
-from adtarget_dagster.audiences.ledger import ledger_file, open_ledger
+from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.ledger_head import ledger_file
 from adtarget_dagster.audiences.list_files import ListFiles
 from adtarget_dagster.build.commit import build_version
 from adtarget_dagster.build.fingerprint import recipe_digest

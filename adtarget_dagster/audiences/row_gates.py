@@ -13,7 +13,7 @@ from adtarget_dagster.audiences.columns import FileColumn
 from adtarget_dagster.audiences.gates import AGE_ROLES, CONSENT_ROLES, AssignedColumn, meaning_of
 from adtarget_dagster.audiences.roles import Role, role_of
 from adtarget_dagster.audiences.tables.eligibility import audience_of
-from adtarget_dagster.clicks.serving.finding import Gate, GateFinder
+from adtarget_dagster.clicks.serving.serving_model import Gate, GateFinder
 from adtarget_dagster.inputs.headers import mentions, normalise
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.settings import Settings

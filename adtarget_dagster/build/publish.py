@@ -75,6 +75,11 @@ def if_stale(plan: Plan, partition: Partition) -> Iterator[bool]:
         yield stale
 
 
+def is_current(plan: Plan, table: str) -> bool:
+    """Is a table that is not daily configured, and up to date?"""
+    return table in plan.tables and not is_stale(plan, Partition(table))
+
+
 def is_stale(plan: Plan, partition: Partition) -> bool:
     """Is it out of date, or can that not even be told?"""
     try:

@@ -30,7 +30,7 @@ def serve(
     from adtarget_dagster.catalog import open_plan
 
     app = create_app(open_plan(project).project.folder, token_for(host))
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
         typer.echo(f"adtarget is at http://{address}:{listener.getsockname()[1]}. Stop it with Ctrl-C.")
         config = uvicorn.Config(app, log_level="warning", server_header=False, ws="none", timeout_graceful_shutdown=5)
@@ -47,7 +47,7 @@ def token_for(host: str) -> str | None:
     return token or None
 
 
-def _listen(host: str, port: int) -> "socket":
+def listen(host: str, port: int) -> "socket":
     import socket
 
     try:

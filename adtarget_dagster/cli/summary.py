@@ -8,6 +8,7 @@ from rich.text import Text
 
 from adtarget_dagster.build.findings import latest_manifests, problems, stored_manifests
 from adtarget_dagster.build.plan import Plan
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.report.tables import REPORT_FILE
 from adtarget_dagster.warehouse.manifest import Partition
 
@@ -40,9 +41,7 @@ def print_summary(plan: Plan, asked: Sequence[str], built: Sequence[Partition], 
         if len(found) > MAX_PROBLEMS:
             console.print(f"- and {len(found) - MAX_PROBLEMS} more, in {REPORT_FILE} and `adtarget ui`")
     tables = len({partition.table for partition in built})
-    work = (
-        f"Built {tables} {'table' if tables == 1 else 'tables'} in {seconds:.0f} s." if built else "Nothing was stale."
-    )
+    work = f"Built {counted(tables, 'table')} in {seconds:.0f} s." if built else "Nothing was stale."
     console.print(f"\n{work}", style="bold")
     console.print(f"Tables:  {plan.project.database}", soft_wrap=True)
     for label, name, path in (("Exports:", "exports", "exports"), ("Report: ", "report", REPORT_FILE)):

@@ -29,6 +29,7 @@ def sync(
     """Make the lists on Meta and Google equal the exports."""
     from adtarget_dagster.catalog import open_plan
     from adtarget_dagster.sync.schedule import can_sync
+    from adtarget_dagster.sync.status import require_finished
     from adtarget_dagster.sync.syncing import Approval, abandon_account
 
     if abandon and not dry_run:
@@ -48,7 +49,9 @@ def sync(
     if problem:
         raise problem
     if not dry_run:
-        _require_synced(result.lists)
+        require_finished(result.lists)
+        if options := [word for name in _waiting(result.lists) for word in ("--approve", name)]:
+            raise UserError(f"Some lists need approval: `adtarget sync {shlex.join(options)}`.")
 
 
 def _update_exports(folder: Path) -> UserError | None:
@@ -68,25 +71,13 @@ def deliver_and_show(folder: Path, approval: "Approval | None" = None, dry_run: 
     from rich.text import Text
 
     from adtarget_dagster.delivery import deliver
+    from adtarget_dagster.sync.tables import describe
 
     with Console(stderr=True).status("Comparing the lists") as spinner:
         result = deliver(folder, approval, dry_run=dry_run, progress=lambda doing: spinner.update(Text(doing)))
-    _show(result.lists)
+    typer.echo("\n".join(map(describe, result.lists)) or "There is no list to sync.")
     return result
-
-
-def _show(lists: "list[ListStatus]") -> None:
-    from adtarget_dagster.sync.tables import describe
-
-    typer.echo("\n".join(map(describe, lists)) or "There is no list to sync.")
 
 
 def _waiting(lists: "list[ListStatus]") -> list[str]:
     return list(dict.fromkeys(each.campaign for each in lists if each.state == "needs approval"))
-
-
-def _require_synced(lists: "list[ListStatus]") -> None:
-    if any(each.state in ("failed", "behind") for each in lists):
-        raise UserError("Some lists are not in sync. The next sync goes on from where this one stopped.")
-    if options := [word for name in _waiting(lists) for word in ("--approve", name)]:
-        raise UserError(f"Some lists need approval: `adtarget sync {shlex.join(options)}`.")

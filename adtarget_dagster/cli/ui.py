@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from adtarget_dagster.cli.options import HERE, ProjectFolder
+from adtarget_dagster.cli.serve import listen
 from adtarget_dagster.errors import UserError
 
 HOST = "127.0.0.1"
@@ -28,7 +29,7 @@ def ui(
     from adtarget_dagster.defs.instance import dagster_home, discard_damaged_history
 
     opened = open_plan(project).project
-    _require_free(port)
+    listen(HOST, port).close()
     if discard_damaged_history(opened):
         typer.echo("Dagster's run history was damaged, and starts again. No table is lost.")
     places = {"DAGSTER_HOME": str(dagster_home(opened)), "ADTARGET_PROJECT": str(opened.folder)}
@@ -48,15 +49,6 @@ def ui(
         server.wait()
     else:
         raise typer.Exit(server.returncode)
-
-
-def _require_free(port: int) -> None:
-    import socket
-
-    try:
-        socket.create_server((HOST, port)).close()
-    except OSError as error:
-        raise UserError(f"Port {port} cannot be used ({error.strerror}). Choose another with --port.") from None
 
 
 def _reload_on_change(server: subprocess.Popen[bytes], folder: Path, port: int) -> None:

@@ -32,7 +32,7 @@ def uploaded(
     ] = None,
 ) -> None:
     """Confirm that you have uploaded a version of the lists and their removal lists."""
-    from adtarget_dagster.audiences.ledger import has_exported
+    from adtarget_dagster.audiences.ledger_head import has_exported
     from adtarget_dagster.audiences.list_files import ListFiles
     from adtarget_dagster.audiences.uploads import among
     from adtarget_dagster.catalog import open_plan

@@ -12,7 +12,8 @@ import scipy.sparse as sp
 from adtarget_dagster.build import Build, Outcome
 from adtarget_dagster.customers.backtest import read_backtest, served_rows, value_of, value_ranking_of, value_rankings
 from adtarget_dagster.customers.baskets import Catalogue
-from adtarget_dagster.customers.item_model import TESTED, ItemModel, shop_at
+from adtarget_dagster.customers.item_model import TESTED, ItemModel
+from adtarget_dagster.customers.item_training import shop_at
 from adtarget_dagster.customers.lists import people_in
 from adtarget_dagster.customers.look_alikes import resemblance
 from adtarget_dagster.customers.metrics import BG_NBD, MODEL, log_losses

@@ -9,7 +9,7 @@ from pydantic import Field
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.defs.liveness import alive, tables_in_runs
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.sync.schedule import RETRY_SECONDS, can_sync, circumstances, is_due
+from adtarget_dagster.sync.schedule import RETRY_SECONDS, can_sync, inputs_digest, is_due
 from adtarget_dagster.sync.status import LastSync, ListStatus
 from adtarget_dagster.sync.tables import describe
 from adtarget_dagster.warehouse.durable import StateLost
@@ -59,7 +59,7 @@ def sync_definitions(loaded: Plan) -> dg.Definitions:
         if not is_due(plan):
             return dg.SkipReason("No sync is due.")
         # A run that could record nothing leaves the sync due, and must not be repeated at every tick.
-        attempt = digest_of([circumstances(plan), LastSync.load(plan.project).due_at, time.time() // RETRY_SECONDS])
+        attempt = digest_of([inputs_digest(plan), LastSync.load(plan.project).due_at, time.time() // RETRY_SECONDS])
         return dg.RunRequest(run_key=attempt, asset_selection=[asset.key])
 
     return dg.Definitions(assets=[asset], jobs=[job], sensors=[list_changes])

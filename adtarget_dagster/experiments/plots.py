@@ -8,7 +8,7 @@ from adtarget_dagster import charts
 from adtarget_dagster.experiments.lift.designs import SHOWN
 from adtarget_dagster.experiments.reports.goals import UNKNOWN, result_name
 
-MOST_ROWS = 12
+MAX_ROWS = 12
 _COLOURS = {"control": charts.ACCENT, "better": charts.GOOD, "worse": charts.BAD, "unclear": charts.MUTED}
 _VERDICTS = {"control": "the control", "better": "better", "worse": "worse", "unclear": "no clear difference"}
 _HOW_TO_READ = "Dots are estimates, and lines their 95% ranges."
@@ -17,12 +17,12 @@ _HOW_TO_READ = "Dots are estimates, and lines their 95% ranges."
 def variant_intervals(test: pd.DataFrame) -> charts.Plot:
     """One test's control, its winners, and its most shown variants."""
     first = test.iloc[0]
-    merit = (
+    priority = (
         (test["verdict"] == "control") * 4
         + test["action"].isin(["scale", "run again"]) * 2
         + (test["verdict"] == "better")
     )
-    rows = test.assign(merit=merit).nlargest(MOST_ROWS, ["merit", "impressions"])
+    rows = test.assign(priority=priority).nlargest(MAX_ROWS, ["priority", "impressions"])
     kind, currency = result_name(first["result_type"]), "" if first["currency"] == UNKNOWN else first["currency"]
     rates = rows[["rate", "rate_low", "rate_high", "verdict"]]
     panels = [_intervals(rows["variant"], rates, charts.percent_axis(f"{kind.capitalize()} rate"))]
@@ -34,7 +34,7 @@ def variant_intervals(test: pd.DataFrame) -> charts.Plot:
 
 
 def segment_intervals(segments: pd.DataFrame) -> charts.Plot:
-    rows = segments.head(MOST_ROWS).sort_values(["variant", "breakdown", "value"])
+    rows = segments.head(MAX_ROWS).sort_values(["variant", "breakdown", "value"])
     labels = rows["variant"] + ", " + rows["value"] + " (" + rows["result_type"].map(result_name) + " rate)"
     changes = rows[["rate_change", "rate_change_low", "rate_change_high", "verdict"]]
     panel = _intervals(labels, changes, charts.percent_axis("Change against the control"), mark=0)
@@ -45,9 +45,7 @@ def lift_intervals(rows: pd.DataFrame, labels: pd.Series) -> charts.Plot:
     """Differences from the control, with a panel for each metric."""
     panels = []
     for metric, own in rows.assign(label=labels.str.removesuffix(f": {SHOWN}")).groupby("metric", sort=False):
-        shown = (
-            own.drop_duplicates("label").head(MOST_ROWS).set_index("label")[["difference", "low", "high", "verdict"]]
-        )
+        shown = own.drop_duplicates("label").head(MAX_ROWS).set_index("label")[["difference", "low", "high", "verdict"]]
         title = "Added buyers per 100 people" if metric == "conversion" else "Added revenue per person"
         shown[["difference", "low", "high"]] *= 100 if metric == "conversion" else 1
         panels.append(_intervals(shown.index, shown, charts.Axis(title), mark=0))
@@ -55,7 +53,7 @@ def lift_intervals(rows: pd.DataFrame, labels: pd.Series) -> charts.Plot:
 
 
 def budget_bars(plan: pd.DataFrame) -> charts.Plot:
-    rows = plan.nlargest(MOST_ROWS, "amount").fillna({"usual_spend": 0})
+    rows = plan.nlargest(MAX_ROWS, "amount").fillna({"usual_spend": 0})
     bars = [
         bar
         for label, amount, usual in zip(rows["label"], rows["amount"], rows["usual_spend"], strict=True)
@@ -83,4 +81,4 @@ def _intervals(
 
 
 def _rest(count: int) -> str:
-    return f" Only {MOST_ROWS} of the {count:,} are drawn." if count > MOST_ROWS else ""
+    return f" Only {MAX_ROWS} of the {count:,} are drawn." if count > MAX_ROWS else ""

@@ -24,8 +24,8 @@ SHARPNESS = 4  # of the kernel: the higher, the fewer of the nearest examples ha
 RIDGE = 0.3
 CLOSENESS_WEIGHT = 0.3  # a name that is far from every example is given the benefit of the doubt
 THRESHOLD = 0.65
-LEAST_CAUGHT, MOST_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard ones
-LEAST_SENSITIVE_SENTENCES = 1 / 3
+MIN_CAUGHT, MAX_WRONGLY_REFUSED = 0.6, 0.2  # of the examples, which are hard ones
+MIN_SENSITIVE_SENTENCES = 1 / 3
 MAX_SENTENCES = 100  # of a longer text, so many are read, evenly spread
 GROUP_SAMPLE = 200
 _NAMES_A_STEP = 10_000
@@ -80,7 +80,7 @@ class Screen:
         topics = iter(self._by_meaning([*chain.from_iterable(cut)]))
         for sentences in cut:
             found = list(filter(None, islice(topics, len(sentences))))
-            yield found[0] if found and len(found) >= LEAST_SENSITIVE_SENTENCES * len(sentences) else None
+            yield found[0] if found and len(found) >= MIN_SENSITIVE_SENTENCES * len(sentences) else None
 
     def _by_meaning(self, texts: Sequence[str]) -> list[str | None]:
         if not texts or not self._encoder:
@@ -118,7 +118,7 @@ class TopicClassifier:
         left_out = labels - weights / inverse.diagonal()  # each example's prediction by a fit without it
         refused = self._is_sensitive(left_out, cosines - np.eye(len(labels)))
         caught, wrongly = refused[labels].mean(), refused[~labels].mean()
-        if caught < LEAST_CAUGHT or wrongly > MOST_WRONGLY_REFUSED:
+        if caught < MIN_CAUGHT or wrongly > MAX_WRONGLY_REFUSED:
             raise UserError(
                 f"The model under [language] cannot screen topics: it catches {caught:.0%} of the sensitive examples, "
                 f"and refuses {wrongly:.0%} of the ordinary ones. Choose another, or remove that section."

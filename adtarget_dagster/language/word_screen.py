@@ -11,7 +11,7 @@ from adtarget_dagster.language.folding import fold
 OWN_LIST, ORDINARY = "your list", "ordinary"
 # A site that mentions its health and safety policy is not about health: a long brief needs a hit in so many words.
 WORDS_PER_HIT = 150
-LEAST_BEFORE_AN_ENDING = 2  # letters: `*pril` is a drug in ramipril, and none in April
+MIN_BEFORE_AN_ENDING = 2  # letters: `*pril` is a drug in ramipril, and none in April
 
 _CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _WORD = re.compile(r"[^\W_]+")
@@ -84,7 +84,7 @@ class Vocabulary:
             if topic := self._stems.get(phrase[:cut]):
                 return topic
         if last_word == len(phrase) and phrase.endswith(self._any_ending):
-            rest = phrase[LEAST_BEFORE_AN_ENDING:]
+            rest = phrase[MIN_BEFORE_AN_ENDING:]
             return next((topic for ending, topic in self._endings.items() if rest.endswith(ending)), None)
         return None
 

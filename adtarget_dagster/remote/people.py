@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from adtarget_dagster.audiences.fields import CONTACTS, CONVERSIONS, IDENTITIES, OPT_OUTS
+from adtarget_dagster.clicks.logs.layout import LogLayout
 from adtarget_dagster.customers.fields import LIST_FIELDS, ORDER_FIELDS
 from adtarget_dagster.experiments.lift.fields import PEOPLE
 from adtarget_dagster.inputs.fields import Field
@@ -43,8 +44,7 @@ FIELDS: dict[str, tuple[str, Sequence[Field]]] = {
 def fields_of(key: str, path: Path, settings: Settings) -> tuple[FileSection, Sequence[Field]] | None:
     """None for an input that holds no people, such as a taxonomy."""
     if (clicks := settings.clicks) and key in LOGS and clicks.user:
-        keys = [clicks.key] if isinstance(clicks.key, str) else clicks.key or []
-        names = dict.fromkeys([clicks.user, clicks.time, *keys])
+        names = dict.fromkeys([clicks.user, clicks.time, *LogLayout.of(clicks).key])
         return clicks, [Field(name, required=False, person=name == clicks.user) for name in names]
     if key not in FIELDS:
         return None

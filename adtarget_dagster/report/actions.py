@@ -9,7 +9,7 @@ from adtarget_dagster.report.data import ReportData, Row
 from adtarget_dagster.report.formats import money, shown
 from adtarget_dagster.report.setup import RemovalList
 
-_MOST_NAMED = 3  # in an action's line
+_MAX_NAMED = 3  # in an action's line
 _SYNC_NOTES = {
     "needs approval": "waits for approval",
     "failed": "the last sync failed",
@@ -38,8 +38,8 @@ class Action(NamedTuple):
         if self.kind == "remove":
             return "\n   ".join([f"{self.title}:", *map(_files_of, self.items)])
         names = list(dict.fromkeys(" ".join(item.name.split()) for item in self.items))
-        more = f" and {len(names) - _MOST_NAMED:,} more" if names[_MOST_NAMED:] else ""
-        return f"{self.title}: {', '.join(names[:_MOST_NAMED])}{more}"
+        more = f" and {len(names) - _MAX_NAMED:,} more" if names[_MAX_NAMED:] else ""
+        return f"{self.title}: {', '.join(names[:_MAX_NAMED])}{more}"
 
 
 def _files_of(item: Item) -> str:

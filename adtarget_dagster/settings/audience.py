@@ -60,7 +60,7 @@ class Audience(FileSection):
 
     @property
     def contact_format(self) -> ContactFormat:
-        return ContactFormat(**{key: getattr(self, key) for key in ContactFormat.model_fields})
+        return self.only(ContactFormat)
 
     @field_validator("phone_region")
     @classmethod

@@ -27,7 +27,7 @@ _MEMBER = {
 }
 _ENTRY = _MEMBER | {"batch": "INTEGER"}
 _BATCH = {
-    **{"batch": "INTEGER", "adds": "BOOLEAN", "sent_at": "DOUBLE", "last_rival": "INTEGER"},
+    **{"batch": "INTEGER", "adds": "BOOLEAN", "sent_at": "DOUBLE", "may_follow": "INTEGER"},
     **{"ok": "BOOLEAN", "pending": "VARCHAR", "unsure_until": "DOUBLE"},
 }
 
@@ -74,14 +74,14 @@ class Journal:
         now, error, is_busy = time.time(), None, False
         for batch in self._list.batches.values():
             if 0 < batch.unsure_until < now:
-                batch.unsure_until, batch.last_rival = 0, self._list.last_batch
+                batch.unsure_until, batch.may_follow = 0, self._list.last_batch
             if batch.pending and not is_busy:  # the later ones are unlikely to be done, and calls are rationed
                 receipt = client.status(batch.pending)
                 if receipt.pending and now - batch.sent_at > MAX_PROCESSING_SECONDS:
                     receipt = Receipt(error=f"{client.title} never said what became of a request.")
                 if not (is_busy := bool(receipt.pending)):
                     self._note(batch, receipt)
-                    batch.last_rival, error = self._list.last_batch, error or receipt.error
+                    batch.may_follow, error = self._list.last_batch, error or receipt.error
         if error:
             self._list.unconfirmed.clear()
         self._record.save()

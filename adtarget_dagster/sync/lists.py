@@ -14,7 +14,8 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.audiences.barring import barred_leavers
 from adtarget_dagster.audiences.configured import audience_of
-from adtarget_dagster.audiences.ledger import open_ledger, read_head
+from adtarget_dagster.audiences.ledger import open_ledger
+from adtarget_dagster.audiences.ledger_head import read_head
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.platforms.client import Client, PlatformError, RemoteList

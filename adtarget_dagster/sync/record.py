@@ -14,7 +14,7 @@ class Batch:
 
     adds: bool
     sent_at: float
-    last_rival: int  # the latest batch that the platform may have applied before this one
+    may_follow: int  # the latest batch that the platform may have applied before this one
     ok: bool = False
     pending: str | None = None  # its request, until the platform says what became of it
     unsure_until: float = 0  # a call whose reply was lost may still be applied until then

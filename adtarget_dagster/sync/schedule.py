@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from adtarget_dagster.audiences.ledger import has_exported, read_head
+from adtarget_dagster.audiences.ledger_head import has_exported, read_head
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.sync.record import SyncRecord, has_sent
 from adtarget_dagster.sync.status import LastSync, ListStatus
@@ -15,7 +15,7 @@ MAX_RETRY_SECONDS = 2 * 3600
 IDLE_SECONDS = 86_400  # members expire, and lists are flagged or deleted, with no change here
 
 
-def circumstances(plan: Plan) -> str:
+def inputs_digest(plan: Plan) -> str:
     """Names, consent and values can change with the lists' source, and not their version."""
     head = read_head(plan.project)
     return digest_of([head.version, head.source, plan.settings.destinations.model_dump()])
@@ -30,12 +30,11 @@ def is_due(plan: Plan) -> bool:
     if not can_sync(plan) or not has_exported(plan.project):
         return False
     last = LastSync.load(plan.project)
-    return last.circumstances != circumstances(plan) or time.time() >= last.due_at
+    return last.inputs_digest != inputs_digest(plan) or time.time() >= last.due_at
 
 
-def next_sync(last: LastSync, went_by: str, lists: Sequence[ListStatus], record: SyncRecord, now: float) -> LastSync:
-    states = {each.state for each in lists}
-    failures = last.failures + 1 if states & {"failed", "behind"} else 0
+def next_sync(last: LastSync, digest: str, lists: Sequence[ListStatus], record: SyncRecord, now: float) -> LastSync:
+    failures = last.failures + 1 if any(each.is_unfinished for each in lists) else 0
     batches = [batch for each in record.lists for batch in each.batches.values()]
     waits = [IDLE_SECONDS, *(batch.unsure_until - now for batch in batches if batch.unsure_until > now)]
     # Someone who waits to be removed is in no export, so their opt-out may change none.
@@ -51,4 +50,4 @@ def next_sync(last: LastSync, went_by: str, lists: Sequence[ListStatus], record:
         else each
         for each in lists
     ]
-    return LastSync(went_by, now + min(waits), failures, tuple(shown))
+    return LastSync(digest, now + min(waits), failures, tuple(shown))

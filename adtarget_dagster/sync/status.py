@@ -1,10 +1,12 @@
 """How the last sync left each list. Unlike the record of what was sent, it may be lost."""
 
 import json
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from adtarget_dagster.errors import UserError
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.files import write_atomically
 
@@ -30,11 +32,20 @@ class ListStatus(NamedTuple):
     synced_at: float | None = None
     note: str | None = None
 
+    @property
+    def is_unfinished(self) -> bool:
+        return self.state in ("failed", "behind")
+
+
+def require_finished(lists: Iterable[ListStatus]) -> None:
+    if any(each.is_unfinished for each in lists):
+        raise UserError("Some lists are not in sync. The next sync goes on from where this one stopped.")
+
 
 class LastSync(NamedTuple):
     """All that the table `sync_status` and the sensor read. Losing it costs only a sync that sends nothing."""
 
-    circumstances: str = ""  # a digest of all that it went by
+    inputs_digest: str = ""
     due_at: float = 0  # when to sync again even if those stay the same
     failures: int = 0  # in a row
     lists: tuple[ListStatus, ...] = ()
@@ -42,8 +53,8 @@ class LastSync(NamedTuple):
     @classmethod
     def load(cls, project: Project) -> "LastSync":
         with suppress(OSError, ValueError, TypeError):
-            circumstances, due_at, failures, lists = json.loads(_last_sync_file(project).read_bytes())
-            return cls(circumstances, due_at, failures, tuple(map(ListStatus._make, lists)))
+            *head, lists = json.loads(_last_sync_file(project).read_bytes())
+            return cls._make([*head, tuple(map(ListStatus._make, lists))])
         return cls()
 
     def save(self, project: Project) -> None:

@@ -14,7 +14,7 @@ from filelock import FileLock
 from adtarget_dagster.audiences.ledger import Ledger, open_ledger
 from adtarget_dagster.audiences.sensitive import refused_campaigns
 from adtarget_dagster.build.plan import Plan
-from adtarget_dagster.build.publish import is_stale
+from adtarget_dagster.build.publish import is_current
 from adtarget_dagster.build.refresh import Refresher
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.copies import require_fetched
@@ -24,7 +24,7 @@ from adtarget_dagster.project import Project
 from adtarget_dagster.settings.accounts import AdAccount
 from adtarget_dagster.sync.lists import ListSync, SyncContext
 from adtarget_dagster.sync.record import SyncedList, SyncRecord
-from adtarget_dagster.sync.schedule import circumstances, next_sync
+from adtarget_dagster.sync.schedule import inputs_digest, next_sync
 from adtarget_dagster.sync.status import LastSync, ListStatus
 from adtarget_dagster.warehouse.engine import DuckDBEngine, connect, duckdb_config
 from adtarget_dagster.warehouse.manifest import Partition
@@ -54,17 +54,12 @@ class SyncResult(NamedTuple):
 
 
 def sync_lists(
-    plan: Plan,
-    approval: Approval,
-    *,
-    dry_run: bool = False,
-    cannot_add: str | None = None,
-    progress: Callable[[str], None] = lambda doing: None,
+    plan: Plan, approval: Approval, *, dry_run: bool, cannot_add: str | None, progress: Callable[[str], None]
 ) -> SyncResult:
     """The project must have just been safeguarded, so that nobody who is barred is in the ledger's lists."""
     project = plan.project
     with _lock(project), _connect(plan) as db:
-        record, before = SyncRecord(project), circumstances(plan)
+        record, before = SyncRecord(project), inputs_digest(plan)
         with open_ledger(project, db) as ledger:
             plan = plan.renewed()
             version, cannot_add = ledger.head.version, cannot_add or _why_not_add(plan, ledger)
@@ -85,7 +80,7 @@ def sync_lists(
         current = _current_tables(plan)
         _confirm(plan, db, lists)
         record.save()
-        statuses = [status for each, status in finished.items() if _is_of_note(each.synced, status)]
+        statuses = [status for each, status in finished.items() if _is_worth_showing(each.synced, status)]
         next_sync(LastSync.load(project), before, statuses, record, time.time()).save(project)
         is_superseded = context.is_superseded()
     _refresh(plan, current)
@@ -134,8 +129,7 @@ def _why_not_add(plan: Plan, ledger: Ledger) -> str | None:
         require_fetched(plan.project.folder)
     except UserError as error:
         return str(error)
-    is_current = "exports" in plan.tables and not is_stale(plan, Partition("exports"))
-    return None if is_current and ledger.head.version not in ledger.head.removals_only else _OUTDATED
+    return None if is_current(plan, "exports") and ledger.head.version not in ledger.head.removals_only else _OUTDATED
 
 
 def _snapshot(plan: Plan, db: DuckDBPyConnection, ledger: Ledger) -> dict[str, str]:
@@ -211,7 +205,7 @@ def _confirm(plan: Plan, db: DuckDBPyConnection, lists: Sequence[ListSync]) -> N
                     ledger.confirm(campaign, [platform], version, datetime.fromtimestamp(sent_at, UTC))
 
 
-def _is_of_note(synced: SyncedList, status: ListStatus) -> bool:
+def _is_worth_showing(synced: SyncedList, status: ListStatus) -> bool:
     return bool(status.people or status.removed or synced.batches or status.state != "synced")
 
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.language.encoder import Encoder, unit_rows
-from adtarget_dagster.language.filler import ENGLISH_FILLER, filler
 from adtarget_dagster.language.markup import without_markup
+from adtarget_dagster.language.stopwords import ENGLISH_STOP_WORDS, foreign_stop_words
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.stats.ranking import top
@@ -66,7 +66,7 @@ class Scorer:
         self._space, self._vocabulary, self._encoder = space, vocabulary, encoder or Encoder()
         self._keys = {term: key for key, term in enumerate(vocabulary)}
         commonest = {vocabulary[key]: space.frequencies[key] for key in top(space.frequencies, LANGUAGE_TERMS)}
-        self._filler = ENGLISH_FILLER | filler(commonest)
+        self._filler = ENGLISH_STOP_WORDS | foreign_stop_words(commonest)
         self._users = len(space.vectors)
         self._usual_weight = space.weights.sum() / max(space.weights.nnz, 1)
         self._mean = space.vectors.mean(axis=0)
@@ -78,7 +78,7 @@ class Scorer:
     def of_words(self, words: Sequence[str], text: str = "") -> Relevance:
         """Relevance to a written brief, cut up by `words.words`. Its `text` tells the model more than its words do."""
         counts = Counter(words)
-        unwanted = self._filler | filler(counts)
+        unwanted = self._filler | foreign_stop_words(counts)
         if self._space.familiarity < 0.5:
             counts = self._inflected(counts, unwanted)
         damped, meanings = 1 + np.log(np.array([*counts.values()], np.float32)), self._encoder.sketch(list(counts))

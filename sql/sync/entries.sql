@@ -5,7 +5,7 @@ select
     sent_rows.batch,
     batches.adds,
     batches.sent_at,
-    batches.last_rival,
+    batches.may_follow,
     batches.ok,
     batches.ok or batches.pending is not null as is_live,
     batches.pending is null and batches.unsure_until = 0 as is_settled,

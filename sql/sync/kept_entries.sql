@@ -16,7 +16,7 @@ history as (
         adds,
         ok,
         is_settled,
-        last_rival
+        may_follow
     from entries
     where identity in (select repeated.identity from repeated)
 ),
@@ -26,7 +26,7 @@ replaced as (
         earlier.identity,
         earlier.batch
     from history as earlier
-    inner join history as later on earlier.identity = later.identity and earlier.last_rival < later.batch
+    inner join history as later on earlier.identity = later.identity and earlier.may_follow < later.batch
     where
         earlier.is_settled
         and if(earlier.adds = later.adds, later.ok or not earlier.ok, later.ok and earlier.adds)

@@ -15,5 +15,5 @@ select distinct on (entries.identity)
     entries.pair
 from entries
 anti join {{ kept | name }} as kept on entries.{{ key | name }} = kept.{{ key | name }}
-anti join removals on entries.identity = removals.identity and entries.last_rival < removals.batch
+anti join removals on entries.identity = removals.identity and entries.may_follow < removals.batch
 where entries.adds

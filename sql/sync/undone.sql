@@ -6,7 +6,7 @@ with identifiers as not materialized (
         adds,
         identity,
         batch,
-        last_rival,
+        may_follow,
         unnest({{ keys.identifiers() }}) as identifier
     from entries
 )
@@ -18,4 +18,4 @@ select
     removals.batch as removal_batch
 from identifiers as additions
 inner join identifiers as removals on additions.identifier = removals.identifier
-where additions.adds and not removals.adds and additions.batch <= removals.last_rival
+where additions.adds and not removals.adds and additions.batch <= removals.may_follow

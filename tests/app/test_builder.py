@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from adtarget_dagster import api
 from adtarget_dagster.app.jobs import Jobs
-from adtarget_dagster.audiences.ledger import ledger_file
+from adtarget_dagster.audiences.ledger_head import ledger_file
 from adtarget_dagster.project import Project
 from tests.app.shop import LONG_NAME, form_of, words
 

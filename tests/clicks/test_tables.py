@@ -12,7 +12,7 @@ from adtarget_dagster.cli.forget import forget
 from adtarget_dagster.cli.score import score
 from adtarget_dagster.clicks.model.candidates import predict_for_users
 from adtarget_dagster.clicks.model.keys import Keys
-from adtarget_dagster.clicks.serving.finding import serving_partition
+from adtarget_dagster.clicks.serving.serving_model import serving_partition
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.engine import connect
 from tests.clicks.generated import SETTINGS, lay_out, make_log, stored
@@ -53,7 +53,7 @@ def test_the_summary_says_that_personal_choice_pays(built):
     assert list(found.personal_gain.dropna().index) == ["default"]
     assert outcome.figures == {"personal_choice_wins": True}
     assert "for each user beats one ad for all" in outcome.summary
-    assert require_gated_model(built.plan()).doubt is None
+    assert require_gated_model(built.plan()).caveat is None
 
 
 def test_the_sweep_agrees_with_the_metrics(built):
@@ -240,6 +240,7 @@ def test_known_users_are_scored_for_an_ad(built):
     folder = plan.project.warehouse.folder(part, plan.manifest(part))
     found = predict_for_users(db, folder, users="people", ad={"ad": "ad-1"}).to_pydict()
     assert found["user_id"] == ["device-1", "device-2"]
+    assert predict_for_users(db, folder, users="people", ad={"ad": '="ad-1"'}).to_pydict() == found
     assert found["p_click"][0] > 2 * found["p_click"][1]
     with pytest.raises(UserError, match="ad_fields"):
         predict_for_users(db, folder, users="people", ad={"os": "ios"})

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from adtarget_dagster.experiments.ads.grouping import arrange
+from adtarget_dagster.experiments.ads.grouping import group_into_tests
 from adtarget_dagster.experiments.reports.report import parse_report
 
 # Table 4 of Lipianina-Honcharenko et al. (2022, CC BY 4.0). Spend is its price per result times the results.
@@ -28,4 +28,4 @@ def ad_tests(results, impressions, spend=None, *, within=None, control=None, **c
     if not {"Ad name", "Ad set name"} & set(report):
         report["Ad name"] = [f"Ad {number}" for number in report.index]
     grid = [list(report), *report.astype(str).fillna("").to_numpy().tolist()]
-    return arrange(parse_report(Path(__file__), grid, {}), within, control)
+    return group_into_tests(parse_report(Path(__file__), grid, {}), within, control)

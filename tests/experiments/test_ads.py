@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from adtarget_dagster.experiments.ads.grouping import arrange
+from adtarget_dagster.experiments.ads.grouping import group_into_tests
 from adtarget_dagster.experiments.ads.segments import judge_segments
 from adtarget_dagster.experiments.ads.verdicts import judge
 from adtarget_dagster.experiments.reports.report import read_report
@@ -15,7 +15,7 @@ DECIDED = ["better", "worse"]
 
 def test_the_papers_changes_are_reproduced_and_only_one_rate_is_clearly_better(tmp_path):
     (tmp_path / "ads.csv").write_text(PAPER)
-    judged = judge(arrange(read_report(tmp_path / "ads.csv"), control="Variant 0"))
+    judged = judge(group_into_tests(read_report(tmp_path / "ads.csv"), control="Variant 0"))
     assert ((judged.results_change + 1) * 100 + 0.01).round().tolist() == [100, 123, 164, 200, 133, 163]
     assert ((judged.reach_change + 1) * 100).round().tolist() == [100, 146, 141, 190, 121, 156]
     assert judged.verdict.tolist() == ["control", "unclear", "better", "unclear", "unclear", "unclear"]

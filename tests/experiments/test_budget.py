@@ -111,7 +111,7 @@ def test_an_experiment_gets_money_only_as_far_as_it_is_known_to_pay(project, add
 
 
 def test_values_move_money_between_kinds_and_stop_it_where_it_no_longer_pays():
-    sales = Option("sales", result_type="purchase", spent=1000, anchor=1000, most=2000, rate=0.1)
+    sales = Option("sales", result_type="purchase", spent=1000, base_spend=1000, max_spend=2000, rate=0.1)
     clicks = from_plan(
         {"campaign": "new", "members": 50_000, "held_out": 0, "predicted_ctr": 0.01}, cost_per_click=2 / 3
     )
@@ -124,7 +124,7 @@ def test_values_move_money_between_kinds_and_stop_it_where_it_no_longer_pays():
 
 def test_a_short_budget_is_judged_by_the_pace_of_spend():
     options = [
-        Option(name, result_type="sale", spent=9000, days=90, anchor=9000, most=18_000, rate=rate)
+        Option(name, result_type="sale", spent=9000, days=90, base_spend=9000, max_spend=18_000, rate=rate)
         for name, rate in (("a", 0.12), ("b", 0.1))
     ]
     for budget in (Budget(total=1400), Budget(total=1400, days=7)):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from adtarget_dagster.errors import UserError
-from adtarget_dagster.experiments.ads.grouping import arrange
+from adtarget_dagster.experiments.ads.grouping import group_into_tests
 from adtarget_dagster.experiments.ads.verdicts import judge
 from adtarget_dagster.experiments.recognition import INPUTS
 from adtarget_dagster.experiments.reports.report import read_report
@@ -136,7 +136,7 @@ def report(tmp_path):
 
 
 def variants(report):
-    return arrange(report).arms
+    return group_into_tests(report).arms
 
 
 @pytest.mark.parametrize("name", REPORTS)
@@ -232,7 +232,7 @@ def test_an_ad_with_the_others_impressions_is_no_total(report):
     ],
 )
 def test_unlike_things_and_reach_get_no_verdict(report, text):
-    judged = judge(arrange(report(text)))
+    judged = judge(group_into_tests(report(text)))
     assert len(judged) == 2
     assert not judged.verdict.isin(["better", "worse"]).any()
 
@@ -249,7 +249,7 @@ def test_reach_is_not_added_up(report):
 
 def test_kinds_of_result_and_currencies_are_judged_apart(report):
     rows = "A,50,click,1000,5,USD\nB,9,click,2000,5,USD\nA,2,lead,900,5,USD\nC,80,click,500,5,EUR\nD,,,10,1,USD\n"
-    judged = judge(arrange(report("Ad name,Results,Result type,Impressions,Spend,Currency\n" + rows)))
+    judged = judge(group_into_tests(report("Ad name,Results,Result type,Impressions,Spend,Currency\n" + rows)))
     assert judged[["variant", "result_type", "control", "verdict"]].to_numpy().tolist() == [
         ["A", "click", "B", "better"],
         ["B", "click", "B", "control"],
@@ -266,7 +266,7 @@ def test_mistakes_are_named(report):
     with pytest.raises(UserError, match="row 3: 'Results' is not a number"):
         report(PAPER.replace("147", "many"))
     with pytest.raises(UserError, match="Did you mean 'Variant 0'"):
-        arrange(report(PAPER), control="Varient 0")
+        group_into_tests(report(PAPER), control="Varient 0")
 
 
 def test_a_campaign_that_is_after_leads_is_judged_on_them(tmp_path):

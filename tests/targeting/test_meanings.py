@@ -4,7 +4,7 @@ import scipy.sparse as sp
 from sklearn.feature_extraction.text import CountVectorizer
 
 from adtarget_dagster.language.encoder import Encoder
-from adtarget_dagster.language.filler import filler
+from adtarget_dagster.language.stopwords import foreign_stop_words
 from adtarget_dagster.targeting import meanings
 from adtarget_dagster.targeting.relevance import Scorer
 from adtarget_dagster.targeting.space import ProfileSpace
@@ -106,5 +106,5 @@ def test_filler_is_found_in_profiles_that_are_half_english():
         und oder aber ohne nicht eine einen einem sich auch noch nach bei aus wenn weil dass sind wird haben wir ihr
         mein dein unser diese jeder
     """)
-    assert "ohne" in filler(dict.fromkeys(german, 1) | {"the": 50, "and": 50})
-    assert not filler(dict.fromkeys(words("die cast war toys for all of the kids"), 1))
+    assert "ohne" in foreign_stop_words(dict.fromkeys(german, 1) | {"the": 50, "and": 50})
+    assert not foreign_stop_words(dict.fromkeys(words("die cast war toys for all of the kids"), 1))

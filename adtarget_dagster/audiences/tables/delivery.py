@@ -1,7 +1,7 @@
 """The lists to upload."""
 
 from adtarget_dagster.audiences.configured import audience_of
-from adtarget_dagster.audiences.ledger import ledger_state
+from adtarget_dagster.audiences.ledger_head import ledger_state
 from adtarget_dagster.audiences.tables.members import CAMPAIGN
 from adtarget_dagster.build import Build, Column, Outcome, table
 

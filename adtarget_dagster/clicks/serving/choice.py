@@ -9,25 +9,14 @@ import pyarrow as pa
 from adtarget_dagster.clicks.logs.layout import LogField, LogLayout
 from adtarget_dagster.clicks.logs.reading import MAX_VALUES_IN_CELL
 from adtarget_dagster.clicks.model.rows import Rows
-from adtarget_dagster.clicks.serving.finding import ServingModel
+from adtarget_dagster.clicks.serving.serving_model import ServingModel
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.headers import mentions, normalise
 
 MAX_TOP = 100
 
 _BATCH_PAIRS = 200_000
-_VALUE_NAMES = (
-    "value",
-    "bid",
-    "bids",
-    "bid_amount",
-    "bid_price",
-    "max_bid",
-    "cpc_bid",
-    "max_cpc",
-    "cost_per_click",
-    "cpc",
-)
+_VALUE_NAMES = "value, bid, bids, bid_amount, bid_price, max_bid, cpc_bid, max_cpc, cost_per_click, cpc"
 _MONEY = "bids?|cpc|cpm|cost|price|value|margin|payout|revenue"
 
 
@@ -51,7 +40,8 @@ def value_names(serving: ServingModel, given: str | None) -> tuple[str, ...]:
     """What the column of the ads' values may be called, best first."""
     if given is not None:
         return (given,)
-    return (serving.cost_per_click, *_VALUE_NAMES) if isinstance(serving.cost_per_click, str) else _VALUE_NAMES
+    configured = [serving.cost_per_click] if isinstance(serving.cost_per_click, str) else []
+    return (*configured, *_VALUE_NAMES.split(", "))
 
 
 def unused_value_notes(header: Sequence[str], layout: LogLayout) -> list[str]:
@@ -90,7 +80,7 @@ class Chooser:
         """What whoever acts on the choices should know."""
         left_out = ", ".join(field.header for field in self._serving.layout.texts if field.column not in self._given)
         missing = left_out and f"Not given, and so taken as average: {left_out}."
-        return [note for note in (self._serving.doubt, missing) if note]
+        return [note for note in (self._serving.caveat, missing) if note]
 
     def rank(self, users: pa.Table) -> Ranking:
         """Of ads that tie, the one given first wins."""

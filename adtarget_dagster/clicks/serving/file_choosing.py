@@ -14,10 +14,9 @@ from adtarget_dagster.clicks.logs.reading import is_erased, plain_id
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.model.threads import thread_count
 from adtarget_dagster.clicks.serving import choice
+from adtarget_dagster.clicks.serving.booleans import respell
 from adtarget_dagster.clicks.serving.file_gates import gate_file
 from adtarget_dagster.clicks.serving.file_scoring import MAX_ROWS, Unseen
-from adtarget_dagster.clicks.serving.finding import ServingModel
-from adtarget_dagster.clicks.serving.flags import respell
 from adtarget_dagster.clicks.serving.originals import (
     CHUNK_ROWS,
     output_format,
@@ -25,6 +24,7 @@ from adtarget_dagster.clicks.serving.originals import (
     scratch_database,
     write_rows,
 )
+from adtarget_dagster.clicks.serving.serving_model import ServingModel
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table
@@ -61,7 +61,7 @@ class _InputFile:
 
 
 def choose_for_file(
-    serving: ServingModel, users_file: Path, ads_file: Path, out: Path, *, top: int = 1, value: str | None = None
+    serving: ServingModel, users_file: Path, ads_file: Path, out: Path, *, top: int, value: str | None
 ) -> ChoiceReport:
     """Write each user's row beside those of their best ads. The pairs are never all in memory."""
     output_format(out)

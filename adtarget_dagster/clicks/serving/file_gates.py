@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.clicks.model.keys import distinct
-from adtarget_dagster.clicks.serving.finding import Gate, ServingModel
+from adtarget_dagster.clicks.serving.serving_model import Gate, ServingModel
 from adtarget_dagster.clicks.serving.strangers import apply_gates
 from adtarget_dagster.inputs.fields import Field, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table

@@ -15,9 +15,8 @@ import pyarrow as pa
 from adtarget_dagster.clicks.logs.reading import read_unlabelled
 from adtarget_dagster.clicks.model.rows import USER
 from adtarget_dagster.clicks.model.threads import thread_count
+from adtarget_dagster.clicks.serving.booleans import respell
 from adtarget_dagster.clicks.serving.file_gates import gate_file
-from adtarget_dagster.clicks.serving.finding import ServingModel
-from adtarget_dagster.clicks.serving.flags import respell
 from adtarget_dagster.clicks.serving.originals import (
     CHUNK_ROWS,
     output_format,
@@ -25,6 +24,7 @@ from adtarget_dagster.clicks.serving.originals import (
     scratch_database,
     write_rows,
 )
+from adtarget_dagster.clicks.serving.serving_model import ServingModel
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.fields import Field, ReadOptions, ReadReport, line_column
 from adtarget_dagster.inputs.table import read_table

@@ -18,8 +18,8 @@ import pyarrow as pa
 from adtarget_dagster.clicks.logs.layout import LogField
 from adtarget_dagster.clicks.logs.reading import stored_value
 from adtarget_dagster.clicks.model.rows import USER
-from adtarget_dagster.clicks.serving.finding import ServingModel
-from adtarget_dagster.clicks.serving.flags import respellings
+from adtarget_dagster.clicks.serving.booleans import respellings
+from adtarget_dagster.clicks.serving.serving_model import ServingModel
 from adtarget_dagster.clicks.serving.strangers import STRANGER, apply_gates
 from adtarget_dagster.errors import UserError, nearest
 from adtarget_dagster.inputs import times

@@ -13,8 +13,8 @@ from typing import NamedTuple, Self
 from adtarget_dagster.clicks.model.rows import Rows
 from adtarget_dagster.clicks.serving import choice
 from adtarget_dagster.clicks.serving.file_scoring import WORRYING_SHARE, describe_unseen
-from adtarget_dagster.clicks.serving.finding import ServingModel
 from adtarget_dagster.clicks.serving.records import Record, RecordReader, Records
+from adtarget_dagster.clicks.serving.serving_model import ServingModel
 from adtarget_dagster.clicks.serving.strangers import BarredUsers
 from adtarget_dagster.errors import UserError
 

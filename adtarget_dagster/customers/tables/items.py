@@ -73,6 +73,6 @@ def baskets(build: Build, horizon: int) -> Outcome:
 )
 def item_model(build: Build, horizon: int, seed: int) -> Outcome:
     """The model of who will buy an item, and how it did on many items beside simple rules."""
-    from adtarget_dagster.customers.item_model import store_item_model
+    from adtarget_dagster.customers.item_training import store_item_model
 
     return store_item_model(build, horizon, seed)

@@ -14,9 +14,9 @@ from adtarget_dagster.stats.significance import ALPHA
 SCALE, KEEP_TESTING, PAUSE = "scale", "keep testing", "pause"
 RUN_AGAIN, LEAVE_OFF = "run again", "leave off"
 
-_FAR_DEARER = 1.5  # an audience of its own is worth keeping until it costs this many times the report's average
+_MAX_RELATIVE_COST = 1.5  # an audience of its own is worth keeping until it costs this many times the report's average
 _NO_BUDGET = 0.005
-_BARREN = 15  # an ad without a result is given up once its spend would have bought so many elsewhere
+_GIVE_UP_RESULTS = 15  # an ad without a result is given up once its spend would have bought so many elsewhere
 _FEW_SALES = 5  # the revenue of fewer results says nothing
 
 
@@ -33,7 +33,7 @@ def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     is_out = arms["is_off"] & ~arms["is_off"].all()
     ads = arms.assign(paid=paid)[(paid > 1e-9) & ~is_out]
     if len(ads):
-        ads = _weigh_up(ads, StratifiedArms(rows, arms["group"], "paid"), seed)
+        ads = _compare_with_leaders(ads, StratifiedArms(rows, arms["group"], "paid"), seed)
     arms = arms.join(ads[ads.columns.difference(arms.columns)]).assign(is_paid=paid > 1e-9, is_out=is_out)
     advice = [_advice(ad, has_spend) for ad in arms.itertuples()]
     arms[["action", "reason"]] = advice
@@ -43,7 +43,7 @@ def advise(arms: pd.DataFrame, rows: pd.DataFrame, seed: int) -> pd.DataFrame:
     return arms.assign(**shares)
 
 
-def _weigh_up(ads: pd.DataFrame, stratified: StratifiedArms, seed: int) -> pd.DataFrame:
+def _compare_with_leaders(ads: pd.DataFrame, stratified: StratifiedArms, seed: int) -> pd.DataFrame:
     groups = ads["group"].to_numpy()
     rates = shrink(ads["adult_results"].to_numpy(), ads["paid"].to_numpy(), groups)
     ads = ads.assign(is_barely_shown=is_barely_shown(ads, rates.usual, "group"), expected=rates.mean)
@@ -57,22 +57,22 @@ def _weigh_up(ads: pd.DataFrame, stratified: StratifiedArms, seed: int) -> pd.Da
     # The leader was picked for its figures, so it pays for every ad that might have been.
     size = ads.groupby("group")["group"].transform("size")
     threshold = ALPHA / np.maximum(size - 1, 1)
-    is_dearer = (to_leader.sequential_p()[ads.index] <= threshold) & ~to_leader.ahead[ads.index]
-    purse = ads.groupby("purse")[["adult_results", "paid"]].transform("sum")
-    is_far = (ads["level"] == "ad") | (purse["adult_results"] / purse["paid"] >= _FAR_DEARER * ads["expected"])
-    is_barren = (ads["adult_results"] == 0) & (ads["paid"] * purse["adult_results"] / purse["paid"] >= _BARREN)
+    costs_more = (to_leader.sequential_p()[ads.index] <= threshold) & ~to_leader.ahead[ads.index]
+    pool = ads.groupby("budget_pool")[["adult_results", "paid"]].transform("sum")
+    is_far = (ads["level"] == "ad") | (pool["adult_results"] / pool["paid"] >= _MAX_RELATIVE_COST * ads["expected"])
+    has_failed = (ads["adult_results"] == 0) & (ads["paid"] * pool["adult_results"] / pool["paid"] >= _GIVE_UP_RESULTS)
     earns_more = (ads["adult_revenue"] / ads["paid"] > leader["adult_revenue"] / leader["paid"]) & (
         ads["adult_results"] >= _FEW_SALES
     )
     ads = ads.assign(
-        is_barren=is_barren,
+        has_failed=has_failed,
         earns_more=earns_more,
         is_outearned=earns_more.groupby(groups).transform("any"),
         leader=leader["variant"],
         rivals=size - 1,
         group_results=ads.groupby("group")["adult_results"].transform("sum"),
-        is_dearer=is_dearer,
-        is_beaten=is_dearer & is_far & ~earns_more,
+        costs_more=costs_more,
+        is_beaten=costs_more & is_far & ~earns_more,
         is_proven=(to_rest.sequential_p()[ads.index] <= threshold) & to_rest.ahead[ads.index],
         to_leader=to_leader.ratio[ads.index],
         to_rest=to_rest.ratio[ads.index],
@@ -80,8 +80,8 @@ def _weigh_up(ads: pd.DataFrame, stratified: StratifiedArms, seed: int) -> pd.Da
     )
     ads["test_share"] = split_budget(ads, rates)
     # Nothing here shows that one audience deserves another's money, so each test keeps its part of the spend.
-    amounts = ads["test_share"] * ads.groupby("group")["paid"].transform("sum") * ~is_barren
-    return ads.assign(budget_share=amounts / amounts.groupby(ads["purse"]).transform("sum"))
+    amounts = ads["test_share"] * ads.groupby("group")["paid"].transform("sum") * ~has_failed
+    return ads.assign(budget_share=amounts / amounts.groupby(ads["budget_pool"]).transform("sum"))
 
 
 def _advice(ad: Any, has_spend: bool) -> tuple[str, str]:
@@ -100,18 +100,18 @@ def _if_running(ad: Any, has_spend: bool) -> tuple[str, str]:
         return PAUSE, "It was shown only to people under 18."
     if not ad.is_paid:
         return KEEP_TESTING, "Nothing has been spent on it yet." if ad.impressions else "It has not been shown yet."
-    action, reason = _on_merit(ad, has_spend)
+    action, reason = _by_performance(ad, has_spend)
     if ad.adult_impressions < ad.impressions and action != PAUSE:
         reason += " Exclude people under 18, who saw it too."
     return action, reason
 
 
-def _on_merit(ad: Any, has_spend: bool) -> tuple[str, str]:
+def _by_performance(ad: Any, has_spend: bool) -> tuple[str, str]:
     better, worse = ("costs less per result", "costs more per result")
     if not has_spend:
         better, worse = "gets more results per impression", "gets fewer results per impression"
-    if ad.is_barren:
-        return PAUSE, f"It has no result, where the report's average would have given it {_BARREN} or more."
+    if ad.has_failed:
+        return PAUSE, f"It has no result, where the report's average would have given it {_GIVE_UP_RESULTS} or more."
     beats_control = (ad.cost_verdict if has_spend else ad.verdict) == "better"
     if not (ad.rivals or beats_control):
         return KEEP_TESTING, "Its test has no other ad that could take its budget."
@@ -129,7 +129,7 @@ def _on_merit(ad: Any, has_spend: bool) -> tuple[str, str]:
         return SCALE, f"It leads its test, and clearly {better} than the control."
     if ad.is_leader:
         return KEEP_TESTING, "It leads its test, but that may still be chance."
-    if ad.is_dearer:
+    if ad.costs_more:
         reason = f"It clearly {worse} than “{ad.leader}”{_gap(ad.to_leader, has_spend)}"
         return (PAUSE, f"{reason}.") if ad.is_beaten else (KEEP_TESTING, f"{reason}, but may reach other people.")
     if ad.test_share < _NO_BUDGET:

@@ -33,12 +33,12 @@ class AdTests:
 
     report: AdReport
     rows: pd.DataFrame  # the report's rows, with their arm, period, stratum (period and breakdowns) and is_minor
-    arms: pd.DataFrame  # numbered from 0, with group, purse, is_control, is_off and the figures summed
+    arms: pd.DataFrame  # numbered from 0, with group, budget_pool, is_control, is_off and the figures summed
     days: int | None  # how many the report covers
     span: tuple[pd.Timestamp, pd.Timestamp] | None  # the first and the last
 
 
-def arrange(report: AdReport, within: Sequence[str] | None = None, control: str | None = None) -> AdTests:
+def group_into_tests(report: AdReport, within: Sequence[str] | None = None, control: str | None = None) -> AdTests:
     calendar = read_calendar(report)
     test = _by_audience_and_days(report, calendar) if within is None else _by_columns(report, within)
     minor = is_minor(report)
@@ -60,7 +60,7 @@ def arrange(report: AdReport, within: Sequence[str] | None = None, control: str 
     arms["is_off"] = _is_off(report, calendar, grouped.ngroup())
     arms["name"], arms["variant"] = arms["variant"], distinct_names(arms, ["test"] if within else [])
     arms["group"] = arms.groupby(["test", *POOL], sort=False).ngroup()
-    arms["purse"] = arms["group"] if within else arms.groupby(POOL, sort=False).ngroup()  # one budget's ads
+    arms["budget_pool"] = arms["group"] if within else arms.groupby(POOL, sort=False).ngroup()  # one budget's ads
     arms["is_named"] = _is_named(arms, control) if control else False
     arms["is_control"] = first_by(arms, "group", ["is_named", "adult_impressions"])
     same_audience = bool(within) | ((arms["level"] == "ad") & arms["ad_set"].notna() & (within is None))
@@ -69,9 +69,9 @@ def arrange(report: AdReport, within: Sequence[str] | None = None, control: str 
     return AdTests(report, rows.assign(arm=grouped.ngroup()), arms, calendar.days, span)
 
 
-def first_by(arms: pd.DataFrame, group: str, merits: list[str]) -> np.ndarray:
+def first_by(arms: pd.DataFrame, group: str, criteria: list[str]) -> np.ndarray:
     """Marks each group's arm that is highest in these columns, the first of them deciding."""
-    best = arms.sort_values(merits, ascending=False, kind="stable").drop_duplicates(group)
+    best = arms.sort_values(criteria, ascending=False, kind="stable").drop_duplicates(group)
     return np.asarray(arms.index.isin(best.index))
 
 

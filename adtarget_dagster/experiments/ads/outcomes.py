@@ -5,7 +5,7 @@ import pandas as pd
 from adtarget_dagster.build import Build, Check, Outcome
 from adtarget_dagster.charts import shorten
 from adtarget_dagster.experiments.ads.actions import PAUSE, RUN_AGAIN, SCALE
-from adtarget_dagster.experiments.ads.grouping import AdTests, arrange
+from adtarget_dagster.experiments.ads.grouping import AdTests, group_into_tests
 from adtarget_dagster.experiments.ads.segments import judge_segments
 from adtarget_dagster.experiments.ads.verdicts import judge
 from adtarget_dagster.experiments.plots import segment_intervals, variant_intervals
@@ -22,8 +22,8 @@ def build_results(build: Build, section: AdResults, seed: int) -> Outcome:
     groups = results.groupby("group")["impressions"]
     # The most shown test that compares anything.
     has_results = results.groupby("group")["results"].transform("sum") > 0
-    merit = groups.transform("sum") + (groups.transform("size") > 1) * (1 + has_results) * results["impressions"].sum()
-    largest = results[results["group"] == results["group"][merit.idxmax()]]
+    bonus = (groups.transform("size") > 1) * (1 + has_results) * results["impressions"].sum()
+    largest = results[results["group"] == results["group"][(groups.transform("sum") + bonus).idxmax()]]
     return Outcome(
         summary=_describe(results, largest),
         figures={
@@ -54,7 +54,8 @@ def build_segments(build: Build, section: AdResults) -> Outcome:
 
 
 def _read(section: AdResults) -> AdTests:
-    return arrange(read_report(section.report, section.columns, section.encoding), section.within, section.control)
+    report = read_report(section.report, section.columns, section.encoding)
+    return group_into_tests(report, section.within, section.control)
 
 
 def _describe(results: pd.DataFrame, test: pd.DataFrame) -> str:

@@ -11,7 +11,7 @@ TEST_BUDGET = 0.15
 MAX_GROWTH = 2
 """How many times its past spend an audience is trusted to take."""
 
-_OPTIMISM = 1.8  # in standard deviations
+_UPPER_BOUND = 1.8  # in standard deviations
 _NEXT_RESULTS = 120  # the next budget is taken to buy at least this many
 _LEADER_RESULTS = 100  # with so many results, a leader is sure of a share of half its chance of being cheapest
 _STEP = 25  # beyond a test budget, an ad's share grows to at most this many times its share so far
@@ -51,10 +51,10 @@ def split_budget(ads: pd.DataFrame, rates: Rates) -> np.ndarray:
     least = np.where(ads["earns_more"] & ~barely, so_far, least)
 
     def demand(level: np.ndarray) -> np.ndarray:
-        wanted = _OPTIMISM**2 * rates.mean / (level - rates.mean).clip(min=0) ** 2 - rates.exposure
+        wanted = _UPPER_BOUND**2 * rates.mean / (level - rates.mean).clip(min=0) ** 2 - rates.exposure
         return np.asarray((wanted / budget).clip(least, most))
 
-    ceiling = np.bincount(groups, rates.mean * (1 + _OPTIMISM / np.sqrt(rates.results)))
+    ceiling = np.bincount(groups, rates.mean * (1 + _UPPER_BOUND / np.sqrt(rates.results)))
     shares = water_fill(demand, np.ones(len(ceiling)), groups, ceiling)
     return np.asarray(shares / total(shares))
 

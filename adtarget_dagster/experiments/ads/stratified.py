@@ -13,12 +13,12 @@ class StratifiedArms:
     """
 
     def __init__(self, rows: pd.DataFrame, groups: pd.Series, exposure: str) -> None:
-        like = "stratum" if exposure == "impressions" else "period"
-        cells = rows.groupby(["arm", like], as_index=False)[["results", exposure]].sum()
+        strata = "stratum" if exposure == "impressions" else "period"
+        cells = rows.groupby(["arm", strata], as_index=False)[["results", exposure]].sum()
         cells = cells[cells[exposure] > 0]
         self.groups, self._arm = groups.to_numpy(), cells["arm"].to_numpy()
         self._results, self._exposure = cells["results"].to_numpy(float), cells[exposure].to_numpy(float)
-        self._day = cells.assign(group=self.groups[self._arm]).groupby(["group", like]).ngroup().to_numpy()
+        self._stratum = cells.assign(group=self.groups[self._arm]).groupby(["group", strata]).ngroup().to_numpy()
 
     def against(self, opponents: np.ndarray) -> Counts:
         """Each arm against the marked arms of its group taken together, leaving itself out.
@@ -28,7 +28,7 @@ class StratifiedArms:
         """
         marked = opponents[self._arm]
         theirs, their_exposure, rivals = (
-            np.bincount(self._day, each * marked)[self._day] - each * marked
+            np.bincount(self._stratum, each * marked)[self._stratum] - each * marked
             for each in (self._results, self._exposure, 1.0)
         )
 
@@ -36,6 +36,6 @@ class StratifiedArms:
             return np.bincount(self._arm, np.where(rivals > 0, values, 0), len(self.groups))
 
         results, exposure = self._results + theirs, self._exposure + their_exposure
-        by_day = total(results * self._exposure / exposure) / total(results)
-        share = np.where(total(results) > 0, by_day, total(self._exposure) / total(exposure))
+        by_stratum = total(results * self._exposure / exposure) / total(results)
+        share = np.where(total(results) > 0, by_stratum, total(self._exposure) / total(exposure))
         return Counts(total(self._results), total(theirs).clip(min=0), share, total(exposure))

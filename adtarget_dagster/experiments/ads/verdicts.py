@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import ndtri
 
 from adtarget_dagster.experiments.ads.actions import advise
+from adtarget_dagster.experiments.ads.elasticity import elasticities
 from adtarget_dagster.experiments.ads.grouping import AdTests
-from adtarget_dagster.experiments.ads.returns import elasticities
 from adtarget_dagster.experiments.ads.stratified import StratifiedArms
 from adtarget_dagster.experiments.reports.goals import UNKNOWN
 from adtarget_dagster.stats.counts import Counts, poisson_interval
@@ -22,17 +22,17 @@ def judge(tests: AdTests, seed: int = 0) -> pd.DataFrame:
     control = arms[is_control].set_index("group").loc[arms["group"]].set_index(arms.index)
     adults = tests.rows[~tests.rows["is_minor"]]
     rates, rate_p = _against_control(StratifiedArms(adults, arms["group"], "impressions"), is_control, trials=True)
-    yields, cost_p = _against_control(StratifiedArms(adults, arms["group"], "spend"), is_control, trials=False)
+    per_spend, cost_p = _against_control(StratifiedArms(adults, arms["group"], "spend"), is_control, trials=False)
     # Ads without results or a kind of result share no known goal, so none is the others' control.
     has_goal = (arms["result_type"] != UNKNOWN) | (arms.groupby("group")["results"].transform("sum") > 0)
     leads = is_control & (has_goal | control["is_named"]).to_numpy()
     results, shown, spend = arms["results"], arms["impressions"], arms["spend"].where(arms["spend"] > 0)
     fewest, most = poisson_interval(results.to_numpy())
-    (rate_low, rate_high), (yield_low, yield_high) = rates.ratio_interval, yields.ratio_interval
+    (rate_low, rate_high), (per_spend_low, per_spend_high) = rates.ratio_interval, per_spend.ratio_interval
     judged = arms.assign(
         control=control["variant"],
         verdict=verdicts(rate_p, rates.ahead, leads),
-        cost_verdict=verdicts(cost_p, yields.ahead, leads),
+        cost_verdict=verdicts(cost_p, per_spend.ahead, leads),
         rate=results / shown,
         rate_low=fewest / shown,
         rate_high=most / shown,
@@ -46,9 +46,9 @@ def judge(tests: AdTests, seed: int = 0) -> pd.DataFrame:
         rate_change=np.where(is_control & (results > 0), 0, rates.ratio - 1),
         rate_change_low=rate_low - 1,
         rate_change_high=rate_high - 1,
-        cost_change=np.where(is_control & (spend * results > 0), 0, _cost_change(yields.ratio)),
-        cost_change_low=_cost_change(yield_high),
-        cost_change_high=_cost_change(yield_low),
+        cost_change=np.where(is_control & (spend * results > 0), 0, _cost_change(per_spend.ratio)),
+        cost_change_low=_cost_change(per_spend_high),
+        cost_change_high=_cost_change(per_spend_low),
         p_value=rate_p,
         cost_p_value=cost_p,
         elasticity=elasticities(tests),
@@ -74,9 +74,9 @@ def _against_control(stratified: StratifiedArms, is_control: np.ndarray, *, tria
     return counts, np.minimum(alone, backed)
 
 
-def _cost_change(yield_ratio: np.ndarray) -> np.ndarray:
+def _cost_change(ratio_per_spend: np.ndarray) -> np.ndarray:
     """Nothing costs 100% less than a control that has no result to put a price on."""
-    return np.where(np.isfinite(yield_ratio), 1 / yield_ratio - 1, np.nan)
+    return np.where(np.isfinite(ratio_per_spend), 1 / ratio_per_spend - 1, np.nan)
 
 
 def _impressions_needed(counts: Counts, arms: pd.DataFrame) -> np.ndarray:

@@ -35,11 +35,11 @@ class Option:
     counted_by: str = ""
     spent: float = np.nan  # in `days`
     days: float = np.nan
-    anchor: float = 0  # the spend in `days` at which it gives `rate`
-    most: float = 0  # the most that it is trusted with in `days`
+    base_spend: float = 0  # the spend in `days` at which it gives `rate`
+    max_spend: float = 0  # the most that it is trusted with in `days`
     rate: float = 0  # results per unit of spend
     error: float = 0  # the standard error of that
-    size: float = 1  # the revenue of one result, against the average of its kind
+    relative_value: float = 1  # the revenue of one result, against the average of its kind
     elasticity: float = USUAL_ELASTICITY
     test_budget: float = 0  # what it needs for its worth to be learned
     is_running: bool = False  # an experiment that must go on to be decided
@@ -53,17 +53,18 @@ def from_ads(ads: pd.DataFrame, currency: str | None) -> Iterator[Option]:
     paid = ads[ads["paid"] > 0]
     if len(paid):
         rates = shrink(paid["adult_results"].to_numpy(), paid["paid"].to_numpy(), paid["pool"].to_numpy())
-        paid = paid.assign(rate=rates.mean, worth=rates.results, usual=rates.usual)
-        ads = ads.assign(**paid[["rate", "worth", "usual"]], is_barely_shown=is_barely_shown(paid, rates.usual, "pool"))
+        figures = {"rate": rates.mean, "error": rates.mean / np.sqrt(rates.results), "usual": rates.usual}
+        ads = ads.assign(**pd.DataFrame(figures, paid.index))
+        ads["is_barely_shown"] = is_barely_shown(paid, rates.usual, "pool")
     of_test = ads.groupby("group")[["paid", "budget_share"]].transform("sum")
     # Ads of one ad set share its audience, so they share its curve too.
-    ads["anchor"] = (of_test["paid"] * ads["budget_share"] / of_test["budget_share"]).where(
+    ads["base_spend"] = (of_test["paid"] * ads["budget_share"] / of_test["budget_share"]).where(
         ads["level"] == "ad", ads["paid"]
     )
     ads["pool_results"] = ads.groupby("pool")["adult_results"].transform("sum")
     totals = ads[["revenue", "results"]].groupby(ads["pool"]).transform("sum")
     average_sales = (ads["revenue"].clip(lower=0) / totals["revenue"] * totals["results"]).where(totals["revenue"] > 0)
-    ads["result_size"] = ((average_sales + _USUAL_SALES) / (ads["results"] + _USUAL_SALES)).fillna(1)
+    ads["relative_value"] = ((average_sales + _USUAL_SALES) / (ads["results"] + _USUAL_SALES)).fillna(1)
     for ad in ads.itertuples():
         known = {
             "campaign": ad.campaign,
@@ -85,15 +86,16 @@ def from_ads(ads: pd.DataFrame, currency: str | None) -> Iterator[Option]:
         elif not ad.pool_results:
             yield Option(**known, reason="No ad with its goal has a result, so nothing can be expected.")
         else:
-            known |= {"rate": ad.rate, "error": ad.rate / np.sqrt(ad.worth), "elasticity": ad.elasticity}
+            known |= {"rate": ad.rate, "error": ad.error, "elasticity": ad.elasticity}
             minors = " Exclude people under 18." if ad.spend_on_minors else ""
             if ad.is_barely_shown:
                 yield Option(**known, test_budget=_TEST_RESULTS / ad.usual, reason=f"It has barely been shown.{minors}")
             else:
-                most = min(MAX_GROWTH * ad.anchor, _MAX_AD_GROWTH * ad.paid)
+                known |= {"relative_value": ad.relative_value, "base_spend": ad.base_spend}
+                max_spend = min(MAX_GROWTH * ad.base_spend, _MAX_AD_GROWTH * ad.paid)
                 price = f"{ad.paid / ad.adult_results:,.2f}" if ad.adult_results else None
                 past = f"Each {known['result_type']} has cost {price}." if price else "It has no result yet."
-                yield Option(**known, size=ad.result_size, anchor=ad.anchor, most=most, reason=past + minors)
+                yield Option(**known, max_spend=max_spend, reason=past + minors)
 
 
 def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: bool) -> Option | None:
@@ -123,7 +125,7 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
         return Option(**known, reason="Its experiment shows no clear lift.")
     cost = best["cost"] * arms["people"].sum() / best["people"]  # of giving it to the people of every arm
     known |= {
-        "anchor": cost,
+        "base_spend": cost,
         "rate": max(best["rate"], 0),
         "error": (best["added_high"] - best["added_low"]) / (2 * Z * best["cost"]),
     }
@@ -132,7 +134,7 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
     # More money buys dearer buyers, so it grows only once it is known to pay.
     may_lose = not has_value and (revenue["added_low"] < best["cost"]).any()
     reason = f"Each added buyer has cost {1 / best['rate']:,.2f}{', which may not pay' if may_lose else ''}."
-    return Option(**known, most=cost if may_lose else MAX_GROWTH * cost, reason=reason)
+    return Option(**known, max_spend=cost if may_lose else MAX_GROWTH * cost, reason=reason)
 
 
 def from_plan(plan: Mapping, cost_per_click: float | None) -> Option:
@@ -146,14 +148,14 @@ def from_plan(plan: Mapping, cost_per_click: float | None) -> Option:
             reason="Nothing says what its money would buy. It needs its cost under [[experiments]] and a hold-out, "
             "its ads in the report, or cost_per_click and a predicted click rate.",
         )
-    anchor = people * _IMPRESSIONS_A_PERSON * plan["predicted_ctr"] * cost_per_click
+    base_spend = people * _IMPRESSIONS_A_PERSON * plan["predicted_ctr"] * cost_per_click
     return Option(
         name,
         basis=PREDICTED,
         result_type=CLICK,
         counted_by=PREDICTED,
-        anchor=anchor,
-        most=MAX_GROWTH * anchor,
+        base_spend=base_spend,
+        max_spend=MAX_GROWTH * base_spend,
         rate=1 / cost_per_click,
         error=_PREDICTION_ERROR / cost_per_click,
         reason=f"Its {people:,} people should click {plan['predicted_ctr']:.1%} of the time, at {cost_per_click:,.2f}.",

@@ -16,7 +16,7 @@ from adtarget_dagster.inputs.headers import normalise
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.experiments import Budget
 
-_SHARED_OUT = ["amount", "usual_spend", "expected_results", "expected_low", "expected_high"]
+_ADDITIVE = ["amount", "usual_spend", "expected_results", "expected_low", "expected_high"]
 
 
 def build_plan(build: Build, budget: Budget, costs_per_click: Mapping[str, float | None]) -> Outcome:
@@ -31,8 +31,8 @@ def build_plan(build: Build, budget: Budget, costs_per_click: Mapping[str, float
     for name, rows in results.groupby("experiment", sort=False) if len(results) else ():
         own = [ad for ad in reported if _is_of(ad, name)]
         if option := from_experiment(rows, np.nansum([ad.spent for ad in own]), has_value=has_value):
-            if own and not any(ad.anchor for ad in own):
-                option = replace(option, most=0, is_running=False, reason="None of its ads should get money.")
+            if own and not any(ad.base_spend for ad in own):
+                option = replace(option, max_spend=0, is_running=False, reason="None of its ads should get money.")
             measured.append(option)
             their_ads[name], reported = own, [ad for ad in reported if not _is_of(ad, name)]
     predicted = [
@@ -76,9 +76,9 @@ def _among_ads(campaign: pd.DataFrame, ads: list[Option]) -> pd.DataFrame:
         return campaign
     own = pd.DataFrame(ads)
     rows = pd.concat([campaign] * len(own), ignore_index=True).assign(test=own["test"], variant=own["variant"])
-    rows[_SHARED_OUT] = rows[_SHARED_OUT].mul(own["anchor"] / max(own["anchor"].sum(), 1e-9), axis=0)
+    rows[_ADDITIVE] = rows[_ADDITIVE].mul(own["base_spend"] / max(own["base_spend"].sum(), 1e-9), axis=0)
     return rows.assign(
-        amount=np.floor(rows["amount"] * 100) / 100, reason=rows["reason"].where(own["anchor"] > 0, own["reason"])
+        amount=np.floor(rows["amount"] * 100) / 100, reason=rows["reason"].where(own["base_spend"] > 0, own["reason"])
     )
 
 

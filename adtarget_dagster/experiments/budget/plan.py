@@ -14,29 +14,31 @@ from adtarget_dagster.settings.experiments import Budget
 from adtarget_dagster.stats.allocation import water_fill
 from adtarget_dagster.stats.significance import ALPHA, Z
 
-_TESTING = 0.05  # the most of the budget that goes to barely shown ads
-_RUNNING = 0.5  # and to experiments that are not decided
-_DEAREST = 3  # without a value, no result is bought at more than this many times its kind's average price
+_MAX_TESTING_SHARE = 0.05  # the most of the budget that goes to barely shown ads
+_MAX_RUNNING_SHARE = 0.5  # and to experiments that are not decided
+_MAX_RELATIVE_COST = 3  # without a value, no result is bought at more than this many times its kind's average price
 
 
 @np.errstate(divide="ignore", invalid="ignore")
 def plan_budget(options: Sequence[Option], budget: Budget) -> pd.DataFrame:
     """The options with their amount, expected results and reason."""
-    plan = pd.DataFrame(options).astype(dict.fromkeys(("anchor", "most", "rate", "days", "test_budget"), float))
+    numbers = ["base_spend", "max_spend", "rate", "days", "test_budget"]
+    plan = pd.DataFrame(options).astype(dict.fromkeys(numbers, float))
     # A budget for a week must not be judged by what a quarter's money bought.
     pace = min(1, budget.total / max(plan["spent"].sum(), 1e-9))
     pace = ((budget.days or np.nan) / plan["days"]).fillna(pace).where(plan["spent"].notna(), 1)
-    plan = plan.assign(usual_spend=plan["spent"] * pace, anchor=plan["anchor"] * pace, most=plan["most"] * pace)
-    reserved = _at_most(plan["test_budget"], _TESTING * budget.total)
-    reserved += _at_most(plan["anchor"] * plan["is_running"], _RUNNING * budget.total)
-    funded = plan[(plan["most"] > 0) & (plan["rate"] > 0)]
+    plan["usual_spend"] = plan["spent"] * pace
+    plan[["base_spend", "max_spend"]] = plan[["base_spend", "max_spend"]].mul(pace, axis=0)
+    reserved = _at_most(plan["test_budget"], _MAX_TESTING_SHARE * budget.total)
+    reserved += _at_most(plan["base_spend"] * plan["is_running"], _MAX_RUNNING_SHARE * budget.total)
+    funded = plan[(plan["max_spend"] > 0) & (plan["rate"] > 0)]
     amounts = (
         _allocate(funded, _values(plan, budget)[funded.index], budget.total - reserved.sum()) if len(funded) else 0
     )
     amounts = reserved + pd.Series(amounts, funded.index, dtype=float).reindex(plan.index, fill_value=0)
     plan["amount"] = np.floor(amounts * 100 + 1e-6) / 100
     plan["reason"] += np.select(
-        [reserved > 0, plan["most"] == 0, plan["amount"] == 0, plan["amount"] >= plan["most"] - 0.011],
+        [reserved > 0, plan["max_spend"] == 0, plan["amount"] == 0, plan["amount"] >= plan["max_spend"] - 0.011],
         [
             np.where(plan["is_running"], " It gets money to go on.", " It gets a small test budget."),
             "",
@@ -64,15 +66,17 @@ def _values(plan: pd.DataFrame, budget: Budget) -> pd.Series:
 
 def _allocate(options: pd.DataFrame, values: pd.Series, total: float) -> np.ndarray:
     """Kinds of result that have no value cannot be weighed against others, so each keeps its part of the spend."""
-    purses = (options["result_type"] + "\n" + options["counted_by"]).where(values.isna(), "").factorize()[0]
-    anchor, most, elasticity = (options[name].to_numpy(float) for name in ("anchor", "most", "elasticity"))
-    worth, weights = (options["rate"] * options["size"] * values.fillna(1)).to_numpy(), np.bincount(purses, anchor)
-    least = np.where(values.isna(), (np.bincount(purses, worth * anchor) / weights)[purses] / _DEAREST, 1)
+    pools = (options["result_type"] + "\n" + options["counted_by"]).where(values.isna(), "").factorize()[0]
+    base_spend, max_spend, elasticity = options[["base_spend", "max_spend", "elasticity"]].to_numpy(float).T
+    worth = (options["rate"] * options["relative_value"] * values.fillna(1)).to_numpy()
+    weights = np.bincount(pools, base_spend)
+    average = np.bincount(pools, worth * base_spend) / weights
+    min_return = np.where(values.isna(), average[pools] / _MAX_RELATIVE_COST, 1)
 
     def demand(level: np.ndarray) -> np.ndarray:
-        return np.asarray((anchor * scale_at(np.maximum(level, least) / worth, elasticity)).clip(0, most))
+        return np.asarray((base_spend * scale_at(np.maximum(level, min_return) / worth, elasticity)).clip(0, max_spend))
 
-    capacity = np.bincount(purses, demand(least))
+    capacity = np.bincount(pools, demand(min_return))
     # What one kind cannot take goes to the others.
     totals = water_fill(
         lambda level: np.minimum(capacity, weights * total / level),
@@ -80,14 +84,14 @@ def _allocate(options: pd.DataFrame, values: pd.Series, total: float) -> np.ndar
         np.zeros(len(weights), int),
         np.array([2 * weights.sum()]),
     )
-    return water_fill(demand, totals + 1e-9, purses, np.bincount(purses, worth / elasticity))
+    return water_fill(demand, totals + 1e-9, pools, np.bincount(pools, worth / elasticity))
 
 
 def _with_expectations(plan: pd.DataFrame) -> pd.DataFrame:
     """The range allows for the rate's error, for the curve's, and for luck."""
-    anchor = plan["anchor"].where(plan["anchor"] > 0, plan["amount"])
-    scale, elasticity = (plan["amount"] / anchor).to_numpy(), plan["elasticity"].to_numpy()
-    effective = anchor * growth(scale, elasticity)
+    base_spend = plan["base_spend"].where(plan["base_spend"] > 0, plan["amount"])
+    scale, elasticity = (plan["amount"] / base_spend).to_numpy(), plan["elasticity"].to_numpy()
+    effective = base_spend * growth(scale, elasticity)
     flat, steep = (
         growth(scale, (elasticity + shift).clip(0.05, 1)) for shift in (-ELASTICITY_SPREAD, ELASTICITY_SPREAD)
     )

@@ -12,10 +12,10 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.inputs.numbers import BLANKS, decimal_mark, parse_number
 from adtarget_dagster.inputs.times import INFINITE
 
-LEAST_PEOPLE = 30
+MIN_PEOPLE = 30
 """In a segment with a name of its own. Rarer values, which could name a person, are never stored."""
 
-_MOST_CATEGORIES, _FEW_NUMBERS, _RANGES = 12, 6, 4
+_MAX_CATEGORIES, _FEW_NUMBERS, _RANGES = 12, 6, 4
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -42,7 +42,7 @@ def _of_distinct(texts: pa.Array, people: np.ndarray) -> Segments:
         return of_numbers((days - pd.Timestamp(0)).dt.days.to_numpy(float), people, dates=True)
     folded = pc.utf8_rtrim(pc.utf8_normalize(lower, "NFKC"), ".").dictionary_encode().indices.to_numpy()
     counts = np.bincount(folded, people)
-    common = [each for each in np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES] if counts[each] >= LEAST_PEOPLE]
+    common = [each for each in np.argsort(-counts, kind="stable")[:_MAX_CATEGORIES] if counts[each] >= MIN_PEOPLE]
     named = sorted((texts[int((folded == each).argmax())].as_py() or "(blank)", each) for each in common)
     places = np.full(len(counts), len(named))
     places[[each for _, each in named]] = range(len(named))

@@ -30,17 +30,17 @@ _AT_ONCE = 4  # attributes, each of which is copied as text
 class _Summed(NamedTuple):
     cells: pd.DataFrame
     repeats: str
-    strangers: str
+    unmatched: str
 
 
 def build_cells(build: Build, experiments: Sequence[ExperimentFile]) -> Outcome:
     summed = [_sum_up_file(build, each) for each in experiments]
     build.store(pd.concat([each.cells for each in summed]).reindex(columns=list(build.schema)))
     repeats = " ".join(each.repeats for each in summed if each.repeats)
-    strangers = " ".join(each.strangers for each in summed if each.strangers)
+    unmatched = " ".join(each.unmatched for each in summed if each.unmatched)
     return Outcome(
         summary=f"{counted(len(experiments), 'experiment')} summed up.",
-        checks=[Check("one_row_each", not repeats, repeats), Check("people_match_orders", not strangers, strangers)],
+        checks=[Check("one_row_each", not repeats, repeats), Check("people_match_orders", not unmatched, unmatched)],
     )
 
 
@@ -57,15 +57,15 @@ def _sum_up_file(build: Build, experiment: ExperimentFile) -> _Summed:
     cells = sum_up(arms, outcomes or required(orders).outcomes, segments, orders).assign(
         experiment=experiment.name, measured_until=pd.Timestamp(orders.last_day) if orders and not outcomes else None
     )
-    repeats = strangers = ""
+    repeats = unmatched = ""
     if spare := report.kept - len(people):
         repeats = (
             f"{experiment.name}: {counted(spare, 'row')} had no arm or repeated a person. "
             "A person's rows count as one, and anyone in two arms is left out."
         )
     if orders and not orders.known:
-        strangers = f"{experiment.name}: none of its people has an order. Do both files use the same ids?"
-    return _Summed(cells, repeats, strangers)
+        unmatched = f"{experiment.name}: none of its people has an order. Do both files use the same ids?"
+    return _Summed(cells, repeats, unmatched)
 
 
 def _read(build: Build, experiment: ExperimentFile, attributes: dict[str, str]) -> ReadReport:

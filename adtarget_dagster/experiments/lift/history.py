@@ -1,4 +1,4 @@
-"""What people bought in a test, and what their orders before it foretell."""
+"""What people bought in a test, and what their orders before it predict."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -46,7 +46,7 @@ def member_orders(build: Build, start: date, end: date | None) -> MemberOrders:
 
 
 def adjust(outcome: np.ndarray, predictors: np.ndarray, arms: np.ndarray) -> np.ndarray:
-    """Regression adjustment, as in CUPED: take out of each outcome what its history foretells, keeping the mean.
+    """Regression adjustment, as in CUPED: take out of each outcome what its history predicts, keeping the mean.
 
     One regression serves all arms, each with a level of its own, so the arms' differences stay as they truly are.
     """
@@ -78,7 +78,7 @@ def _predictors(past: pd.DataFrame) -> dict[str, np.ndarray]:
         *counts[1:],
         *(each for each in spend if each.name != "spend_60"),
         past["orders_60"] * basket,
-        # Spend foretells less than its own size, since a large month is partly luck.
+        # Spend predicts less than its own size, since a large month is partly luck.
         *(np.sqrt(past[name].clip(lower=0)) for name in ("spend_60", "spend_240")),
     ]
     conversion = [np.log1p(past["orders_60"]), np.sqrt(pace), past["has_history"], *map(np.log1p, counts[:2])]

@@ -11,7 +11,7 @@ from adtarget_dagster.experiments.lift.results import find_segments, read_out
 from adtarget_dagster.experiments.plots import lift_intervals
 from adtarget_dagster.language.plurals import counted
 
-_MOST_TOLD = 4
+_MAX_DESCRIBED = 4
 
 
 def build_results(build: Build, designs: Mapping[str, Design]) -> Outcome:
@@ -26,9 +26,9 @@ def build_results(build: Build, designs: Mapping[str, Design]) -> Outcome:
     arms.sort(key=lambda arm: arm["verdict"].eq("unclear").all())
     # A campaign's conversions alone are told by campaign_lift.
     news = [arm for arm in arms if len(arm) > 1 or arm["arm"].iloc[0] != SHOWN or arm["cost"].notna().any()] or arms
-    told = [_describe_arm(*arm.itertuples()) for arm in news[:_MOST_TOLD]]
-    if news[_MOST_TOLD:]:
-        told.append(f"The table has {counted(len(news) - _MOST_TOLD, 'more arm')}.")
+    told = [_describe_arm(*arm.itertuples()) for arm in news[:_MAX_DESCRIBED]]
+    if news[_MAX_DESCRIBED:]:
+        told.append(f"The table has {counted(len(news) - _MAX_DESCRIBED, 'more arm')}.")
     if (rows["status"].eq("undated") & rows["verdict"].eq("unclear") & ~rows["is_void"]).any():
         told.append(
             "A file without dates is judged strictly, in case it is still updated. Give a finished one its `end`."
@@ -46,16 +46,16 @@ def build_results(build: Build, designs: Mapping[str, Design]) -> Outcome:
 def build_segments(build: Build, designs: Mapping[str, Design]) -> Outcome:
     rows = find_segments(load_cells(build), designs)
     build.store(rows[list(build.schema)])
-    found = rows[rows["differs"] & rows["is_tested"]].sort_values(["p_value", "question", "position"])
+    found = rows[rows["differs"] & rows["is_tested"]].sort_values(["p_value", "family", "position"])
     if rows.empty:
         return Outcome(summary="There are no attributes or earlier orders to find segments in.")
     if found.empty:
         return Outcome(summary="No effect reliably differs between segments, so go by the overall result.")
-    questions = [each for _, each in found.groupby("question", sort=False)][:_MOST_TOLD]
+    families = [each for _, each in found.groupby("family", sort=False)][:_MAX_DESCRIBED]
     first = found[(found["experiment"] == found["experiment"].iloc[0]) & (found["arm"] == found["arm"].iloc[0])]
     title = f"For whom “{first['arm'].iloc[0]}” worked in {first['experiment'].iloc[0]}"
     return Outcome(
-        summary=" ".join(map(_describe_segments, questions)),
+        summary=" ".join(map(_describe_segments, families)),
         figures={"attributes_that_matter": found["attribute"].nunique()},
         plots={title: lift_intervals(first, first["attribute"] + ": " + first["value"])},
     )

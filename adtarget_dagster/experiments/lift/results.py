@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 
 from adtarget_dagster.experiments.lift.arms import by_arm
-from adtarget_dagster.experiments.lift.bins import LEAST_PEOPLE
+from adtarget_dagster.experiments.lift.balance import imbalances
+from adtarget_dagster.experiments.lift.bins import MIN_PEOPLE
 from adtarget_dagster.experiments.lift.cells import EVERYONE, against_control
 from adtarget_dagster.experiments.lift.designs import Design
-from adtarget_dagster.experiments.lift.randomness import doubts
 from adtarget_dagster.stats.significance import ALPHA, LEVELS, holm, p_value, verdicts
 
-_LEAST_BUYERS = 5  # that the smaller arm can expect, in a segment that is tested
+_MIN_BUYERS = 5  # that the smaller arm can expect, in a segment that is tested
 
 
 def read_out(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.DataFrame:
     """The rows of `experiment_results`."""
     rows = _compare(cells, designs)
     rows = rows[rows["attribute"] == EVERYONE].reset_index(drop=True)
-    rows["p_value"] = holm(rows["p_value"] * rows["readings"], rows.groupby(["experiment", "metric"]).ngroup())
+    rows["p_value"] = holm(rows["p_value"] * rows["peeking_factor"], rows.groupby(["experiment", "metric"]).ngroup())
     rows["verdict"] = verdicts(rows["p_value"].mask(rows["is_void"]), rows["difference"] > 0)
     rows["cost"] = np.nan
     for name, arms in rows.groupby("experiment"):
@@ -52,22 +52,21 @@ def find_segments(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.Data
     rows = rows[rows["attribute"] != EVERYONE].reset_index(drop=True)
     smaller, both = rows[["people", "control_people"]].min(axis=1), rows["people"] + rows["control_people"]
     expected = smaller * (rows["buyers"] + rows["control_buyers"]) / both
-    tested = (smaller >= LEAST_PEOPLE) & (expected >= _LEAST_BUYERS) & ~rows["is_void"]
-    question = rows.groupby(["experiment", "arm", "metric", "attribute"], sort=False).ngroup()
+    tested = (smaller >= MIN_PEOPLE) & (expected >= _MIN_BUYERS) & ~rows["is_void"]
+    family = rows.groupby(["experiment", "arm", "metric", "attribute"], sort=False).ngroup()
 
     def total(values: pd.Series) -> pd.Series:
-        return values.where(tested, 0).groupby(question).transform("sum")
+        return values.where(tested, 0).groupby(family).transform("sum")
 
     weight, segments = 1 / rows["variance"], total(tested.astype(float))
     spread = total(weight * (rows["difference"] - total(weight * rows["difference"]) / total(weight)) ** 2)
     varies = pd.Series(p_value(spread, segments - 1, total(rows["information"]) / segments, rows["running"]))
-    once = ~question.duplicated() & (segments > 1)
-    corrected = (
-        pd.Series(holm(varies.where(once) * rows["readings"], rows["experiment"])).groupby(question).transform("first")
-    )
-    own = holm(rows["p_value"].where(tested) * rows["readings"], rows["experiment"])
+    once = ~family.duplicated() & (segments > 1)
+    corrected = pd.Series(holm(varies.where(once) * rows["peeking_factor"], rows["experiment"]))
+    corrected = corrected.groupby(family).transform("first")
+    own = holm(rows["p_value"].where(tested) * rows["peeking_factor"], rows["experiment"])
     rows = rows.assign(verdict=verdicts(own, rows["difference"] > 0), differs=corrected <= ALPHA, p_value=corrected)
-    return rows.assign(is_tested=tested, question=question)[both >= LEAST_PEOPLE].sort_values(["question", "position"])
+    return rows.assign(is_tested=tested, family=family)[both >= MIN_PEOPLE].sort_values(["family", "position"])
 
 
 def _compare(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.DataFrame:
@@ -75,11 +74,11 @@ def _compare(cells: pd.DataFrame, designs: Mapping[str, Design]) -> pd.DataFrame
     for name, own in cells.groupby("experiment"):
         design = designs[str(name)]
         statuses[str(name)] = design.status(None if pd.isna(until := own["measured_until"].iloc[0]) else until.date())
-        if own["is_control"].any() and not own["is_control"].all() and (found := doubts(own, design.shares)):
+        if own["is_control"].any() and not own["is_control"].all() and (found := imbalances(own, design.shares)):
             notes[name] = " ".join(each.text for each in found)
             void += [name] if any(each.voids_verdict for each in found) else []
     rows = against_control(cells, statuses)
-    rows["readings"] = ALPHA / rows["status"].map(LEVELS).astype(float)  # what p-values are multiplied by
+    rows["peeking_factor"] = ALPHA / rows["status"].map(LEVELS).astype(float)  # what p-values are multiplied by
     return rows.assign(note=rows["experiment"].map(notes).astype("str"), is_void=rows["experiment"].isin(void))
 
 

@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from adtarget_dagster.audiences.configured import audience_of, wants_audiences
-from adtarget_dagster.audiences.ledger import ledger_state
+from adtarget_dagster.audiences.ledger_head import ledger_state
 from adtarget_dagster.build import Build, Column, Outcome, table
 from adtarget_dagster.experiments.lift import designs
 from adtarget_dagster.experiments.lift.designs import Design
@@ -122,12 +122,8 @@ def campaign_cells(
         Column("held_out_converted", "BIGINT", "Those of them who converted."),
         Column("shown_rate", "DOUBLE", "shown_converted / shown."),
         Column("held_out_rate", "DOUBLE", "held_out_converted / held_out."),
-        Column("lift", "DOUBLE", "The first rate less the second, corrected for earlier orders if there are any."),
-        Column("lift_low", "DOUBLE", "The lower end of its 95% interval."),
-        Column("lift_high", "DOUBLE", "The upper end."),
-        Column("relative_lift", "DOUBLE", "The rates' ratio less 1. NULL if an arm has no conversion."),
-        Column("relative_low", "DOUBLE", "The lower end of its 95% interval."),
-        Column("relative_high", "DOUBLE", "The upper end."),
+        *with_interval("lift", "lift_", "The first rate less the second, corrected for any earlier orders."),
+        *with_interval("relative_lift", "relative_", "The rates' ratio less 1. NULL if an arm has no conversion."),
         Column("verdict", "VARCHAR", "better, worse, unclear, no hold-out, not uploaded, or no data yet."),
         Column("first_version", "INTEGER", "The first version of the lists whose members are compared."),
         Column("last_version", "INTEGER", "The last one that brought new members."),

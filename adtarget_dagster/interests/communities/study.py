@@ -13,6 +13,7 @@ from adtarget_dagster.interests.rules import frequent_itemsets
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.found import ItemsetLevel, Itemsets
 from adtarget_dagster.settings.interests import Mining
+from adtarget_dagster.stats.fisher import fisher_p
 
 MIN_LIFT = 1.2
 MIN_GAIN = 1.1  # a combination's lift, against the highest among its parts
@@ -67,17 +68,9 @@ def study(follows: Follows, members: pd.DataFrame, mining: Mining) -> pd.DataFra
                 tests = len(rows) * len(follows.levels) * mining.max_length * math.comb(len(names), length)
                 values = [community, level, names[found.interests[kept]].tolist(), inside, inside / size]
                 values += [overall / everyone, inside / size / (overall / everyone)]
-                values.append(np.minimum(1, _p_values(inside, overall, size, everyone) * float(tests)))
+                values.append(np.minimum(1, fisher_p(inside, size, overall, everyone) * float(tests)))
                 tables.append(pd.DataFrame(dict(zip(COLUMNS, values, strict=True))))
     table = pd.concat([each for each in tables if len(each)] or tables)
     table["distinctive"] = (table["lift"] >= MIN_LIFT) & (table["p_value"] <= ALPHA)
     table = table[table["distinctive"] | (table["interests"].map(len) == 1)]
     return table.sort_values(["community", "level", "p_value", "lift"], ascending=[True, True, True, False])
-
-
-def _p_values(inside: Ints, overall: Ints, size: int, everyone: int) -> Floats:
-    """Fisher's one-sided test, worked out once for each pair of counts."""
-    from scipy.stats import hypergeom  # slow to import, and the classifiers do without it
-
-    pairs, places = np.unique(np.column_stack([inside, overall]), axis=0, return_inverse=True)
-    return np.asarray(hypergeom.sf(pairs[:, 0] - 1, everyone, pairs[:, 1], size))[places]

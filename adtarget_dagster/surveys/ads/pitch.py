@@ -14,8 +14,8 @@ from pathlib import Path
 from stop_words import get_stop_words
 
 from adtarget_dagster.inputs.files import read_text
-from adtarget_dagster.language.filler import ENGLISH_FILLER
 from adtarget_dagster.language.folding import fold, word_pattern
+from adtarget_dagster.language.stopwords import ENGLISH_STOP_WORDS
 from adtarget_dagster.surveys.ads import Advertiser
 from adtarget_dagster.surveys.ads.checks import (
     BODY_LENGTH,
@@ -91,7 +91,7 @@ class Pitch:
         """Do its filler words, or its letters, show another language than English?"""
         words = re.findall(r"\w+", " ".join([self.brief, *self.claims]).lower())
         foreign = sum(word in _foreign_filler() or not fold(word).isascii() for word in words)
-        return foreign > max(1, sum(word in ENGLISH_FILLER for word in words))
+        return foreign > max(1, sum(word in ENGLISH_STOP_WORDS for word in words))
 
     def speaks_of(self, topic: AdTopic, quote: str) -> bool:
         """Is this quote on the topic, or the start of a sentence that is?"""
@@ -115,7 +115,7 @@ class Pitch:
         runs = (
             " ".join(run)
             for clause in re.split(r"[^\w '’-]", ". ".join(self._said).lower())
-            for is_filler, run in groupby(clause.split(), lambda word: word in ENGLISH_FILLER or word in _SELLING)
+            for is_filler, run in groupby(clause.split(), lambda word: word in ENGLISH_STOP_WORDS or word in _SELLING)
             if not is_filler
         )
         return [kind for run in dict.fromkeys(runs) if self.named(kind := AdTopic(run, "purchase"))]
@@ -146,7 +146,7 @@ def spelling(topic: AdTopic, text: str) -> str | None:
         if _COMPARISON.search(before):
             continue
         phrase, following = " ".join(found.groups()), re.match(r" ([a-z]+)", after)
-        if topic.phrase.endswith("s") > found[1].endswith("s") and following and following[1] not in ENGLISH_FILLER:
+        if topic.phrase.endswith("s") > found[1].endswith("s") and following and following[1] not in ENGLISH_STOP_WORDS:
             continue  # carrot cake is not carrots
         return phrase[0].lower() + phrase[1:] if not before and topic.phrase.islower() else phrase
     return None
@@ -156,7 +156,7 @@ def spelling(topic: AdTopic, text: str) -> str | None:
 def _foreign_filler() -> set[str]:
     languages = ("de", "fr", "es", "it", "pt", "nl", "pl", "sv", "da", "tr", "id")
     listed = {word for language in languages for word in get_stop_words(language)}
-    return listed - ENGLISH_FILLER - {"due", "go", "mine", "ten"}
+    return listed - ENGLISH_STOP_WORDS - {"due", "go", "mine", "ten"}
 
 
 def _loosely(phrase: str) -> str:
@@ -174,7 +174,7 @@ def _quotable(sentence: str) -> Iterator[str]:
     """The sentence and its shorter whole forms, longest first, as far as they are fit for the public."""
     sentence = _ALSO.sub("", sentence)  # an ad shows it without the sentence before
     words = fold(sentence).split()
-    is_prose = sentence[-1] in ".!。！" or (not sentence[0].islower() and ENGLISH_FILLER.intersection(words))
+    is_prose = sentence[-1] in ".!。！" or (not sentence[0].islower() and ENGLISH_STOP_WORDS.intersection(words))
     is_labelled = re.match(r"\S+( \S+)?:", sentence)  # "Tone: playful"
     if not is_prose or is_labelled or sentence[-1] in "?:":
         return

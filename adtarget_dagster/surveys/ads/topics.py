@@ -10,8 +10,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from adtarget_dagster.language.filler import ENGLISH_FILLER
 from adtarget_dagster.language.folding import fold, word_pattern
+from adtarget_dagster.language.stopwords import ENGLISH_STOP_WORDS
 from adtarget_dagster.surveys.answers import (
     find_labels,
     is_english,
@@ -141,7 +141,7 @@ def _in_english(item: SurveyItem, phrase: str, among_adjectives: bool) -> AdTopi
     if not adjective:
         return AdTopic(phrase, kind)
     asked = re.findall(r"[a-z]{3,}", fold(item.group))
-    nouns = tuple(word for word in asked if word not in ENGLISH_FILLER and not _FOND.match(word))
+    nouns = tuple(word for word in asked if word not in ENGLISH_STOP_WORDS and not _FOND.match(word))
     return AdTopic(phrase.lower(), kind, nouns, is_adjective=True) if len(nouns) > 1 else None
 
 

@@ -1,4 +1,4 @@
-"""Finding the click model that serves a project."""
+"""The click model that serves a project, with all that scoring needs beside it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -26,7 +26,7 @@ Gate = Callable[[str], bool]
 GateFinder = Callable[[str], Gate | None]
 
 _REMEDY = "Run `adtarget run ctr_model` first."
-_DOUBTS = {
+_CAVEATS = {
     True: None,
     False: "On the tested days, choosing for each user was not shown to beat one ad for all.",
     None: "The tested days give no verdict on whether choosing for each user beats one ad for all.",
@@ -47,7 +47,7 @@ class ServingModel:
     cost_per_click: float | str | None
     erased: ErasedUsers
     gate_of: GateFinder
-    doubt: str | None
+    caveat: str | None
     """What to tell whoever chooses ads with it, unless that was shown to help."""
     barred: "BarredUsers | None" = None
     """In a project that knows of consent, age or opt-outs. `load_gated_model` finds them."""
@@ -76,7 +76,7 @@ def serving_partition(plan: Plan) -> Partition:
     return partition
 
 
-def load_serving_model(plan: Plan, gate_of: GateFinder, loaded: ServingModel | None = None) -> ServingModel:
+def load_serving_model(plan: Plan, gate_of: GateFinder, loaded: ServingModel | None) -> ServingModel:
     """The files are not read again if they are those of `loaded`."""
     partition = serving_partition(plan)
 
@@ -108,5 +108,5 @@ def load_serving_model(plan: Plan, gate_of: GateFinder, loaded: ServingModel | N
         cost_per_click=clicks.model.cost_per_click,
         erased=plan.project.erased,
         gate_of=gate_of,
-        doubt=_DOUBTS[summary.figures.get("personal_choice_wins")] if summary else _UNTESTED,
+        caveat=_CAVEATS[summary.figures.get("personal_choice_wins")] if summary else _UNTESTED,
     )
