@@ -150,9 +150,8 @@ def wrong_encoding(path: Path, encoding: str) -> UserError:
 def _may_be_padded(block: bytes) -> bool:
     is_prose = block.count(b" ", 0, 20_000) > 1_000  # quicker to trim than to search
     may_not_break = b"\xa0" in block or b"\xaf" in block  # the last bytes of the no-break spaces
-    is_guarded = (
-        b"'" in block or b"\0" in block or (b"=" in block and b'="' in block)
-    )  # one byte is much quicker to find
+    # One byte is much quicker to find than two.
+    is_guarded = b"'" in block or b"\0" in block or (b"=" in block and b'="' in block)
     return is_prose or may_not_break or is_guarded or block.startswith(b" ") or bool(_SPACE_AT_AN_EDGE.search(block))
 
 

@@ -63,17 +63,17 @@ def is_closing_total(db: DuckDBPyConnection, last: FlaggedRow, rows: int, source
         return False
     if is_labelled and options.max_set_aside and len(last.cells) > 1 and sum(map(bool, last.cells)) == 1:
         return True
-    figures = {
-        f"sum({number_sql(source.cell(position), mark, whole=False)})": figure
+    totals = {
+        f"sum({number_sql(source.cell(position), mark, whole=False)})": number
         for position, cell in enumerate(last.cells[: len(source.layout.header)])
         for mark in get_args(Mark)
-        if (figure := _figure(cell, mark)) is not None and (is_labelled or figure > 1)
+        if (number := _number_in(cell, mark)) is not None and (is_labelled or number > 1)
     }
-    if not figures or (is_labelled and rows - 1 in figures.values()):  # it may count the rows
-        return bool(figures)
-    [sums] = db.execute(f"select {', '.join(figures)} from {source.rows}").fetchall()
+    if not totals or (is_labelled and rows - 1 in totals.values()):  # it may count the rows
+        return bool(totals)
+    [sums] = db.execute(f"select {', '.join(totals)} from {source.rows}").fetchall()
     # Each sum takes in the last row itself.
-    return any(isclose(total or 0, 2 * each, rel_tol=1e-4) for total, each in zip(sums, figures.values(), strict=True))
+    return any(isclose(found or 0, 2 * total, rel_tol=1e-4) for found, total in zip(sums, totals.values(), strict=True))
 
 
 def allowance(rows: int, share: float) -> int:
@@ -104,7 +104,7 @@ def triage(path: Path, flagged: Iterable[FlaggedRow], rows: int, source: Source,
     return outcome
 
 
-def _figure(cell: str, mark: Mark) -> float | None:
+def _number_in(cell: str, mark: Mark) -> float | None:
     try:
         return parse_number(cell, mark)
     except ValueError:

@@ -1,1 +1,1 @@
-"""From a survey to rules and ad copy, and from an ad report to a verdict (Lipianina-Honcharenko et al. 2022)."""
+"""From a survey to rules, segments and ad copy (Lipianina-Honcharenko et al. 2022)."""

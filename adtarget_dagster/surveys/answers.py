@@ -67,7 +67,7 @@ def is_catch_all(item: SurveyItem) -> bool:
 
 def is_vague(answer: str) -> bool:
     """Is it a yes or no, an amount or a point on a scale?"""
-    text = fold(tidy(answer) or "other")
+    text = fold(thing_named(answer) or "other")
     return bool(_VAGUE.search(text) or NEGATION.search(text) or _REJECTION.search(text))
 
 
@@ -89,7 +89,7 @@ def _starts_a_series(code: str) -> bool:
     return code in ("A", "X", "1") or len(code) == 3  # taste tests use random codes of three digits
 
 
-def tidy(text: str) -> str | None:
+def thing_named(text: str) -> str | None:
     """The thing that a text names, without asides, or None if it is a sentence or an amount."""
     text = _LEAD_IN.sub("", " ".join(re.sub(r"\([^()]*\)", " ", text).split()))
     text = _SUBTITLE.sub("", text)

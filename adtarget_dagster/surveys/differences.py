@@ -10,8 +10,9 @@ import numpy as np
 
 from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.rules import Rules
+from adtarget_dagster.stats.significance import ALPHA
 from adtarget_dagster.surveys.ads.segment import SegmentFinding
-from adtarget_dagster.surveys.reliability import ALPHA, RuleTests
+from adtarget_dagster.surveys.reliability import RuleTests
 from adtarget_dagster.surveys.responses import Responses
 
 LEAST_PEOPLE = 10  # who show a difference

@@ -3,7 +3,7 @@
 import re
 
 from adtarget_dagster.inputs.recognition import Evidence, FileHead, InputKind, Match
-from adtarget_dagster.surveys.exports.baskets import find_layout
+from adtarget_dagster.surveys.exports.baskets import detect_layout
 from adtarget_dagster.surveys.exports.columns import is_anonymous
 from adtarget_dagster.surveys.exports.headers import split_header
 from adtarget_dagster.surveys.exports.tools import is_limesurvey
@@ -15,7 +15,7 @@ def _responses(head: FileHead) -> Match | None:
     rows = [[cell.strip() for cell in record.cells] for record in head.records]
     is_named = head.is_named("surveys?|responses|answers|questionnaire|poll|baskets?|dat")
     by_name = Match(Evidence.NAME) if is_named else None
-    if find_layout(head.path, rows, {}) == "baskets":
+    if detect_layout(head.path, rows, {}) == "baskets":
         return by_name or (Match(Evidence.SHAPE) if head.path.suffix.lower() == ".csv" else None)
     width = max(map(len, rows))
     headings, body = split_header([row + [""] * (width - len(row)) for row in rows])

@@ -17,10 +17,9 @@ from adtarget_dagster.itemsets.counting import BasketCounter
 from adtarget_dagster.itemsets.rules import Rules
 from adtarget_dagster.language.folding import essence
 from adtarget_dagster.stats.fisher import Numbers, fisher_p
-from adtarget_dagster.surveys.answers import is_vague, tidy
+from adtarget_dagster.surveys.answers import is_vague, thing_named
 from adtarget_dagster.surveys.responses import Responses, SurveyItem
 
-ALPHA = 0.05
 NEARLY_ALWAYS = 0.95
 
 MAY_BE_CHANCE, WITHIN_QUESTION, RESTATES = "may be chance", "within one question", "restates another answer"
@@ -133,7 +132,7 @@ class RuleTests:
 
 def _things_named(items: list[SurveyItem]) -> tuple[Indices, Indices]:
     """Codes for the thing that each answer names, or -1, and for its answer, row and grid."""
-    texts = [essence(tidy(text) or text) for item in items for text in (item.answer, item.row, item.group)]
+    texts = [essence(thing_named(text) or text) for item in items for text in (item.answer, item.row, item.group)]
     subjects = _codes(texts).reshape(-1, 3)
     questions = Counter(item.answer for item in items)
     # In any language, an answer that many questions share is a point on a scale.

@@ -8,7 +8,8 @@ from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.inputs.headers import normalise
 from adtarget_dagster.itemsets.found import Itemsets
 from adtarget_dagster.itemsets.rules import Rules, find_rules
-from adtarget_dagster.surveys.reliability import ALPHA, MAY_BE_CHANCE, RESTATES, WITHIN_QUESTION, RuleTests
+from adtarget_dagster.stats.significance import ALPHA
+from adtarget_dagster.surveys.reliability import MAY_BE_CHANCE, RESTATES, WITHIN_QUESTION, RuleTests
 from adtarget_dagster.surveys.responses import Responses
 
 MAX_RULES = 2_000_000

@@ -9,12 +9,12 @@ from duckdb import DuckDBPyConnection
 
 from adtarget_dagster.language.folding import fold, word_pattern
 from adtarget_dagster.stats.fisher import fisher_p
+from adtarget_dagster.stats.significance import ALPHA
 from adtarget_dagster.surveys.ads.audience import Demographic
 from adtarget_dagster.surveys.ads.checks import HEADLINE_LENGTH, makes_an_offer, width
 from adtarget_dagster.surveys.ads.pitch import Pitch
 from adtarget_dagster.surveys.ads.segment import Angle, Segment, SegmentFinding
 from adtarget_dagster.surveys.ads.topics import AdTopic
-from adtarget_dagster.surveys.reliability import ALPHA
 from adtarget_dagster.warehouse.sql import query
 
 LEAST_BUYERS = 10  # of a favourite, within the segment

@@ -72,7 +72,9 @@ class Endpoint:
 
     def _post(self, request: Mapping[str, object]) -> bytes:
         """Once the endpoint has failed, it is not waited for again."""
-        for attempt in range(1, 1 if self._failure else ATTEMPTS + 1):
+        attempt = 0
+        while not self._failure:
+            attempt += 1
             try:
                 return self._send(request)
             except httpx.HTTPStatusError as error:
@@ -85,9 +87,9 @@ class Endpoint:
                 problem, wait = f"no connection ({type(error).__name__})", None
             if wait is None or wait > LONGEST_WAIT or attempt == ATTEMPTS:
                 self._failure = EndpointError(problem)
-                break
-            self._sleep(wait)
-        raise self._failure or EndpointError()
+            else:
+                self._sleep(wait)
+        raise self._failure
 
     def _send(self, request: Mapping[str, object]) -> bytes:
         token, seconds = os.environ.get(TOKEN_VARIABLE, "").strip(), self._settings.timeout_seconds

@@ -19,7 +19,7 @@ from adtarget_dagster.surveys.answers import (
     is_personal,
     is_refusal,
     is_vague,
-    tidy,
+    thing_named,
 )
 from adtarget_dagster.surveys.responses import SurveyItem
 
@@ -116,16 +116,16 @@ def _thing(item: SurveyItem, english: bool, *, on_scale: bool) -> str | None:
     if item.row:
         ranked_first = answer == "1" and bool(_RANKS.search(question))
         approves = _APPROVAL.search(answer) and not (_HEDGE.search(answer) or _DISLIKES.search(question))
-        return tidy(item.row) if ranked_first or approves else None
+        return thing_named(item.row) if ranked_first or approves else None
     if english and _APPROVAL.match(answer) and (asked := _ASKED_ABOUT.search(item.question)):
-        return tidy(_NAME_AND_NOUN.sub(r"\1", asked[1]))
+        return thing_named(_NAME_AND_NOUN.sub(r"\1", asked[1]))
     if on_scale or is_vague(item.answer):
         return None
     if english and (_NOT_A_THING.search(question) or _DISLIKES.search(question)):
         return None
     if english and "?" in question and not _ABOUT_THE_READER.search(question):
         return None
-    return tidy(item.answer)
+    return thing_named(item.answer)
 
 
 def _in_english(item: SurveyItem, phrase: str, among_adjectives: bool) -> AdTopic | None:
@@ -135,7 +135,7 @@ def _in_english(item: SurveyItem, phrase: str, among_adjectives: bool) -> AdTopi
         return AdTopic(phrase, kind)
     adjective = bool(_ADJECTIVE.match(phrase)) or (among_adjectives and len(words) == 1)
     sort = _KIND_OF.search(item.question)
-    noun = fold(tidy(sort[1]) or "") if sort and not item.row else ""
+    noun = fold(thing_named(sort[1]) or "") if sort and not item.row else ""
     if noun and len(noun.split()) <= 2 and noun not in fold(phrase) and (adjective or not _stands_alone(phrase, noun)):
         return AdTopic(phrase.lower() if phrase.istitle() else phrase, kind, (noun,), adjective)
     if not adjective:
@@ -151,7 +151,7 @@ def _stands_alone(phrase: str, noun: str) -> bool:
 
 
 def _are_adjectives(options: set[str]) -> bool:
-    things = [fold(text) for option in options if (text := tidy(option))]
+    things = [fold(text) for option in options if (text := thing_named(option))]
     return sum(bool(_ADJECTIVE.match(text)) for text in things) >= max(0.3 * len(things), 2)
 
 

@@ -45,7 +45,7 @@ def table_rows(path: Path, encoding: str | None) -> Iterator[list[str]]:
     return filter(any, chain(head[blank:] if short and any(below) and above.isdisjoint(below) else head, rows))
 
 
-def find_layout(path: Path, rows: Rows, columns: Mapping[str, str]) -> SurveyLayout:
+def detect_layout(path: Path, rows: Rows, columns: Mapping[str, str]) -> SurveyLayout:
     """From the file's first rows that are not blank."""
     if _SPACED_SUFFIXES & set(path.suffixes):
         return "baskets"
@@ -147,7 +147,7 @@ def _other_columns(header: list[str], rows: Rows) -> set[int]:
     return (apart | ({0} if _labels_rows(rows, 0) else set())) - shared if shared else set()
 
 
-def read_baskets(path: Path, encoding: str | None, erased: Erased) -> Responses:
+def read_baskets(path: Path, encoding: str | None, erased: Erased = ()) -> Responses:
     """Items are separated as in a CSV file or, in the FIMI benchmarks' .dat files, by spaces."""
     baskets = [list(filter(None, row)) for row in _items_only(list(table_rows(path, encoding)), erased)]
     if all(len(basket) == 1 for basket in baskets):

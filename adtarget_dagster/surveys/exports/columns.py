@@ -64,7 +64,7 @@ def read_column(heading: Heading, cells: Cells, rows: int, read_as: ReadAs | Non
     if not cells:
         return Content("empty", "nobody answered")
     if read_as:
-        return Content(read_as, "set by read_as", _as_told(heading, cells, read_as))
+        return Content(read_as, "set by read_as", _as_configured(heading, cells, read_as))
     return _no_answer(heading, cells) or _banded(heading, cells) or _worded(heading, cells, rows)
 
 
@@ -126,7 +126,7 @@ def _is_ranking(options: Options, cells: Cells) -> bool:
     return len(orders) > 1 and _share(cells, lambda cell: len(options[cell]) == len(everything)) >= 0.95
 
 
-def _as_told(heading: Heading, cells: Cells, read_as: ReadAs) -> Options:
+def _as_configured(heading: Heading, cells: Cells, read_as: ReadAs) -> Options:
     if read_as == "ignore":
         return {}
     if read_as == "choices" and (split := split_options(cells, certain=True)):

@@ -51,7 +51,7 @@ def split_header(rows: Rows, header_rows: int | None = None) -> tuple[list[Headi
     """The columns' headings, and the rows of answers."""
     rows = [row for row in rows[_title_rows(rows) :] if any(row)]
     depth = header_rows or _header_depth(rows)
-    header = [[_tidy(cell) for cell in row] for row in rows[:depth] if not _are_import_ids(row)]
+    header = [[_plain_text(cell) for cell in row] for row in rows[:depth] if not _are_import_ids(row)]
     repeats = rows[:depth]  # exports that were pasted together repeat their header
     body = [row for row in rows[depth:] if row not in repeats]
     if len(body) > 1 and is_total(body[-1]) and all(row[0] != body[-1][0] for row in body[:-1]):
@@ -66,7 +66,7 @@ def split_header(rows: Rows, header_rows: int | None = None) -> tuple[list[Headi
     return _spread_questions(header[0], header[1]), body
 
 
-def _tidy(cell: str) -> str:
+def _plain_text(cell: str) -> str:
     return "" if _UNNAMED.fullmatch(cell) else " ".join(without_entities(without_markup(cell)).split())
 
 
@@ -105,11 +105,11 @@ def _is_header(top: list[str], row: list[str], below: Rows) -> bool:
             return True
     elif _is_complete(top) and _is_complete(row) and not _may_be_explained(top, row):
         return False
-    return _are_strangers(top, row, below)
+    return _is_unlike_answers(top, row, below)
 
 
 def _is_complete(row: list[str]) -> bool:
-    return all(map(_tidy, row)) and len(set(row)) == len(row)
+    return all(map(_plain_text, row)) and len(set(row)) == len(row)
 
 
 def _may_be_explained(top: list[str], row: list[str]) -> bool:
@@ -121,23 +121,23 @@ def _may_be_explained(top: list[str], row: list[str]) -> bool:
     return are_names and (are_coded or len("".join(row)) > 2 * len("".join(top)))
 
 
-def _are_strangers(top: list[str], row: list[str], below: Rows) -> bool:
-    """A header's cells are strangers to their columns, in any language; a respondent's look like the others'."""
-    strange = familiar = 0
+def _is_unlike_answers(top: list[str], row: list[str], below: Rows) -> bool:
+    """In any language, a header's cells are unlike the rest of their columns, while a respondent's are alike."""
+    unlike = alike = 0
     for above, cell, column in zip(top, row, zip(*below, strict=True), strict=False):
         seen = Counter(filter(None, column))
         if not cell or not seen:
             continue
         if _is_numeric(cell):
-            familiar += any(map(_is_numeric, seen))
+            alike += any(map(_is_numeric, seen))
         elif cell in seen:
             if len(seen) > 1:
-                familiar += 1
-            elif not _tidy(above):  # a tick box, whose header is its one answer
-                strange += 1
+                alike += 1
+            elif not _plain_text(above):  # a tick box, whose header is its one answer
+                unlike += 1
         elif all(map(_is_numeric, seen)) or sum(count == 1 for count in seen.values()) <= 0.1 * seen.total():
-            strange += 1
-    return strange >= 2 and strange > 2 * familiar
+            unlike += 1
+    return unlike >= 2 and unlike > 2 * alike
 
 
 def _is_numeric(cell: str) -> bool:

@@ -197,12 +197,12 @@ def _asks_age(column: SurveyColumn) -> bool:
 def _give_role(role: Role, columns: Sequence[SurveyColumn], candidates: list[SurveyColumn]) -> None:
     """The user's choice wins; else the plainest question, since "Age" is the respondent's and "Age of car" is not."""
     own = [c for c in candidates if not c.overruled and not ABOUT_OTHERS.search(fold(c.heading.text))]
-    told = [column for column in columns if column.content.kind == role]
-    best = min(told or own, key=lambda column: len(column.question), default=None)
+    configured = [column for column in columns if column.content.kind == role]
+    best = min(configured or own, key=lambda column: len(column.question), default=None)
     for column in columns:
         if best and column.question == best.question:
             column.role = role
     for column in own if best else ():
         column.group = role  # an age and an age group restate each other
-    for column in told:
+    for column in configured:
         column.group = role

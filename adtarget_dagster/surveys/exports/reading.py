@@ -11,7 +11,7 @@ from adtarget_dagster.errors import UserError, did_you_mean
 from adtarget_dagster.inputs.cells import read_cells
 from adtarget_dagster.inputs.headers import normalise
 from adtarget_dagster.settings.surveys import ReadAs, SurveyFile
-from adtarget_dagster.surveys.exports.baskets import Erased, find_layout, read_baskets, read_long, table_rows
+from adtarget_dagster.surveys.exports.baskets import Erased, detect_layout, read_baskets, read_long, table_rows
 from adtarget_dagster.surveys.exports.columns import read_column
 from adtarget_dagster.surveys.exports.headers import SAMPLE_ROWS, Heading, split_header
 from adtarget_dagster.surveys.exports.options import spelling_key
@@ -24,7 +24,7 @@ def read_responses(survey: SurveyFile, erased: Erased = ()) -> Responses:
     """Read `survey.responses`, leaving out anyone whose id or e-mail address is in `erased`."""
     path = survey.responses
     head = list(islice(table_rows(path, survey.encoding), SAMPLE_ROWS))
-    layout = survey.layout or find_layout(path, head, survey.columns)
+    layout = survey.layout or detect_layout(path, head, survey.columns)
     if layout == "baskets":
         responses = read_baskets(path, survey.encoding, erased)
     elif layout == "long":
@@ -44,17 +44,17 @@ def _read_survey(survey: SurveyFile, erased: Erased) -> Responses:
     headings, body = split_header(rows, survey.header_rows) if any(map(any, rows)) else ([], [])
     if not body:
         raise UserError(f"{survey.responses} has no rows below its header. Export the individual responses.")
-    told = _told(headings, survey.read_as)
+    overrides = _overrides(headings, survey.read_as)
     grid, numbers = np.array(body, dtype=object), np.arange(1, len(body) + 1)
     _blank_missing(grid)
     headings = mark_quiz_points(mark_limesurvey(headings, grid))
-    columns = _read_columns(headings, grid, told)
+    columns = _read_columns(headings, grid, overrides)
     flagged = flagged_rows(columns, len(grid))
     if survey.keep_flagged or flagged.all():  # a file of nothing but tests is itself a trial
         flagged[:] = False
     if (left_out := flagged | _erased_rows(columns, erased)).any():
         grid, numbers = grid[~left_out], numbers[~left_out]
-        columns = _read_columns(headings, grid, told)  # afresh, so that their answers shape nothing
+        columns = _read_columns(headings, grid, overrides)  # afresh, so that their answers shape nothing
     columns = form_questions(columns)
     items, chosen = _tabulate(columns, len(grid))
     answered = np.bincount(chosen.indices, minlength=len(grid)) > 0
@@ -68,9 +68,9 @@ def _blank_missing(grid: NDArray[np.object_]) -> None:
         grid[grid == "NA"] = ""
 
 
-def _told(headings: Sequence[Heading], read_as: Mapping[str, ReadAs]) -> dict[int, ReadAs]:
+def _overrides(headings: Sequence[Heading], read_as: Mapping[str, ReadAs]) -> dict[int, ReadAs]:
     """The settings' choices, by position."""
-    told: dict[int, ReadAs] = {}
+    overrides: dict[int, ReadAs] = {}
     for key, kind in read_as.items():
         places = [
             place
@@ -81,17 +81,17 @@ def _told(headings: Sequence[Heading], read_as: Mapping[str, ReadAs]) -> dict[in
             texts = [heading.text for heading in headings]
             remedy = did_you_mean(key, texts, "Use a header or a position from survey_columns.")
             raise UserError(f"read_as under [survey] names '{key}', which is no column of the survey. {remedy}")
-        told |= dict.fromkeys(places, kind)
-    return told
+        overrides |= dict.fromkeys(places, kind)
+    return overrides
 
 
 def _read_columns(
-    headings: Sequence[Heading], grid: NDArray[np.object_], told: Mapping[int, ReadAs]
+    headings: Sequence[Heading], grid: NDArray[np.object_], overrides: Mapping[int, ReadAs]
 ) -> list[SurveyColumn]:
     columns = [SurveyColumn.of(place, heading, grid[:, place - 1]) for place, heading in enumerate(headings, 1)]
     for column in columns:
-        column.content = read_column(column.heading, column.cells, len(grid), told.get(column.position))
-        column.overruled = column.position in told
+        column.content = read_column(column.heading, column.cells, len(grid), overrides.get(column.position))
+        column.overruled = column.position in overrides
     return [column for column in columns if column.cells or column.heading.text]
 
 
