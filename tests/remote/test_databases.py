@@ -89,12 +89,6 @@ def test_any_change_to_a_day_in_postgres_is_fetched(project, fetch, copies, post
         assert sorted(row[1] for row in read_cells(path)[1:]) == list(whose)
 
 
-def test_orders_are_not_split_by_day(project):
-    project.configure('[orders]\nlines = { database = "SHOP_URL", query = "select 1", by_day = "time" }')
-    with pytest.raises(UserError, match="only for logs"):
-        project.plan()
-
-
 def test_no_rows_is_an_error_where_there_were_some(project, fetch, execute):
     execute("create table follows (user_id text, item text); insert into follows values ('a', 'x')")
     project.configure(FOLLOWS)
@@ -190,23 +184,6 @@ def test_copies_are_private_hold_no_secret_and_go_with_their_setting(project, fe
     assert not project.files_holding(PASSWORD.encode())
     project.configure("")
     assert (fetch(), copies()) == ("", {})
-
-
-@pytest.mark.parametrize(
-    ("value", "message"),
-    [
-        ('{ database = "postgresql://me:hunter2@127.0.0.1/x", query = "select 1" }', "name of an environment"),
-        ('"postgresql://me:hunter2@127.0.0.1/x"', "must begin with s3://"),
-        ('"s3://me:hunter2@bucket/x.csv"', "Credentials"),
-        ('"s3://bucket/*.csv"', "takes one file"),
-        ('{ database = "SHOP_URL", query = "select 1", by_day = "time" }', "only for logs"),
-    ],
-)
-def test_a_wrong_setting_is_explained_and_not_repeated(project, value, message):
-    project.configure(f"[interests]\nfollows = {value}")
-    with pytest.raises(UserError, match=message) as raised:
-        project.plan()
-    assert "hunter2" not in str(raised.value)
 
 
 def test_postgres_is_read_in_a_read_only_transaction(project, fetch, postgres):

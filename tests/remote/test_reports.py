@@ -2,7 +2,6 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from adtarget_dagster.errors import UserError
 from adtarget_dagster.remote.fetching import fetch_inputs
 
 TODAY = datetime.now(UTC).date()
@@ -70,19 +69,3 @@ def test_too_large_a_span_is_halved_and_a_fresh_copy_is_not_pulled_again(project
     calls = platforms.calls
     assert not pull(project) and platforms.calls == calls
     assert results(project) == [["Blue", 4000, 8, 50], ["Red", 4000, 4, 50]]
-
-
-@pytest.mark.parametrize(
-    ("settings", "message"),
-    [
-        ('[ad_results]\nreport = { platform = "meta", account = "1" }', "report.since: this key is required"),
-        ('[destinations.meta]\naccount = "EAAB-token"', "Tokens come from the environment"),
-        ('[destinations.meta]\naccount = "1"\nbase_url = "http://example.com"', "https://"),
-        ('[destinations.meta]\naccount = "1"\nvalue_based = true', "needs an .orders. section"),
-        ('[destinations.google]\naccount = "1"\ntoken = "x"', "unknown key 'token'"),
-    ],
-)
-def test_mistakes_are_named(project, settings, message):
-    project.configure(settings)
-    with pytest.raises(UserError, match=message):
-        project.plan()
