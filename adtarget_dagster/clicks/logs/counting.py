@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from adtarget_dagster.clicks.logs.cells import split_cells
 from adtarget_dagster.clicks.logs.columns import ParquetColumns
 from adtarget_dagster.clicks.logs.key_table import KeyTable
-from adtarget_dagster.clicks.logs.layout import CLICK, VALUE_PADDING, LogField, Pair, fields_in
+from adtarget_dagster.clicks.logs.layout import CLICK, LogField, Pair, fields_in
 from adtarget_dagster.warehouse.arrow import to_arrow, to_numpy
 
 _ROWS_PER_THREAD = 1_000_000  # with fewer, threads mostly wait for one another
@@ -137,12 +138,10 @@ def _places(column: pa.ChunkedArray, cells: pa.Array) -> np.ndarray:
 
 
 def _split(cells: pa.Array, separator: str) -> tuple[int, np.ndarray, np.ndarray]:
-    """How many values there are, where each cell's distinct ones start, and their numbers. Only a blank has a blank."""
-    parts = pc.split_pattern(cells, separator)
-    texts, cell = pc.utf8_trim(parts.values, VALUE_PADDING), to_numpy(parts.value_parent_indices())
+    """How many values there are, where each cell's distinct ones start, and their numbers."""
+    texts, cell = split_cells(cells, separator)
     numbered = texts.dictionary_encode()
     size = len(numbered.dictionary)
-    is_value = (to_numpy(pc.binary_length(texts)) > 0) | (to_numpy(pc.binary_length(cells)) == 0)[cell]
-    entries = np.sort((cell * size + to_numpy(numbered.indices))[is_value])
+    entries = np.sort(cell * size + to_numpy(numbered.indices))
     cell, values = np.divmod(entries[np.diff(entries, prepend=-1) > 0], size)
     return size, cell.searchsorted(np.arange(len(cells) + 1)), values

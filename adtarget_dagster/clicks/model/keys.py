@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from adtarget_dagster.clicks.logs.layout import VALUE_PADDING
+from adtarget_dagster.clicks.logs.cells import split_cells
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -131,12 +130,10 @@ def combine(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def _hash_values(cells: pa.Array, separator: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The distinct values of each cell, where each cell's begin, and their shares. One with none has the empty one."""
-    parts = pc.split_pattern(cells, separator)
-    keys, cell = _hash(pc.utf8_trim(parts.values, VALUE_PADDING)), parts.value_parent_indices().to_numpy()
-    filled = keys != EMPTY
-    [wanted] = (filled | (np.bincount(cell, filled) == 0)[cell]).nonzero()
-    kept = wanted[np.sort(np.unique(combine(cell.astype(np.uint64), keys)[wanted], return_index=True)[1])]
+    """The distinct values of each cell, where each cell's begin, and their shares."""
+    texts, cell = split_cells(cells, separator)
+    keys = _hash(texts)
+    kept = np.sort(np.unique(combine(cell.astype(np.uint64), keys), return_index=True)[1])
     counts = np.bincount(cell[kept])
     return keys[kept], np.concatenate([[0], counts.cumsum()]), (1 / counts).repeat(counts)
 

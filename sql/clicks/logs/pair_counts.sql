@@ -1,15 +1,11 @@
--- One row per impression: the columns that it has so far, and the packed history of some more pairs.
--- Reads `source`, row_keys (from field_keys.sql), and the table that `tallies_of` names for each pair.
+-- One row per impression: the packed history of some pairs. Reads row_keys (from field_keys.sql) and tallies.
 {% import "clicks/logs/keys.jinja" as keys %}
 select
-    {% for column in carried %}
-        so_far.{{ column }},
-    {% endfor %}
     {% for number, pair in pairs %}
         coalesce(history_{{ number }}.counts, 0) as {{ pair.column }},
     {% endfor %}
-    so_far.impression_key
-from {{ source | name }} as so_far
+    row_keys.impression_key
+from row_keys
 {% for number, pair in pairs %}
     left join (
         {% if pair.multi_valued %}
@@ -22,15 +18,18 @@ from {{ source | name }} as so_far
                     {{ keys.pair_key(pair) }} as pair_key
                 from row_keys
             ) as cells
-            inner join {{ tallies_of(pair) | name }} as tallies on cells.pair_key = tallies.pair_key
+            inner join tallies on cells.pair_key = tallies.pair_key
             where tallies.pair_number = {{ number }}
             group by cells.cell_key
         {% else %}
             select
                 tallies.pair_key,
                 tallies.counts
-            from {{ tallies_of(pair) | name }} as tallies
+            from tallies
             where tallies.pair_number = {{ number }}
         {% endif %}
     ) as history_{{ number }} on history_{{ number }}.pair_key = {{ keys.cell_key(pair) }}
 {% endfor %}
+{% if ordered %}
+    order by row_keys.impression_key
+{% endif %}

@@ -18,9 +18,9 @@ from adtarget_dagster.warehouse.engine import DuckDBEngine, connect
 
 
 def values(cell, separator=None):
-    if not separator or cell == "":
+    if not separator:
         return {cell}
-    return {value.strip(" []'") for value in cell.split(separator)} - {""}
+    return {value.strip(" []'") for value in cell.split(separator)} - {""} or {""}
 
 
 def labels_by_brute_force(row, log, first, second, separators):
@@ -53,11 +53,11 @@ def count(tmp_path, clicks, history, rows):
 @pytest.mark.parametrize("in_memory", [True, False])
 def test_every_feature_matches_brute_force(project, make_log, monkeypatch, in_memory):
     monkeypatch.setattr(features, "_fits_in_memory", lambda *_, **__: in_memory)
-    monkeypatch.setattr(joining, "_JOINS_PER_QUERY", 5)
+    monkeypatch.setattr(joining, "_PAIRS_PER_QUERY", 5)
     monkeypatch.setattr(counting, "_BLOCK", 16)
     monkeypatch.setattr(columns, "_ROWS_PER_FILE", 20)
     log, random = make_log([1, 2, 8, 9], rows=30), np.random.default_rng(0)
-    log["tags"] = random.choice(["a", "a|b", "b | c|b", "", "c|", "|", "['a'|'c']"], len(log))
+    log["tags"] = random.choice(["a", "a|b", "b | c|b", "", "c|", "|", "[]", "['a'|'c']"], len(log))
     log["words"] = random.choice(["x", "x,y", "y,z", "a"], len(log))
     log.loc[::11, ["device", "ad"]] = ""
     project.write("log.csv", log)
@@ -114,6 +114,26 @@ def test_a_week_beyond_the_memory_limit_is_joined(project, make_log, monkeypatch
     """)
     project.build("statistical_features")
     assert spy.call_count == joins
+
+
+def test_joins_keep_to_a_memory_limit_that_the_result_exceeds(tmp_path):
+    users, ads, rows = ["age", "os"], [f"ad{number}" for number in range(22)], 200_000
+    layout = LogLayout.of(Clicks(logs="unused", user="device", user_fields=users, ad_fields=ads))
+    db = connect({"memory_limit": "100MB", "threads": "1", "temp_directory": str(tmp_path)})
+    cells = ", ".join(f"cast(n // 2 as varchar) as {field.column}" for field in layout.texts)
+    db.execute(f"""
+        create view log as select hash(n) // 2 as impression_key, {cells}, 0 as hour, 0 as minute, n // 2 % 2 as clicked
+        from range({rows}) as numbers(n)
+    """)
+    counts = joining.pair_counts(DuckDBEngine(db), layout, rows="log", history="log")
+    db.execute(f"create table counts as {counts.text}")
+    columns = ", ".join(pair.column for pair in layout.pairs)
+    found = db.sql(f"""
+        select clicked, low, high, count(*) from log
+        join (select impression_key, least({columns}) as low, greatest({columns}) as high from counts)
+        using (impression_key) group by all order by all
+    """)
+    assert found.fetchall() == [(0, 2, 2, rows // 2), (1, 2 * CLICK + 2, 2 * CLICK + 2, rows // 2)]
 
 
 @pytest.mark.parametrize("in_memory", [True, False])

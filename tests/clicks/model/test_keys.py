@@ -4,7 +4,8 @@ import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from adtarget_dagster.clicks.model.keys import VALUE_PADDING, Keys, Lookup
+from adtarget_dagster.clicks.logs.layout import VALUE_PADDING
+from adtarget_dagster.clicks.model.keys import Keys, Lookup
 
 KEYS = st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 9) | st.integers(2**64 - 4, 2**64 - 1), unique=True)
 

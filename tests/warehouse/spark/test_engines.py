@@ -56,7 +56,7 @@ def lay_out(folder, compute=""):
     for day in ("2026-03-28", "2026-03-29"):
         for device in ["bot"] * 40 + [""] * 30 + [f"d{draw.randrange(150)}" for _ in range(1000)]:
             shown = f"{day} {draw.randrange(4):02}:{draw.randrange(5):02}:30"
-            keywords = "|".join(draw.choices(["a", " b", "c.d", "é"], k=draw.randrange(3)))
+            keywords = "|".join(draw.choices(["a", " b", "c.d", "é", "[]"], k=draw.randrange(3)))
             click = int(draw.random() < (0.95 if device == "bot" else 0.1))
             impressions.append([shown, device, draw.choice(["f", "m", ""]), keywords, click])
     project.write("log.csv", pd.DataFrame(impressions, columns=["timestamp", "device", "gender", "key words", "click"]))
