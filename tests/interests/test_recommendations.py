@@ -58,6 +58,22 @@ def test_a_rule_is_its_own_reason():
     assert table.loc["a", "user", 1].tolist() == ["b", pytest.approx(1), "Also follows cake and 1 more of the same"]
 
 
+@pytest.mark.parametrize("ranker", ["default", "rules"])
+def test_an_item_is_called_popular_only_where_it_is(ranker):
+    frame = pairs("a:tea,kale b:tea c:tea d:beer e:beer f:beer g:beer new:")
+    known = pd.DataFrame({"user_id": ["a", "b", "c", "new"], "community": "Locals", "basis": "known"})
+    communities = known.assign(rank=1)
+    tables = Recommender(
+        Follows.from_frames(frame), communities, settings(ranker=ranker), settings().mining, 0
+    ).tables()
+    table = pa.concat_tables(tables).to_pandas().query("user_id == 'new' and kind == 'item'")
+    assert dict(zip(table["value"], table["reason"], strict=True)) == {
+        "tea": "Popular in Locals",
+        "beer": "Popular with all users",
+        "kale": "No single reason stands out",
+    }
+
+
 def test_threads_and_row_order_change_nothing():
     frame, _ = fans()
     assert recommend(with_categories(frame)).equals(recommend(with_categories(frame[::-1]), threads=2))

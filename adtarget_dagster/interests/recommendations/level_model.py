@@ -21,7 +21,8 @@ class LevelModel:
     def __init__(self, follows: Follows, level: int, communities: Ints, mining: Mining, count: int) -> None:
         profiles, self.communities = follows.profiles[level], communities
         self.level, self.owned = follows.levels[level], follows.owned(level)
-        self.favourites = _favourites(profiles, communities)
+        counts = _counts(profiles, communities)
+        self.favourites, self.common = _favourites(counts, profiles.shape[0]), _common(counts)
         self.rules = RuleBook.mine(profiles, communities, mining)
         self.conclusions = self.rules.fire(profiles, communities, max(count, RULES_FIRED))
 
@@ -39,15 +40,21 @@ class LevelModel:
         return Product.of(scores).best(count, without=self.owned[users])
 
 
-def _favourites(profiles: Sparse, communities: Ints) -> Sparse:
-    """Each community's commonest interests by share, drawn toward the population's where members are few."""
-    counts = (_membership(communities) @ profiles).toarray()
+def _counts(profiles: Sparse, communities: Ints) -> Floats:
+    """How many members of each community have each interest. The last row, which `NONE` indexes, is for all users."""
+    shape = int(communities.max(initial=NONE)) + 2, len(communities)
+    counts: Floats = (m.incidence(communities, np.arange(len(communities)), shape) @ profiles).toarray()
     counts[NONE] = m.column_sizes(profiles)
-    smoothed = counts + counts[NONE] * (PRIOR_MEMBERS / profiles.shape[0])
-    return m.spread(*m.best(smoothed / smoothed.sum(axis=1, keepdims=True).clip(1e-9), FAVOURITES), profiles.shape[1])
+    return counts
 
 
-def _membership(communities: Ints) -> Sparse:
-    """Communities x users. The last row, which `NONE` indexes, holds the users who are in none."""
-    count = int(communities.max(initial=NONE)) + 2
-    return m.incidence(communities % count, np.arange(len(communities)), (count, len(communities)))
+def _favourites(counts: Floats, users: int) -> Sparse:
+    """Each community's commonest interests by share, drawn toward the population's where members are few."""
+    smoothed = counts + counts[NONE] * (PRIOR_MEMBERS / users)
+    return m.spread(*m.best(smoothed / smoothed.sum(axis=1, keepdims=True).clip(1e-9), FAVOURITES), counts.shape[1])
+
+
+def _common(counts: Floats) -> Sparse:
+    """Which interests may be called popular in each community: its commonest, if they are no rarer than its average."""
+    average = counts.sum(axis=1, keepdims=True) / np.count_nonzero(counts, axis=1, keepdims=True).clip(1)
+    return m.spread(*m.best(counts * (counts >= average.clip(2)), FAVOURITES), counts.shape[1])

@@ -92,7 +92,7 @@ class Recommender:
         probabilities = ranker.items(users, neighbours, self.levels[0]) if ranker else self.levels[0].by_rules(users)
         items, scores = self.levels[0].best_new(users, probabilities, self._count)
         causes = ranker.causes(users, items) if ranker else None
-        texts = reasons.for_interests(users, 0, items, causes, "Often followed along with ")
+        texts = reasons.for_interests(users, 0, items, causes, "Because they follow ")
         tables = [self._rows(users, "item", self._follows.items, items, scores, texts)]
         if top:
             model = self.levels[top]
