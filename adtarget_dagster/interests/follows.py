@@ -22,7 +22,7 @@ class Level:
 
     names: pd.Index
     of_item: Sparse  # items x interests
-    sensitive: Flags
+    private: Flags  # sensitive, or perhaps a person
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,14 @@ class Follows:
         """Take the `follows` and `item_interests` tables. Without the second, every item counts and has no category."""
         if item_interests is None:
             followed = follows["item"].dropna().unique()
-            item_interests = pd.DataFrame({"item": followed, "level": 0, "interest": followed, "sensitive": False})
+            flags = {"sensitive": False, "personal": False}
+            item_interests = pd.DataFrame({"item": followed, "level": 0, "interest": followed, **flags})
         rows, users = pd.factorize(follows["user_id"], sort=True)
         items, levels = pd.Index(item_interests["item"].unique()).sort_values(), []
         for _, links in item_interests.groupby("level"):
             columns, names = pd.factorize(links["interest"], sort=True)
             of_item = m.incidence(numbers(links["item"], items), columns, (len(items), len(names)))
-            levels.append(Level(names, of_item, np.bincount(columns, links["sensitive"]) > 0))
+            levels.append(Level(names, of_item, np.bincount(columns, links["sensitive"] | links["personal"]) > 0))
         codes, followed = pd.factorize(follows["item"])
         columns, accounts = (np.append(names.get_indexer(followed), NONE)[codes] for names in (items, users))
         friends = m.incidence(rows, np.where(columns == NONE, accounts, NONE), (len(users),) * 2)
@@ -108,9 +109,9 @@ class Follows:
         return owned
 
     def showable(self, level: int) -> Flags:
-        """The interests that may appear in a name or a plot: neither users nor sensitive."""
+        """The interests that may appear in a name or a plot: neither people nor sensitive."""
         interests = self.levels[level]
-        return ~(interests.sensitive | (self.users.get_indexer(interests.names) != NONE))
+        return ~(interests.private | (self.users.get_indexer(interests.names) != NONE))
 
     def without_anchors(self, anchors: Mapping[str, list[str]]) -> "Follows":
         """An anchor defines its community, so neither it nor its categories may count as evidence."""

@@ -1,4 +1,4 @@
--- One row for each interest that is not sensitive or a user's account, the most followed first.
+-- One row for each interest that is not sensitive or a person's account, the most followed first.
 -- Reads item_interests, follows and sensitive_topics.
 with followed as (
     select
@@ -13,7 +13,7 @@ from item_interests
 inner join followed on item_interests.item = followed.item
 where
     item_interests.interest not in (select sensitive_topics.name from sensitive_topics)
-    and item_interests.interest not in (select follows.user_id from follows)
+    and not item_interests.personal
 group by item_interests.interest
 order by sum(followed.followers) desc, item_interests.interest asc
 limit {{ most | value }}

@@ -1,5 +1,5 @@
 -- One row for each member who follows something that is not sensitive: their top categories, or else top items.
--- Reads member_ids, follows, item_interests and sensitive_topics.
+-- A person's account is no interest. Reads member_ids, follows, item_interests and sensitive_topics.
 with sensitive as (
     select name from sensitive_topics
     where kind = 'interest'
@@ -11,7 +11,7 @@ harmless as (
         level,
         interest
     from item_interests
-    where level <= 1 and item not in (select sensitive.name from sensitive)
+    where level <= 1 and not personal and item not in (select sensitive.name from sensitive)
 ),
 
 followers as (

@@ -96,6 +96,29 @@ def test_discovered_segments_claim_no_significance(project):
     assert found.to_numpy().tolist() == [[True, True]] * 4
 
 
+@pytest.mark.parametrize(
+    ("friends", "line", "named"),
+    [
+        ("u0:u1", "", {"@ann", "@bob", "cafe", "bar"}),
+        ("u0:u1,u2,u3", "", set()),
+        ("u0:u1,u2,u3", 'categories = "categories.csv"', {"cafe", "bar", "coffee", "cake", "drinks"}),
+        ("u0:u1,u2,u3", 'authorities = "list.csv"', {"@ann", "cafe", "bar"}),
+    ],
+)
+def test_where_people_are_followed_an_unknown_account_is_never_named(project, friends, line, named):
+    follows = " ".join(f"u{n}:{'@ann,cafe' if n % 2 else '@bob,bar'}" for n in range(120))
+    campaign = '[[campaigns]]\nname = "one"\ninterest = "cafe"\nk = 60'
+    configure(project, "segments = 2", line, campaign, follows=f"{follows} {friends}")
+    project.write("list.csv", "item\n@ann\ncafe\nbar\nu1\n")
+    project.build("community_itemsets", "audiences")
+    assert set(project.query("select interest from item_interests where not personal")["interest"]) == named
+    shown = project.query("select community from user_communities").to_csv()
+    shown += project.query("select interests from audiences").to_csv() + str(
+        project.outcome("community_itemsets").plots
+    )
+    assert ("@ann" in shown) == ("@ann" in named)
+
+
 def test_a_single_segment_holds_everyone_with_an_authoritative_item(project):
     configure(project, "segments = 1", "min_followers = 2", follows=FOLLOWS + " eve:rare")
     project.build("recommendations")

@@ -26,8 +26,9 @@ def fans(users=240, clubs=3, items=12, follows=5, loyalty=0.85, seed=0):
 
 def with_categories(frame, category=lambda item: item.split("-")[0]):
     items = frame["item"].dropna().unique()
-    rows = [(item, level, category(item) if level else item, False) for item in items for level in (0, 1)]
-    return Follows.from_frames(frame, pd.DataFrame(rows, columns=["item", "level", "interest", "sensitive"]))
+    rows = [(item, level, category(item) if level else item) for item in items for level in (0, 1)]
+    interests = pd.DataFrame(rows, columns=["item", "level", "interest"])
+    return Follows.from_frames(frame, interests.assign(sensitive=False, personal=False))
 
 
 def pairs(text):

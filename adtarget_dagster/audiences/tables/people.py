@@ -12,7 +12,7 @@ from adtarget_dagster.settings.language import ModelSource
 
 INTERESTS = [
     Column("community", "VARCHAR", "Their likeliest community, unless it is sensitive."),
-    Column("interests", "VARCHAR[]", "Their top three categories, or else items, none of them sensitive."),
+    Column("interests", "VARCHAR[]", "Their top three categories, or else items, none of them sensitive or a person."),
 ]
 _CONTACT = [
     Column("age", "SMALLINT", "Their age, or the youngest of their band."),

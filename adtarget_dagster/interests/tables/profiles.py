@@ -132,7 +132,13 @@ def taxonomy(build: Build, file: Path | None, file_format: FileSection) -> Outco
         section(s).levels,
         bool(section(s).categories),
     ),
-    columns=[ITEM, LEVEL, INTEREST, SENSITIVE],
+    columns=[
+        ITEM,
+        LEVEL,
+        INTEREST,
+        SENSITIVE,
+        Column("personal", "BOOLEAN", "Whether it may be a person's account. No name, plot or report shows those."),
+    ],
     checks={"items_have_categories": "If categories are given, some followed item has one."},
 )
 def item_interests(
@@ -147,6 +153,7 @@ def item_interests(
     if authorities:
         build.read(authorities, [fields.ITEM], into="authorities_read", section=file_format)
     limits = {"min_followers": min_followers, "levels": levels}
+    limits["may_be_people"] = not (authorities or _are_purchases(build))
     if not build.store(query("interests/item_interests", listed=bool(authorities), **limits)):
         raise UserError("No followed item is authoritative. Lower min_followers, or check the authorities file.")
     counts = "count(distinct item), count(distinct item) filter (level = 1), max(level)"
@@ -169,7 +176,12 @@ def item_interests(
 )
 def interest_profiles(build: Build) -> Outcome:
     """Each user's interests, from the items that they follow up through the taxonomy."""
-    build.store(query("interests/interest_profiles", is_weighted="weight" in build.db.table("follows").columns))
+    build.store(query("interests/interest_profiles", is_weighted=_are_purchases(build)))
     users, top = build.fetch_one("select count(distinct user_id), max(level) from stored")
     reach = f"from items up to level {top} of their categories" if top else "of items only"
     return Outcome(f"{users:,} users have interest profiles, {reach}.", {"users": users})
+
+
+def _are_purchases(build: Build) -> bool:
+    """Do the orders stand in for follows?"""
+    return "weight" in build.db.table("follows").columns
