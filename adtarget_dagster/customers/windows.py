@@ -78,6 +78,7 @@ def earlier_cutoffs(history_days: int, horizon: int) -> list[int]:
 
 def _window_query(engine: Engine, first: date, as_of: date, horizon: int, *, has_baskets: bool) -> Query:
     engine.stage("customer_days", query("customers/customer_days", as_of=as_of, has_baskets=has_baskets))
+    engine.stage("further_orders", query("customers/further_orders", as_of=as_of))
     engine.stage("earlier_customers", query("customers/earlier_customers", horizon=horizon))
     [(customers,)] = engine.fetch_rows(Query("count", "select count(*) from earlier_customers"))
     share = SAMPLED_CUSTOMERS / max(customers, 1)
