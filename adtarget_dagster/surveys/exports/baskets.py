@@ -14,6 +14,8 @@ from adtarget_dagster.erasure import ErasedUsers
 from adtarget_dagster.inputs.cells import iter_cells
 from adtarget_dagster.inputs.fields import Field
 from adtarget_dagster.inputs.headers import find_column, locate, names_of, normalise
+from adtarget_dagster.language.demographics import ASKS_AGE, ASKS_GENDER
+from adtarget_dagster.language.folding import fold
 from adtarget_dagster.settings.surveys import SurveyLayout
 from adtarget_dagster.surveys.exports.columns import read_column
 from adtarget_dagster.surveys.exports.headers import Heading, Rows
@@ -111,9 +113,13 @@ def _heads_baskets(header: list[str], body: Rows) -> bool:
     if repeating > len(body) / 4 or not {header[place] for place in items}.isdisjoint(chain(*baskets)):
         return False
     # Other columns make it a survey, unless they label the rows, or there is one beside baskets of all sizes.
-    questions = sum(bool(name) and n not in items and not _labels_rows(body, n) for n, name in enumerate(header))
+    others = [name for n, name in enumerate(header) if name and n not in items and not _labels_rows(body, n)]
     are_uneven = len(items) > 2 and sum(len(basket) < len(items) for basket in baskets) > len(body) / 2
-    return questions <= are_uneven
+    return len(others) <= are_uneven and not any(map(_is_question, others))
+
+
+def _is_question(header: str) -> bool:
+    return bool({"?", "？"} & {*header} or ASKS_AGE.search(fold(header)) or ASKS_GENDER.search(fold(header)))
 
 
 def _numbered(header: list[str]) -> list[int]:

@@ -77,6 +77,12 @@ def test_an_item_that_always_comes_first_stays_an_item(read):
     assert counts(read(meals)) == {"pizza": 20, "burger": 10, "cola": 20, "fries": 20}
 
 
+@pytest.mark.parametrize("question", ["Gender", "Who are you?"])
+def test_one_question_beside_numbered_products_is_kept(read, question):
+    found = counts(read([[question, *ITEMS], *(["Male", *row] for row in BASKETS)]))
+    assert [count for label, count in found.items() if label.endswith(" Male")] == [30]
+
+
 def test_numbered_questions_among_others_are_a_survey(read):
     rows = [["Gender", "Town", *ITEMS], *(["Male", "Ulm", *row] for row in BASKETS)]
     assert {"Gender: Male": 30, "Item 2: tea": 10}.items() <= counts(read(rows)).items()
