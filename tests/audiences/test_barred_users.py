@@ -102,6 +102,9 @@ def test_a_refusal_in_the_rows_counts_in_every_interface(gated):
     chosen = pd.read_csv(gated.folder / "chosen.csv")
     assert (personal(chosen.p_click), list(chosen.device)) == (allowed, list(frame.device))
     assert personal(api.score(frame, project=gated.folder, what_if=True).p_click) == allowed
+    twins = gated.write("twins.csv", frame.assign(**{"AD CONSENT": "yes"}))
+    score(twins, gated.folder / "scored.csv", what_if=True, project=gated.folder)
+    assert personal(pd.read_csv(gated.folder / "scored.csv").p_click) == allowed
     with api.scorer(gated.folder) as scorer:
         assert personal((scores := scorer.score(rows)).p_click) == allowed
         assert note in scores.notes

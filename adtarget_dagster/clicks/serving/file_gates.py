@@ -23,12 +23,13 @@ def gate_file(
         return rows, []
     columns = {field.header: rows[field.column] for field in serving.layout.texts if field.header in reading.found}
     if others := [header for header in reading.unused if serving.gate_of(header)]:
-        # The user's column is asked for too, so that the same header row and sheet are found.
-        fields = [Field(name, required=False) for name in (user.header, *others)]
+        numbered = {f"gate {number}": header for number, header in enumerate(others)}  # two may differ only in case
+        fields = [Field(user.header, required=False)]  # so that the same header row and sheet are found
+        fields += [Field(name, blank_ok=True, aliases=(header,)) for name, header in numbered.items()]
         read_table(db, reading.path, fields, into="gates", options=replace(serving.options, max_set_aside=1))
         cells = db.table("gates").to_arrow_table()
         places = pc.index_in(lines, cells[line_column(fields)])
-        columns |= {header: cells[header].take(places) for header in others}
+        columns |= {header: cells[name].take(places) for name, header in numbered.items()}
     gates = {header: gate for header in columns if (gate := serving.gate_of(header))}
     return apply_gates(rows, {header: _barred(gate, columns[header]) for header, gate in gates.items()})
 
