@@ -69,7 +69,7 @@ class Builder:
         return self._form.name or UNNAMED
 
     @property
-    def _is_overtaken(self) -> bool:
+    def _was_edited_elsewhere(self) -> bool:
         """A preview has others' edits to the campaign, which the form does not show."""
         saved = self._original and _named(self._plan.settings, self._original.name)
         return bool(saved and CampaignForm.of(saved, self._choices.attributes) != self._original)
@@ -117,7 +117,7 @@ class Builder:
         shown["is_hint"] = isinstance(problem, Incomplete) and not refusal
         forms = {"form": self._form, "original": self._original, "pinned": self._pinned, "compare": self._compare}
         facts = {"settings": settings, "choices": self._choices, "freshness": state, "has_people": has_people}
-        facts["is_overtaken"] = self._is_overtaken
+        facts["was_edited_elsewhere"] = self._was_edited_elsewhere
         status = 422 if refusal else 200
         return render(self._request, "builder.html", status, **shown, **forms, **facts, TESTS=TESTS, PINNED=PINNED)
 

@@ -20,6 +20,7 @@ class Job:
     done: int = 0
     total: int = 0
     notes: list[str] = field(default_factory=list)
+    outstanding: str | None = None  # why a sync that ended well is not done
     error: str | None = None
     is_over: bool = False
 

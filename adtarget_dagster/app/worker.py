@@ -13,7 +13,7 @@ from adtarget_dagster.delivery import deliver
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.sync.status import require_finished
 from adtarget_dagster.sync.syncing import Approval
-from adtarget_dagster.sync.tables import describe
+from adtarget_dagster.sync.tables import NOT_SYNCED, describe
 from adtarget_dagster.warehouse.manifest import Partition
 
 
@@ -46,7 +46,9 @@ def work(folder: Path, approval: Approval | None, report: Callable[..., None]) -
         runner.run(folder, watcher=_Reporter(report))
         return
     lists = deliver(folder, approval, progress=lambda doing: report(doing=doing)).lists
-    report(notes=list(map(describe, lists)))
+    states = {each.state for each in lists}
+    outstanding = next((words for state, words in NOT_SYNCED.items() if state in states), None)
+    report(notes=list(map(describe, lists)), outstanding=outstanding)
     require_finished(lists)
 
 

@@ -7,7 +7,7 @@ from adtarget_dagster.build import Build, Check, Column, Outcome, declared_in, t
 from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.sync.status import LastSync, ListStatus, State
 
-_UNFINISHED: dict[State, str] = {
+NOT_SYNCED: dict[State, str] = {
     "failed": "Failed",
     "behind": "Behind",
     "needs approval": "Waiting for approval",
@@ -45,7 +45,7 @@ def sync_status(build: Build) -> Outcome:
     problems = " ".join(describe(each) for each in lists if each.state not in ("synced", "processing"))
     states = Counter(each.state for each in lists)
     counts = [f"Lists in sync: {states['synced']} of {len(lists)}."]
-    counts += [f"{words}: {states[state]}." for state, words in _UNFINISHED.items() if states[state]]
+    counts += [f"{words}: {states[state]}." for state, words in NOT_SYNCED.items() if states[state]]
     return Outcome(
         summary=" ".join(counts) if lists else "No list is synced yet: run `adtarget sync`.",
         checks=[Check("lists_synced", not problems, problems)],

@@ -62,7 +62,7 @@ def test_a_sync_adds_people_only_to_the_version_that_was_approved(project, platf
         assert not any("platform=meta" in link for link in downloads(client.get("/lists")))
         shop.opted_out = [0]
         shop.export()
-        assert "needs approval" in send(1)
+        assert "Waiting for approval" in (page := send(1)) and "Done" not in page
         assert "Done" in send(2) and shop.on("meta") == set(range(1, 12))
         assert "must come off" not in words(client.get("/lists"))
         shop.opted_out = [0, 1]
