@@ -58,9 +58,8 @@ def _erased_lines(
     ids = [quote_name(field.name) for field in fields if field.person]
     others = [name for name in map(quote_name, db.table(_ROWS).columns) if name not in (*ids, quote_name(line))]
     found = query("remote/erased_lines", rows=_ROWS, line=line, ids=ids, others=others, erased=erased, key=key)
-    return [number for (number,) in db.execute(found.text).fetchall()] + (
-        [] if key == "suppress" else [*report.erased_lines]
-    )
+    lines = [number for (number,) in db.execute(found.text).fetchall()]
+    return lines if key == "suppress" else [*lines, *report.erased_lines]
 
 
 def _write_without(

@@ -48,6 +48,8 @@ def _as_list(given: object) -> object:
     return given if isinstance(given, list | tuple) else [given]
 
 
+Names = Annotated[list[str], BeforeValidator(_as_list)]
+"""One name, or a list of them."""
 LocalPath = Annotated[Path, AfterValidator(_in_project)]
 InputFile = Annotated[Path, BeforeValidator(_one_copy), AfterValidator(_in_project)]
 """A file. Like the two below, it may be a URL or a query instead, and is then the path of the local copy."""

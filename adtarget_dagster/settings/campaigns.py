@@ -4,18 +4,16 @@ import re
 from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from textwrap import shorten
-from typing import Annotated, Literal, Self
+from typing import Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
 
-from adtarget_dagster.settings.base import InputFile, InputFiles, Section
+from adtarget_dagster.settings.base import InputFile, InputFiles, Names, Section
 from adtarget_dagster.settings.surveys import Claim, Link
 
 _BRIEFS = ("text", "file", "url", "seed_users")
 _GROUPS = ("community", "interest", "variant")
 SOURCES = ("items", *_BRIEFS, *_GROUPS)
-
-Names = Annotated[list[str], BeforeValidator(lambda given: given if isinstance(given, list | tuple) else [given])]
 
 
 class Campaign(Section):

@@ -1,13 +1,11 @@
 """[[experiments]], [ad_results] and [budget]: whether it paid, and where the next money goes."""
 
 from datetime import date
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import ConfigDict, Field, NonNegativeFloat, PositiveFloat, model_validator
 
-from adtarget_dagster.settings.base import FileSection, InputFile, Section
-
-Headers = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+from adtarget_dagster.settings.base import FileSection, InputFile, Names, Section
 
 
 class ExperimentFile(FileSection):
@@ -23,7 +21,7 @@ class ExperimentFile(FileSection):
     control: str | None = Field(
         default=None, description="The arm that the others are compared with. Default: the one named like a control."
     )
-    attributes: Headers = Field(
+    attributes: Names = Field(
         default=[], max_length=500, description="Columns to find segments in. They must be known before the test."
     )
     start: date | None = Field(default=None, description="The first day whose orders count.")
@@ -60,7 +58,7 @@ class AdResults(FileSection):
     control: str | None = Field(
         default=None, description="The variant that the others are compared with. Default: each test's most shown."
     )
-    within: Headers | None = Field(
+    within: Names | None = Field(
         default=None,
         description="A column, or a list, each of whose values is a test of its own. `[]` makes one test of all. "
         "Default: the ads that ran in one ad set over the same days.",
