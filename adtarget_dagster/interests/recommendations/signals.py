@@ -53,11 +53,11 @@ class FollowSignals:
         ]
         if follows.own_account.nnz:
             sources.append((Product(follows.followers[users], follows.own_account), 0.3))
-        items, blend = _shortlist(sources, self._owned[users])
+        items, blend, scores = _shortlist(sources, self._owned[users])
         walks = [Product(m.rescale(own, columns=damping), weights.together).at(items) for damping in self._dampings]
         signals = [
             blend,
-            *(scores.at(items) for scores, _ in sources),
+            *scores,
             Product(own, weights.ease).at(items),
             walks[0],  # RP3beta: the ranker learns its popularity discount
             walks[1] * self._dampings[1][items],  # item-kNN by cosine
@@ -85,14 +85,20 @@ class FollowSignals:
         return np.stack(columns, dtype=np.float32)
 
 
-def _shortlist(sources: list[tuple[Product, float]], owned: Sparse) -> tuple[Ints, Floats]:
-    """The best new items by the sources' weighted sum, each source's best score counting as 1."""
-    count, offers = min(CANDIDATES, max(FEWEST_CANDIDATES, owned.shape[1] // 3)), []
-    for scores, weight in sources:
-        items, values = scores.best(2 * count, without=owned)
-        offers.append((items, weight * values / values[:, :1].clip(1e-30)))
-    items, values = map(np.hstack, zip(*offers, strict=True))
-    return Product.of(m.spread(items, values, owned.shape[1])).best(count)  # an item's repeats add up
+def _shortlist(sources: list[tuple[Product, float]], owned: Sparse) -> tuple[Ints, Floats, list[Floats]]:
+    """The best new items by the sources' weighted sum, each source's best score counting as 1.
+
+    Also returns that sum, and each source's score, which is 0 for an item that the source did not offer.
+    """
+    width = owned.shape[1]
+    count = min(CANDIDATES, max(FEWEST_CANDIDATES, width // 3))
+    offers = [scores.best(2 * count, without=owned) for scores, _ in sources]
+    offered = np.hstack([items for items, _ in offers])
+    shares = [
+        weight * values / values[:, :1].clip(1e-30) for (_, values), (_, weight) in zip(offers, sources, strict=True)
+    ]
+    items, blend = Product.of(m.spread(offered, np.hstack(shares), width)).best(count)  # an item's repeats add up
+    return items, blend, [Product.of(m.spread(*offer, width)).at(items) for offer in offers]
 
 
 def _size_class(sizes: Ints) -> Ints:
