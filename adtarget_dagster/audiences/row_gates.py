@@ -14,6 +14,7 @@ from adtarget_dagster.audiences.gates import AGE_ROLES, CONSENT_ROLES, AssignedC
 from adtarget_dagster.audiences.roles import Role, role_of
 from adtarget_dagster.audiences.tables.eligibility import audience_of
 from adtarget_dagster.clicks.serving.serving_model import Gate, GateFinder
+from adtarget_dagster.inputs.consent import answer_of
 from adtarget_dagster.inputs.headers import mentions, normalise
 from adtarget_dagster.language.folding import fold
 from adtarget_dagster.settings import Settings
@@ -32,6 +33,7 @@ _CONSENT_SIGNALS = (
 )
 _US_PRIVACY = re.compile(r"1[yn-][n-][yn-]", re.IGNORECASE)  # the IAB's string, if its third letter is no opt-out
 _HOW_IT_WAS_GIVEN = "(source|method|form|ip)$"
+_MAY_BE_A_CATEGORY = r"^(user |customer )?(subscri\w*|marketing|advertising|promotion\w*)( status| state)?$"
 _THINGS = "ads?|creative|video|item|product|content|post|article|app|device|session|listing"
 
 
@@ -50,6 +52,8 @@ def gate_finder(settings: Settings) -> GateFinder:
         return lambda header: None
     renamed = {normalise(header): name for name, header in clicks.columns.items()}
     not_of_people = set(map(normalise, [clicks.time, clicks.label, clicks.user, *clicks.ad_fields]))
+    fields = [*clicks.user_fields, *clicks.context_fields]
+    categories = {normalise(name) for name in fields if mentions(name, _MAY_BE_A_CATEGORY)}
     told = {normalise(header): role for header, role in audience.read_as.items()}
     yes_values = set(map(fold, audience.consent_values))
 
@@ -61,11 +65,14 @@ def gate_finder(settings: Settings) -> GateFinder:
         if role not in AGE_ROLES + CONSENT_ROLES or normalise(name) in not_of_people:
             return None
         column = AssignedColumn(_OneCell(name, ""), role, by_user=True)
+        has_categories = not given and normalise(name) in categories
 
         def bars(cell: str) -> bool:
             if len(cell) > _MAX_CELL:
                 return True
             if role == "opted_out" and _US_PRIVACY.fullmatch(cell):
+                return False
+            if has_categories and answer_of(cell) == "unknown":  # such as subscription = premium
                 return False
             meaning = meaning_of(column, cell, yes_values, today)
             if role == "age" and not given and (meaning.age.highest or 0) <= _MAX_AGE_CODE:

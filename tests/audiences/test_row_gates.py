@@ -52,6 +52,12 @@ def test_other_columns_are_no_gates(gates):
     assert list(filter(gates(), OTHERS.split(", "))) == []
 
 
+def test_a_models_field_with_a_vague_name_may_hold_categories(gates):
+    gate_of, cells = gates(CLICKS | {"user_fields": ["subscription", "accepts_marketing"]}), ["premium", "no", "yes"]
+    assert list(filter(gate_of("subscription"), cells)) == ["no"]
+    assert list(filter(gate_of("accepts_marketing"), cells)) == ["premium", "no"]
+
+
 def test_the_settings_say_what_a_column_is(gates):
     clicks = CLICKS | {"user_fields": ["consent"], "columns": {"consent": "c7"}}
     gate_of = gates(clicks, minimum_age=21, read_as={"C9": "opted_out", "gdpr": "ignore"})
