@@ -15,6 +15,7 @@ from adtarget_dagster.surveys.ads.checks import HEADLINE_LENGTH, makes_an_offer,
 from adtarget_dagster.surveys.ads.pitch import Pitch
 from adtarget_dagster.surveys.ads.segment import Angle, Segment, SegmentFinding
 from adtarget_dagster.surveys.ads.topics import AdTopic
+from adtarget_dagster.warehouse.engine import DuckDBEngine
 from adtarget_dagster.warehouse.sql import query
 
 LEAST_BUYERS = 10  # of a favourite, within the segment
@@ -29,15 +30,21 @@ _CODE = re.compile(r"\d{4}|\b[^\W\d]+[-_]?\d{2,}|\d{2,}[A-Z]\b|_|^\W*\d+\W*$")
 _VARIANT = re.compile(r" [-–/|] .*|\s*\(.*\)")  # "Hoodie - M / Black"
 
 
+def stage_favorites(db: DuckDBPyConnection, *, only_listed: bool) -> None:
+    """One pass over the orders serves all campaigns. If each lists its items, no others are counted."""
+    engine = DuckDBEngine(db)
+    engine.stage("segment_sizes", query("surveys/segment_sizes"))
+    engine.stage("segment_buyers", query("surveys/segment_buyers", only_listed=only_listed, days=ON_SALE_DAYS))
+
+
 def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_items: bool) -> Iterator[Segment]:
-    """The largest first. `has_items` says that campaign_items lists what this campaign sells."""
+    """The largest first, after `stage_favorites`. `has_items` says that campaign_items lists what this campaign sells."""
     advertiser, said = pitch.advertiser, set[str]()
     favorites = query(
         "surveys/segment_favorites",
         campaign=advertiser.campaign if has_items else None,
         least=LEAST_BUYERS,
         most=FAVORITES,
-        days=ON_SALE_DAYS,
     )
     rows = db.execute(favorites.text).fetchall()
     for (stage, people, total, orders, idle), bought in groupby(rows, key=lambda row: row[:5]):

@@ -9,7 +9,7 @@ from adtarget_dagster.language.sensitive import Screen
 from adtarget_dagster.settings.language import ModelSource
 from adtarget_dagster.settings.surveys import AdCopy, CopyEndpoint, SurveyTopics
 from adtarget_dagster.surveys.ads import Advertiser
-from adtarget_dagster.surveys.ads.customers import customer_segments
+from adtarget_dagster.surveys.ads.customers import customer_segments, stage_favorites
 from adtarget_dagster.surveys.ads.endpoint import Endpoint
 from adtarget_dagster.surveys.ads.pitch import Pitch
 from adtarget_dagster.surveys.ads.segment import Segment, load_segments, save_segments
@@ -38,6 +38,8 @@ def store_customer_segments(build: Build, advertisers: Sequence[Advertiser], adu
     listed = (
         build.db.sql("select distinct campaign from campaign_items").fetchall() if build.has("campaign_items") else []
     )
+    only_listed = bool(listed) and all((each.campaign,) in listed for each in advertisers)
+    stage_favorites(build.db, only_listed=only_listed)
     segments = [
         segment
         for pitch in _pitches(build, advertisers)
