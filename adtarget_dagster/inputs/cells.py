@@ -59,7 +59,7 @@ def iter_records(path: Path, encoding: str | None = None, key_lines: int | None 
     elif kind == "parquet":
         yield from _parquet_rows(path)
     else:
-        encoding = encoding or files.scan_file(path).encoding
+        encoding = encoding or files.find_encoding(path)
         with files.open_text(path, encoding) as text:
             if kind == "json_lines":
                 columns = json_columns(islice(files.read_lines(text, path), key_lines))
