@@ -54,7 +54,6 @@ def store_order_lines(
             has=build.has,
             has_emails=has_emails,
             several_files=len(files) > 1,
-            grouped=any("order_id" in each for each in found),
             currency=currency,
             rates=rates,
             agreements=agreements,

@@ -193,6 +193,5 @@ from standing
 {% if has("identities") %}
     left join identities on standing.id = identities.alias and not identities.shared
 {% endif %}
-{% if several_files or has_emails or grouped or refusals or has("identities") %}
-    order by standing.file, standing.line
-{% endif %}
+-- Even a long `in` shuffles the lines, and in a new order they would make every later table stale.
+order by standing.file, standing.line

@@ -123,3 +123,12 @@ def test_an_order_that_is_split_between_files_keeps_all_its_lines(project):
     first = header + "1,a,2026-03-01,Tea,1\n1,a,2026-03-01,Mug,2\n2,b,2026-03-02,Tea,4\n"
     second = header + "1,a,2026-03-01,Tea,8\n2,b,2026-03-02,Pot,16\n2,b,2026-03-03,Tea,-4\n"
     assert lines_of(project, first, second).amount.tolist() == [8, 16, 4, -4]
+
+
+def test_a_long_file_keeps_its_order_so_that_reading_it_again_outdates_nothing(project):
+    ids = list(map(str, range(400_000)))
+    project.write("orders.csv", "user_id,time\n" + "".join(f"{each},2026-03-01\n" for each in ids))
+    project.configure('[orders]\nlines = "orders.csv"')
+    project.build("order_lines")
+    [file] = project.plan().project.warehouse.files_of("order_lines")
+    assert pd.read_parquet(file).user_id.tolist() == ids
