@@ -47,9 +47,7 @@ def write_exports(
         build.db.execute("alter view audiences rename to campaign_members")
         build.engine.stage("audiences", query("audiences/listed_people", exclusions=exclusions, has=build.has))
     shares = {**shares, **{name: 0.0 for _, _, name in exclusions}}
-    rows = query(
-        "audiences/export_rows", platforms=[each for each in PLATFORMS if each.name in platforms], has=build.has
-    )
+    rows = query("audiences/export_rows", platforms=[each for each in PLATFORMS if each.name in platforms])
     inputs = [manifest.version for manifest in build.input_manifests().values()]
     designs = [(campaign, design_of(share, salt)) for campaign, share in shares.items()]
     stage_rows(build.db, "designs", designs, {"campaign": "VARCHAR", "design": "VARCHAR"})
@@ -58,9 +56,12 @@ def write_exports(
             list(shares),
             digest_of([build.code_version, inputs, designs, rows.text]),
             rows=rows,
-            keys=query("audiences/member_keys", has=build.has),
-            member_marks=query("audiences/person_marks", people="audiences", has=build.has),
-            member_tokens=query("audiences/member_tokens"),
+            keys=query("audiences/member_keys"),
+            staged={
+                "person_records": query("audiences/person_records", people="audiences", has=build.has),
+                "member_marks": query("audiences/person_marks"),
+                "member_tokens": query("audiences/member_tokens"),
+            },
         )
         exports = [_export(build.project, ledger, size) for size in ledger.sizes()]
     update_directory(build.project, build.db, "contacts")

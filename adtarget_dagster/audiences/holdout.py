@@ -8,6 +8,7 @@ from adtarget_dagster.audiences.ledger_head import has_exported
 from adtarget_dagster.build import Build
 from adtarget_dagster.settings.audience import Audience
 from adtarget_dagster.settings.campaigns import Campaign
+from adtarget_dagster.warehouse.engine import create_view
 from adtarget_dagster.warehouse.sql import query
 
 DEFAULT_SALT = Audience.model_fields["holdout_salt"].default
@@ -35,7 +36,8 @@ def assign_arms(build: Build, campaign: Campaign, user_ids: Sequence[str], salt:
 
         build.db.register("chosen", pa.table({"user_id": pa.array(user_ids, pa.string())}))
         experiment = {"campaign": campaign.name, "design": design_of(campaign.holdout, salt)}
-        on_record = query("audiences/known_arms", people="chosen", has=build.has, **experiment)
+        create_view(build.db, "person_records", query("audiences/person_records", people="chosen", has=build.has))
+        on_record = query("audiences/known_arms", **experiment)
         with open_ledger(build.project, build.db):
             known = dict(build.engine.fetch_rows(on_record))
     return [
@@ -50,6 +52,7 @@ def stage_uploaded_members(build: Build, people: str, timezone: str) -> None:
     Count by `token`: it has a row for each `user_id` of the table `people` that is that member, or one with NULL.
     The table being built needs `state=ledger_state`, and contacts, identities and persons as inputs.
     """
-    members = query("audiences/uploaded_members", people=people, has=build.has, timezone=timezone)
+    create_view(build.db, "person_records", query("audiences/person_records", people=people, has=build.has))
+    members = query("audiences/uploaded_members", timezone=timezone)
     with open_ledger(build.project, build.db):
         build.engine.stage("uploaded_members", members)

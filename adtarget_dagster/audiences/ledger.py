@@ -6,7 +6,7 @@ Each change to the lists is a new version, so that a confirmation covers only wh
 """
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -92,22 +92,24 @@ class Ledger:
         *,
         rows: Query,
         keys: Query,
-        member_marks: Query,
-        member_tokens: Query,
+        staged: Mapping[str, Query],
     ) -> None:
-        """Make these rows the lists, and put the members' arms on record. `source` is a digest of their inputs."""
+        """Make these rows the lists, and put the members' arms on record. `source` is a digest of their inputs.
+
+        `staged` has the tables to make first, in order: member_marks, member_tokens and any that the queries read.
+        """
         if source == self.head.source:  # as after a confirmation, when only the files are written again
             self._commit_version(with_lists=True)
             return
         self.head.source = source
-        self._engine.stage("member_marks", member_marks)
-        self._engine.stage("member_tokens", member_tokens)
+        for name, staged_rows in staged.items():
+            self._engine.stage(name, staged_rows)
         self._rewrite("arms", query("audiences/ledger/arms", version=self.head.version + 1))
         self._rewrite("marks", query("audiences/ledger/marks"))
-        self._engine.drop("member_marks")
-        self._engine.drop("member_tokens")
-        self._replace_lists(rows)
         self._rewrite("keys", keys)
+        self._replace_lists(rows)
+        for name in staged:
+            self._engine.drop(name)
         self.head.campaigns = list(dict.fromkeys([*self.head.campaigns, *campaigns]))
         self._commit_version(with_lists=True)
 

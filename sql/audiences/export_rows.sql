@@ -1,17 +1,11 @@
--- One row for each row of each campaign's list for each platform. Reads audiences, contacts, persons and identities.
-{% from "audiences/marks.jinja" import mark_of_id %}
-{% set people = "audiences" %}
-with ids as ({% include "audiences/person_ids.sql" %}),
-
-details as (
+-- One row for each row of each campaign's list for each platform. Reads audiences and person_records.
+with details as (
     select
-        contacts.*,
+        person_records.*,
         audiences.campaign,
-        audiences.holdout,
-        {{ mark_of_id("audiences.user_id") }} as token
+        audiences.holdout
     from audiences
-    inner join ids on audiences.user_id = ids.user_id
-    inner join contacts on ids.id = contacts.user_id
+    inner join person_records on audiences.user_id = person_records.user_id
 ),
 
 rows_of_both_arms as (

@@ -1,5 +1,5 @@
--- One row for each person in the table `people` whose arm in this campaign is on record. Of two records that prove to
--- be one person, the held-out one decides. Reads ledger_marks, ledger_arms, and what person_marks.sql reads.
+-- One row for each person in person_records whose arm in this campaign is on record. Of two records that prove to
+-- be one person, the held-out one decides. Reads ledger_marks and ledger_arms too.
 with marks as ({% include "audiences/person_marks.sql" %})
 
 select

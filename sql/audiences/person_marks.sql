@@ -1,16 +1,13 @@
--- One row for each mark of each person in the table `people`. Reads contacts, and what person_ids.sql reads.
-{% from "audiences/marks.jinja" import mark_of_id %}
-with ids as ({% include "audiences/person_ids.sql" %})
-
-select
-    user_id,
-    {{ mark_of_id("id") }} as mark
-from ids
-{% if has("contacts") %}
-    union
+-- One row for each mark of each person in person_records.
+with marks as (
     select
-        ids.user_id,
-        unnest(list_distinct([contacts.email_key, contacts.phone_key])) as mark
-    from ids
-    inner join contacts on ids.id = contacts.user_id
-{% endif %}
+        user_id,
+        unnest([id_mark, email_key, phone_key]) as mark
+    from person_records
+)
+
+select distinct
+    user_id,
+    mark
+from marks
+where mark is not null

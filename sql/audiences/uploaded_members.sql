@@ -1,5 +1,5 @@
--- One row for each member of a confirmed upload and each id by which the table `people` knows them today, or one row
--- with no id. Reads ledger_arms, ledger_marks, and what person_marks.sql reads.
+-- One row for each member of a confirmed upload and each id by which person_records knows them today, or one row
+-- with no id. Reads ledger_arms and ledger_marks too.
 with marks as ({% include "audiences/person_marks.sql" %}),
 
 known as (

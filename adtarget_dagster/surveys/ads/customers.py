@@ -38,7 +38,7 @@ def stage_favorites(db: DuckDBPyConnection, *, only_listed: bool) -> None:
 
 
 def customer_segments(db: DuckDBPyConnection, pitch: Pitch, adult: int, *, has_items: bool) -> Iterator[Segment]:
-    """The largest first, after `stage_favorites`. `has_items` says that campaign_items lists what this campaign sells."""
+    """The largest first, after `stage_favorites`. `has_items` says that campaign_items lists what it sells."""
     advertiser, said = pitch.advertiser, set[str]()
     favorites = query(
         "surveys/segment_favorites",
