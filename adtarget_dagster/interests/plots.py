@@ -14,7 +14,7 @@ METHODS = {
 }
 
 
-def interest_tree(interests: pd.DataFrame, links: Collection[tuple[int, str, str]], title: str = "") -> charts.Plot:
+def interest_tree(interests: pd.DataFrame, links: Collection[tuple[int, str, str]], title: str) -> charts.Plot:
     """One community's most distinctive interests, each under the broader one that it belongs to.
 
     `interests` has level, interest, support and lift, best first. A link is (level, interest, its parent).

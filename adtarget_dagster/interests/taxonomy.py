@@ -56,7 +56,7 @@ class Taxonomy:
         for category, parent, flag in rows:
             self.add(category, parent if not parent or parent in listed else spelling[_key(parent)], flag=bool(flag))
 
-    def add_path(self, steps: Sequence[str], identifier: str = "", flag: bool = False) -> str:
+    def add_path(self, steps: Sequence[str], identifier: str, flag: bool = False) -> str:
         """Add a category and its ancestors. Each is named by its whole path, since leaves' names repeat."""
         parent = None
         for depth, step in enumerate(steps, start=1):

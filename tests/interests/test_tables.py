@@ -119,6 +119,14 @@ def test_where_people_are_followed_an_unknown_account_is_never_named(project, fr
     assert ("@ann" in shown) == ("@ann" in named)
 
 
+def test_the_report_names_no_sensitive_category(project):
+    follows = " ".join(f"u{n}:{'clinic' if n % 2 else 'bar'}" for n in range(40))
+    configure(project, 'categories = "categories.csv"', 'taxonomy = "taxonomy.csv"', follows=follows)
+    project.build()
+    page = (project.folder / "report.html").read_text(encoding="utf-8")
+    assert [word for word in ("drinks", "clinic", "illness") if word in page] == ["drinks"]
+
+
 def test_a_single_segment_holds_everyone_with_an_authoritative_item(project):
     configure(project, "segments = 1", "min_followers = 2", follows=FOLLOWS + " eve:rare")
     project.build("recommendations")

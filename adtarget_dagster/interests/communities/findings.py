@@ -1,4 +1,4 @@
-"""The population study in a sentence and a few plots, which name no user and no sensitive interest."""
+"""The population study in a sentence and a few plots, which name no person and no sensitive interest."""
 
 import numpy as np
 import pandas as pd
@@ -22,6 +22,9 @@ def population_study(
     itemsets = study(follows, members, mining)
     if (members["basis"] == "segment").any():  # they were formed from these very interests, so nothing is tested
         itemsets["p_value"] = np.nan
+    showable = [set(level.names[follows.showable(number)]) for number, level in enumerate(follows.levels)]
+    found = zip(itemsets["level"], itemsets["interests"], strict=True)
+    itemsets["private"] = np.array([not showable[level].issuperset(names) for level, names in found], bool)
     return itemsets, *_describe(itemsets, members, follows, read_frame(db, "select category, parents from taxonomy"))
 
 
@@ -33,7 +36,7 @@ def _describe(
     if distinctive.empty:
         return "No community's interests differ from the population's by more than chance.", {}
     sizes = members.groupby("community").size().sort_values(ascending=False, kind="stable")
-    singles = _showable_singles(distinctive, follows)
+    singles = _showable_singles(distinctive)
     largest = [name for name in sizes.index if name in set(singles["community"])][:PLOTTED_COMMUNITIES]
     # A segment's name may hold items, which may be people, and summaries and titles outlive erasure.
     are_segments = bool((members["basis"] == "segment").any())
@@ -53,13 +56,11 @@ def _describe(
     return summary, plots
 
 
-def _showable_singles(itemsets: pd.DataFrame, follows: Follows) -> pd.DataFrame:
+def _showable_singles(itemsets: pd.DataFrame) -> pd.DataFrame:
     """The single interests that may be shown, those both common and unusual first."""
-    singles = itemsets[itemsets["interests"].map(len) == 1]
+    singles = itemsets[(itemsets["interests"].map(len) == 1) & ~itemsets["private"]]
     singles = singles.assign(interest=singles["interests"].str[0], weight=singles["support"] * np.log(singles["lift"]))
-    showable = [set(level.names[follows.showable(number)]) for number, level in enumerate(follows.levels)]
-    shown = [name in showable[level] for level, name in zip(singles["level"], singles["interest"], strict=True)]
-    return singles[np.array(shown, bool)].sort_values("weight", ascending=False, kind="stable")
+    return singles.sort_values("weight", ascending=False, kind="stable")
 
 
 def _links(interests: pd.DataFrame, follows: Follows, taxonomy: pd.DataFrame) -> set[tuple[int, str, str]]:

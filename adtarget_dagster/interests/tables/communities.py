@@ -81,6 +81,7 @@ def user_communities(build: Build, grouping: Grouping, seed: int) -> Outcome:
             "p_value", "DOUBLE", "Fisher's test, corrected for every possible itemset. NULL for discovered segments."
         ),
         Column("distinctive", "BOOLEAN", "Whether lift is at least 1.2 and the test passes at 5%."),
+        Column("private", "BOOLEAN", "Whether an interest is sensitive or may be a person. The report omits those."),
     ],
     headline=True,
 )
