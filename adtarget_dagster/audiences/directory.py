@@ -1,6 +1,7 @@
 """Who had which address and alias, kept so that `forget` still finds someone who was first deleted from the files."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection
@@ -9,7 +10,7 @@ from adtarget_dagster.audiences.hash_files import write_hashes
 from adtarget_dagster.inputs.emails import ERASED_PREFIX
 from adtarget_dagster.project import Project
 from adtarget_dagster.warehouse.engine import DuckDBEngine, stage_rows
-from adtarget_dagster.warehouse.files import replacing
+from adtarget_dagster.warehouse.files import checksum, digest_of, replacing, write_atomically
 from adtarget_dagster.warehouse.sql import Query, query
 
 _SCHEMAS = {
@@ -24,9 +25,20 @@ def stage_directory(project: Project, db: DuckDBPyConnection, table: str) -> Non
 
 
 def update_directory(project: Project, db: DuckDBPyConnection, table: str) -> None:
-    rows = _known(project, db, table)
-    with replacing(project.state / "directory" / f"{table}.parquet") as draft:
-        write_hashes(db, rows, _SCHEMAS[table], draft)
+    """Unless it is as this version of the table, and these erasures, left it."""
+    file, source = _file(project, table), [project.warehouse.files_of(table), project.erased.digest]
+    stamp = file.with_suffix(".stamp")
+    with suppress(OSError):
+        if stamp.read_bytes() == digest_of([source, checksum(file)]).encode():
+            return
+    with replacing(file) as draft:
+        write_hashes(db, _known(project, db, table), _SCHEMAS[table], draft)
+        written = digest_of([source, checksum(draft)])
+    write_atomically(stamp, written)
+
+
+def _file(project: Project, table: str) -> Path:
+    return project.state / "directory" / f"{table}.parquet"
 
 
 def _known(project: Project, db: DuckDBPyConnection, table: str) -> Query:
@@ -35,7 +47,7 @@ def _known(project: Project, db: DuckDBPyConnection, table: str) -> Query:
     engine.attach("latest", project.warehouse.files_of(table), schema)
     stage_rows(db, "earlier", [], schema)
     with suppress(duckdb.Error):  # there is none yet, or it is damaged, which must not hold up an export or an erasure
-        engine.attach("kept", [project.state / "directory" / f"{table}.parquet"], schema)
+        engine.attach("kept", [_file(project, table)], schema)
         engine.stage("earlier", Query("earlier", "from kept"))
     names = [name if kind == "VARCHAR" else f"'{ERASED_PREFIX}' || {name}" for name, kind in schema.items()]
     is_erased = " or ".join(map(project.erased.holds, names))

@@ -20,6 +20,11 @@ rows_of_both_arms as (
         from details
         {% if not loop.last %}union all{% endif %}
     {% endfor %}
+),
+
+held_out as (
+    select * from rows_of_both_arms
+    where holdout
 )
 
 select distinct
@@ -30,5 +35,5 @@ select distinct
     shown.hash_2
 from rows_of_both_arms as shown
 -- Two people may give the same handle.
-anti join (from rows_of_both_arms where holdout) as held_out using (campaign, platform, hash_1, hash_2)
+anti join held_out using (campaign, platform, hash_1, hash_2)  -- noqa: ST07
 where not shown.holdout and (shown.hash_1 != '' or shown.hash_2 != '')

@@ -22,23 +22,41 @@ followers as (
     group by item
 ),
 
-counted as (
+-- Left to itself, DuckDB would aggregate these rows both before and after a join.
+followed as materialized (
     select
         member_ids.user_id,
         harmless.level,
         harmless.interest,
-        count(*) as items,
-        sum(followers.followers) as popularity
+        followers.followers
     from follows
     inner join member_ids on follows.user_id = member_ids.id
     inner join harmless on follows.item = harmless.item
     inner join followers on follows.item = followers.item
-    group by member_ids.user_id, harmless.level, harmless.interest
-    qualify harmless.level = max(harmless.level) over (partition by member_ids.user_id)
+),
+
+counted as (
+    select
+        user_id,
+        level,
+        interest,
+        count(*) as items,
+        cast(sum(followers) as bigint) as popularity
+    from followed
+    group by user_id, level, interest
+),
+
+by_level as (
+    select
+        user_id,
+        level,
+        min_by(interest, (-items, -popularity, interest), 3) as interests
+    from counted
+    group by user_id, level
 )
 
 select
     user_id,
-    min_by(interest, (-items, -popularity, interest), 3) as interests
-from counted
+    arg_max(interests, level) as interests
+from by_level
 group by user_id

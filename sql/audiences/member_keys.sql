@@ -3,4 +3,7 @@ select distinct
     token,
     unnest(keys) as key
 from person_records
-where user_id in (select audiences.user_id from audiences where not audiences.holdout)
+where user_id in (
+    select audiences.user_id from audiences
+    where not audiences.holdout
+)

@@ -1,4 +1,4 @@
--- One row for each person. Reads eligibility, and any contacts, identities, customers and tables of interests.
+-- One row for each person. Reads eligibility, and any contacts, identities, customers and person_interests.
 with member_ids as ({% with people = "eligibility" %}{% include "audiences/member_ids.sql" %}{% endwith %})
 
 {% if has("contacts") %}
@@ -27,9 +27,9 @@ select
         customers.* exclude (user_id, orders),
         coalesce(customers.orders, 0) as orders,
     {% endif %}
-    {% if has("follows") %}
-        communities.community,
-        coalesce(member_interests.interests, []) as interests,
+    {% if has("person_interests") %}
+        person_interests.community,
+        coalesce(person_interests.interests, []) as interests,
     {% endif %}
     eligibility.user_id,
     eligibility.age_from as age,
@@ -41,11 +41,8 @@ from eligibility
 {% if has("customers") %}
     left join customers on eligibility.user_id = customers.user_id
 {% endif %}
-{% if has("follows") %}
-    left join ({% include "audiences/member_communities.sql" %}) as communities
-        on eligibility.user_id = communities.user_id
-    left join ({% include "audiences/member_interests.sql" %}) as member_interests
-        on eligibility.user_id = member_interests.user_id
+{% if has("person_interests") %}
+    left join person_interests on eligibility.user_id = person_interests.user_id
 {% endif %}
 where eligibility.barred_because is null
 order by eligibility.user_id

@@ -9,6 +9,7 @@ from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import find_files
 from adtarget_dagster.settings.campaigns import Campaign
 from adtarget_dagster.settings.language import ModelSource
+from adtarget_dagster.warehouse.sql import query
 
 INTERESTS = [
     Column("community", "VARCHAR", "Their likeliest community, unless it is sensitive."),
@@ -24,11 +25,20 @@ _RULE_KEYS = {"name", "where", "exclude_buyers_days", "allow_sensitive"}
 
 
 @table(
+    when=lambda s: has_gate(s) and s.interests,
+    inputs=["follows", "item_interests", "user_communities", "sensitive_topics", "identities"],
+    columns=[Column("user_id", "VARCHAR"), *INTERESTS],
+    internal=True,
+)
+def person_interests(build: Build) -> Outcome:
+    """The slow part of `people`. It has everyone, eligible or not, so that an opt-out leaves it as it is."""
+    count = build.store(query("audiences/person_interests", has=build.has))
+    return Outcome(summary=f"{count:,} people have a community or an interest.")
+
+
+@table(
     when=has_gate,
-    inputs=[
-        *("eligibility", "contacts", "identities", "customers"),
-        *("follows", "item_interests", "user_communities", "sensitive_topics"),
-    ],
+    inputs=["eligibility", "contacts", "identities", "customers", "person_interests"],
     settings=lambda s: (audience_of(s).sensitive,),
     columns=lambda s: [
         Column("user_id", "VARCHAR", "An eligible person."),
