@@ -1,11 +1,11 @@
--- One row for each campaign that has members. Reads audiences, which has `columns`, and any follows, ad_variants
--- and customers.
+-- One row for each campaign that has members. Reads audiences, which has `columns`, and any ad_variants and
+-- customers.
 {% macro commonest(column) %}
     select campaign, list(name order by members desc, name asc) as names
     from (
         select campaign, name, count(*) as members
         from (select campaign, {{ column }} as name from audiences) as mentions
-        where name is not null {{ caller() if caller is defined else "" }}
+        where name is not null
         group by campaign, name
     ) as counted
     group by campaign
@@ -48,10 +48,7 @@ select
 from totals
 {% if "interests" in columns %}
     left join ({{ commonest("community") }}) as communities on totals.campaign = communities.campaign
-    -- The report shows these, and an item may be a user's own account.
-    left join (
-        {% call commonest("unnest(interests)") %} and name not in (select user_id from follows) {% endcall %}
-    ) as interests on totals.campaign = interests.campaign
+    left join ({{ commonest("unnest(interests)") }}) as interests on totals.campaign = interests.campaign
 {% endif %}
 {% if has("ad_variants") %}
     left join ({{ commonest("variant") }}) as variants on totals.campaign = variants.campaign

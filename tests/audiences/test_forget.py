@@ -112,3 +112,12 @@ def test_people_who_were_first_deleted_from_the_contacts_are_found_in_turn(proje
     project.build("exports")
     assert project.query("from follows where user_id in ('person-01', 'person-30')").empty
     assert listed(project, "beans/remove/x.csv") == {email_hash(1)}
+
+
+def test_a_damaged_directory_is_mended_though_the_contacts_are_the_same(project):
+    open_shop(project).build("exports")
+    directory = project.folder / ".adtarget/directory/contacts.parquet"
+    directory.write_bytes(b"damaged")
+    project.write("in/opt_outs.csv", "user_id\nperson-02\n")
+    project.build("exports")
+    assert len(pd.read_parquet(directory)) == 40
