@@ -41,7 +41,7 @@ class Preview:
     """How many of the members are in each audience that the last run stored."""
 
 
-class Trial:
+class DryRun:
     """One campaign's tables, as a run would build them."""
 
     def __init__(self, refresher: Refresher, name: str, project: Project, db: "DuckDBPyConnection") -> None:
@@ -84,7 +84,7 @@ class Previewer:
         self._draft, self._turn = Draft(self._project), Lock()
 
     @contextmanager
-    def trial(self, plan: Plan, name: str, changes: Mapping[str, Any]) -> Iterator[Trial]:
+    def dry_run(self, plan: Plan, name: str, changes: Mapping[str, Any]) -> Iterator[DryRun]:
         """Try a campaign with some keys changed, or a new one. A value of None removes a key."""
         settings = _only_with(_with_campaign(plan, name, changes), name)
         needs_ads = any(each.variant for each in settings.campaigns)
@@ -97,7 +97,7 @@ class Previewer:
                 raise UserError(f"'{name}' has nobody to choose from. Add an [orders] or a [social] section.")
             refresher.refresh("campaign_plans")  # it is never entered, so nothing is published
             with cursor() as db:
-                yield Trial(refresher, name, self._project, db)
+                yield DryRun(refresher, name, self._project, db)
 
     def close(self) -> None:
         with self._turn, self._project.warehouse.lock(DRAFTS):
@@ -105,8 +105,8 @@ class Previewer:
 
 
 def try_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Preview:
-    with closing(Previewer(plan.project.folder)) as previewer, previewer.trial(plan, name, changes) as trial:
-        return trial.preview()
+    with closing(Previewer(plan.project.folder)) as previewer, previewer.dry_run(plan, name, changes) as dry_run:
+        return dry_run.preview()
 
 
 def _with_campaign(plan: Plan, name: str, changes: Mapping[str, Any]) -> Settings:
@@ -130,4 +130,4 @@ def _only_with(settings: Settings, name: str) -> Settings:
         if each.name in needed:
             needed.update(chosen_before(each, settings.campaigns))
     kept = [each for each in settings.campaigns if each.name in needed]
-    return settings.model_copy(update={"campaigns": kept, "copy_endpoint": None})  # a trial asks no language model
+    return settings.model_copy(update={"campaigns": kept, "copy_endpoint": None})  # a dry run asks no language model

@@ -83,8 +83,8 @@ class Builder:
         if not (self._original or self._form.name):
             raise FieldError("name", "Give the campaign a name.")
         name, changes = self._name, self._changes(self._form)
-        with self._previewer.trial(self._plan, name, changes) as trial:  # a mistake must not break the next run
-            if not (plan := trial.preview().plan)["members"]:
+        with self._previewer.dry_run(self._plan, name, changes) as dry_run:  # a mistake must not break the next run
+            if not (plan := dry_run.preview().plan)["members"]:
                 raise UserError(plan["note"])
         save_campaign(self._plan.project, name, changes, lambda settings: self._check_unchanged(settings, changes))
         self._request.app.state.jobs.start(saved=name)
@@ -125,8 +125,8 @@ class Builder:
         from adtarget_dagster.app.insights import insights_of  # the scoring API starts without its libraries
 
         try:
-            with self._previewer.trial(self._plan, self._name, self._changes(self._form)) as trial:
-                found = {"insights": insights_of(trial), "standing": look_up(trial, person) if person else None}
+            with self._previewer.dry_run(self._plan, self._name, self._changes(self._form)) as dry_run:
+                found = {"insights": insights_of(dry_run), "standing": look_up(dry_run, person) if person else None}
         except UserError as error:
             return {"problem": in_form_words(error)}
         try:
@@ -136,8 +136,8 @@ class Builder:
                 name, changes = self._compare, {}
             else:
                 return found
-            with self._previewer.trial(self._plan, name, changes) as trial:
-                return found | {"other": insights_of(trial)}
+            with self._previewer.dry_run(self._plan, name, changes) as dry_run:
+                return found | {"other": insights_of(dry_run)}
         except UserError as error:
             return found | {"other_problem": in_form_words(error)}
 

@@ -11,7 +11,7 @@ from adtarget_dagster import charts
 from adtarget_dagster.app.choices import Attribute, Kind, read_attributes, read_traits
 from adtarget_dagster.audiences.barring import REASONS
 from adtarget_dagster.customers.money import currency_of
-from adtarget_dagster.preview import Preview, Trial
+from adtarget_dagster.preview import DryRun, Preview
 from adtarget_dagster.warehouse.engine import DuckDBEngine
 from adtarget_dagster.warehouse.manifest import Partition
 from adtarget_dagster.warehouse.sql import query
@@ -69,33 +69,33 @@ class Insights:
         return len(set(self.preview.members.user_id).intersection(other.preview.members.user_id))
 
 
-def insights_of(trial: Trial) -> Insights:
-    preview, name = trial.preview(), trial.campaign.name
-    manifests = trial.plan.manifests(
-        Partition(table) for table in ("eligibility", *_CHECKED) if table in trial.plan.tables
+def insights_of(dry_run: DryRun) -> Insights:
+    preview, name = dry_run.preview(), dry_run.campaign.name
+    manifests = dry_run.plan.manifests(
+        Partition(table) for table in ("eligibility", *_CHECKED) if table in dry_run.plan.tables
     )
     figures = manifests.pop(Partition("eligibility")).figures
     barred = {words: figures[reason] for reason, words in REASONS.items() if figures.get(reason)}
     warnings = [check.detail for manifest in manifests.values() for check in manifest.checks if not check.passed]
     if preview.members.empty:
         return Insights(preview, barred, [], {}, warnings)
-    trial.has("people")
-    attributes = read_attributes(trial.plan)
+    dry_run.has("people")
+    attributes = read_attributes(dry_run.plan)
     kinds = {
         column: each.kind for column, each in attributes.items() if each.kind != "date" and column not in _FORECASTS
     }
     columns = [*kinds, *{"p_purchase"} & attributes.keys()]
-    DuckDBEngine(trial.db).stage("members_known", query("app/members_known", campaign=name, columns=columns))
-    traits = sorted(_traits(trial, attributes, kinds, len(preview.members)), key=lambda trait: -trait.effect)
-    currency = (trial.has("order_lines") and currency_of(trial.db)) or trial.plan.settings.currency
-    return Insights(preview, barred, traits[:_TRAITS], dict(_curves(trial, preview)), warnings, currency)
+    DuckDBEngine(dry_run.db).stage("members_known", query("app/members_known", campaign=name, columns=columns))
+    traits = sorted(_traits(dry_run, attributes, kinds, len(preview.members)), key=lambda trait: -trait.effect)
+    currency = (dry_run.has("order_lines") and currency_of(dry_run.db)) or dry_run.plan.settings.currency
+    return Insights(preview, barred, traits[:_TRAITS], dict(_curves(dry_run, preview)), warnings, currency)
 
 
 def _traits(
-    trial: Trial, attributes: Mapping[str, Attribute], kinds: Mapping[str, Kind], members: int
+    dry_run: DryRun, attributes: Mapping[str, Attribute], kinds: Mapping[str, Kind], members: int
 ) -> Iterator[Trait]:
     found: dict[str, list[Trait]] = {column: [] for column in kinds}
-    for column, value, mean, _ in read_traits(trial.db, "members_known", kinds):
+    for column, value, mean, _ in read_traits(dry_run.db, "members_known", kinds):
         attribute = attributes[column]
         if value in attribute.shares:
             usual = attribute.shares[value]
@@ -112,14 +112,14 @@ def _traits(
         ]
 
 
-def _curves(trial: Trial, preview: Preview) -> Iterator[tuple[str, Curve]]:
-    members, campaign, settings = preview.members, trial.campaign, trial.plan.settings
+def _curves(dry_run: DryRun, preview: Preview) -> Iterator[tuple[str, Curve]]:
+    members, campaign, settings = preview.members, dry_run.campaign, dry_run.plan.settings
     if settings.orders and preview.plan["expected_buyers"] is not None:
         days = f"in {settings.orders.horizon_days} days, without ads"
         if campaign.is_about_items and campaign.uses_orders(bool(settings.social)):
             yield "Expected buyers", _curve(members.score.to_numpy(), f"Buyers of these items {days}")
         else:
-            chances = trial.db.sql(query("app/buying_chances", campaign=campaign.name).text).fetchnumpy()["chance"]
+            chances = dry_run.db.sql(query("app/buying_chances", campaign=campaign.name).text).fetchnumpy()["chance"]
             yield "Expected buyers", _curve(chances, f"Buyers of anything {days}")
     if (usual := preview.plan["predicted_ctr"]) is not None:  # it stands in for those whom the logs do not know
         yield (
