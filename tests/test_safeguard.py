@@ -53,6 +53,16 @@ def test_damaged_tables_and_caches_are_rebuilt(project):
     assert project.query("select distinct user_id from follows").shape[0] == 40
 
 
+def test_damage_is_noticed_in_a_file_that_was_restored_with_its_old_time(project):
+    open_shop(project).run("follows")
+    [follows] = project.folder.glob(".adtarget/tables/follows/*/*/*.parquet")
+    (backup := project.folder / "backup").write_bytes(bytes(follows.stat().st_size))
+    shutil.copystat(follows, backup)
+    backup.replace(follows)
+    project.run("follows")
+    assert project.query("select distinct user_id from follows").shape[0] == 40
+
+
 def test_personal_data_is_closed_to_other_users(project):
     open_shop(project).run("exports")
     state = project.folder / ".adtarget"

@@ -24,7 +24,7 @@ from adtarget_dagster.warehouse.manifest import Manifest, Partition
 GRACE_SECONDS = 3600  # how long an open connection may go on reading the version before the current one
 SET_ASIDE_FILE = "set_aside.jsonl"
 
-_CURRENT, _RETIRED, _WHOLE = "current.json", "retired", "all"
+_CURRENT, _CHECKED, _RETIRED, _WHOLE = "current.json", "checked", "retired", "all"
 
 
 class Warehouse:
@@ -39,7 +39,7 @@ class Warehouse:
         current = self._current(partition)
         try:
             manifest = Manifest.from_json(current.read_text(encoding="utf-8"))
-            return manifest if _is_whole(self.folder(partition, manifest), manifest, current) else None
+            return manifest if _is_whole(self.folder(partition, manifest), manifest) else None
         except (FileNotFoundError, ValueError, LookupError, TypeError):
             return None
 
@@ -88,6 +88,7 @@ class Warehouse:
         names = (path.relative_to(folder).as_posix() for path in files)
         manifest = replace(manifest, checksums=dict(zip(names, checksums, strict=True)))
         previous = self.manifest(partition)
+        _note_checked(folder, _stamp(folder, manifest))
         write_atomically(self._current(partition), manifest.to_json())
         self._retire(partition, previous)
 
@@ -141,19 +142,28 @@ class Warehouse:
             yield Partition(name, None if day == _WHOLE else date.fromisoformat(day))
 
 
-def _is_whole(folder: Path, manifest: Manifest, current: Path) -> bool:
-    """Only files that were written to after their manifest are read: they were damaged, or else copied."""
-    vouched_at, touched = current.stat().st_mtime_ns, False
-    for name, (size, expected) in manifest.checksums.items():
-        status = (folder / name).stat()
-        newer = status.st_mtime_ns > vouched_at
-        if status.st_size != size or (newer and checksum(folder / name) != expected):
-            return False
-        touched |= newer
-    if touched:
-        with suppress(OSError):
-            os.utime(current)
+def _is_whole(folder: Path, manifest: Manifest) -> bool:
+    """The files are read only if they were written to, copied or restored since they were last found whole."""
+    stamp = _stamp(folder, manifest)
+    with suppress(OSError):
+        if (folder.parent / _CHECKED).read_bytes() == stamp:
+            return True
+    if any(_checksum(folder / name) != tuple(expected) for name, expected in manifest.checksums.items()):
+        return False
+    _note_checked(folder, stamp)
     return True
+
+
+def _stamp(folder: Path, manifest: Manifest) -> bytes:
+    """Without the time of the last change of status, which each new hard link would move."""
+    statuses = ((folder / name).stat() for name in manifest.checksums)
+    return repr([(status.st_ino, status.st_size, status.st_mtime_ns) for status in statuses]).encode()
+
+
+def _note_checked(folder: Path, stamp: bytes) -> None:
+    with suppress(OSError):  # a note that is lost or torn only costs another reading
+        (note := folder.parent / _CHECKED).write_bytes(stamp)
+        make_private(note)
 
 
 def _checksum(path: Path) -> tuple[int, str]:
