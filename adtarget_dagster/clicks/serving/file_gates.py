@@ -22,7 +22,8 @@ def gate_file(
     if not user or user.header not in reading.found:
         return rows, []
     columns = {field.header: rows[field.column] for field in serving.layout.texts if field.header in reading.found}
-    if others := [header for header in reading.unused if serving.gate_of(header)]:
+    gates = serving.gates_of((*columns, *reading.unused))
+    if others := [header for header in reading.unused if header in gates]:
         numbered = {f"gate {number}": header for number, header in enumerate(others)}  # two may differ only in case
         fields = [Field(user.header, required=False)]  # so that the same header row and sheet are found
         fields += [Field(name, blank_ok=True, aliases=(header,)) for name, header in numbered.items()]
@@ -30,7 +31,6 @@ def gate_file(
         cells = db.table("gates").to_arrow_table()
         places = pc.index_in(lines, cells[line_column(fields)])
         columns |= {header: cells[name].take(places) for name, header in numbered.items()}
-    gates = {header: gate for header in columns if (gate := serving.gate_of(header))}
     return apply_gates(rows, {header: _barred(gate, columns[header]) for header, gate in gates.items()})
 
 

@@ -99,7 +99,7 @@ class RecordReader:
         self._names = {
             field.column: names_of(Field(field.header), self._options.columns) for field in (layout.time, *layout.texts)
         }
-        self._respellings, self._gate_of = respellings(serving.model), serving.gate_of
+        self._respellings, self._gates_of = respellings(serving.model), serving.gates_of
 
     def read(self, records: Records, fields: Sequence[LogField], *, required: bool) -> pa.Table:
         """A field that some records lack is blank in those. Unless required, one that all lack is left out."""
@@ -119,10 +119,10 @@ class RecordReader:
         """`apply_gates` for the rows that were read from these records."""
         if USER not in rows.schema.names:
             return rows, []
-        barred_by = {}
-        for key in records.keys:
-            if bars := self._gate_of(key):
-                barred_by[key] = np.array(list(map(cache(bars), records.column(key, _any_text))))
+        barred_by = {
+            key: np.array(list(map(cache(bars), records.column(key, _any_text))))
+            for key, bars in self._gates_of(records.keys).items()
+        }
         return apply_gates(rows, barred_by)
 
     def _cells(self, records: Records, key: str, field: LogField) -> pa.Array:

@@ -1,6 +1,6 @@
 """The click model that serves a project, with all that scoring needs beside it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import TYPE_CHECKING
@@ -23,7 +23,8 @@ if TYPE_CHECKING:
 Gate = Callable[[str], bool]
 """Whether a cell, such as the "no" of a column "consent", bars the use of its row's history."""
 
-GateFinder = Callable[[str], Gate | None]
+GateFinder = Callable[[tuple[str, ...]], Mapping[str, Gate]]
+"""The gates among some rows' headers. One column may say how to read another."""
 
 _REMEDY = "Run `adtarget run ctr_model` first."
 _CAVEATS = {
@@ -46,7 +47,7 @@ class ServingModel:
     compute: Compute
     cost_per_click: float | str | None
     erased: ErasedUsers
-    gate_of: GateFinder
+    gates_of: GateFinder
     caveat: str | None
     """What to tell whoever chooses ads with it, unless that was shown to help."""
     barred: "BarredUsers | None" = None
@@ -76,7 +77,7 @@ def serving_partition(plan: Plan) -> Partition:
     return partition
 
 
-def load_serving_model(plan: Plan, gate_of: GateFinder, loaded: ServingModel | None) -> ServingModel:
+def load_serving_model(plan: Plan, gates_of: GateFinder, loaded: ServingModel | None) -> ServingModel:
     """The files are not read again if they are those of `loaded`."""
     partition = serving_partition(plan)
 
@@ -107,6 +108,6 @@ def load_serving_model(plan: Plan, gate_of: GateFinder, loaded: ServingModel | N
         compute=settings.compute,
         cost_per_click=clicks.model.cost_per_click,
         erased=plan.project.erased,
-        gate_of=gate_of,
+        gates_of=gates_of,
         caveat=_CAVEATS[summary.figures.get("personal_choice_wins")] if summary else _UNTESTED,
     )
