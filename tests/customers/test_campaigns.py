@@ -190,3 +190,12 @@ def test_thin_orders_still_fill_their_campaigns(project, days, lacking, keys):
     project.build()
     assert project.query("from campaign_plans").members.tolist() == [5] * len(keys)
     assert project.query("from audiences").reason.str.contains(r"days? ago$").all()
+
+
+def test_the_budget_asks_only_for_what_a_campaign_lacks(shop):
+    campaigns = "".join(f'[[campaigns]]\nname = "{name}"\nk = 100\nholdout = 0.2\n' for name in ("ready", "uncosted"))
+    shop.configure(f'{SETTINGS}{campaigns}[[experiments]]\nname = "ready"\ncost = 400\n[budget]\ntotal = 2000')
+    shop.build("budget_plan")
+    reasons = dict(shop.rows("select campaign, reason from budget_plan"))
+    assert reasons["ready"].startswith("Its hold-out has no result yet.")
+    assert "needs its cost" in reasons["uncosted"]

@@ -137,12 +137,14 @@ def from_experiment(rows: pd.DataFrame, reported_spend: float, *, has_value: boo
     return Option(**known, max_spend=cost if may_lose else MAX_GROWTH * cost, reason=reason)
 
 
-def from_plan(plan: Mapping, cost_per_click: float | None) -> Option:
+def from_plan(plan: Mapping, cost_per_click: float | None, *, has_cost: bool = False) -> Option:
     """From a row of `campaign_plans`."""
     name, people = plan["campaign"], plan["members"] - plan["held_out"]
     if not people:
         return Option(name, reason="It has no audience.")
     if not cost_per_click or not plan["predicted_ctr"] > 0:
+        if has_cost and plan["held_out"]:
+            return Option(name, reason="Its hold-out has no result yet. That takes sales data from after its upload.")
         return Option(
             name,
             reason="Nothing says what its money would buy. It needs its cost under [[experiments]] and a hold-out, "

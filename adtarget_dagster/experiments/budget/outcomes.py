@@ -19,7 +19,7 @@ from adtarget_dagster.settings.experiments import Budget
 _ADDITIVE = ["amount", "usual_spend", "expected_results", "expected_low", "expected_high"]
 
 
-def build_plan(build: Build, budget: Budget, costs_per_click: Mapping[str, float | None]) -> Outcome:
+def build_plan(build: Build, budget: Budget, costs_per_click: Mapping[str, float | None], costed: list[str]) -> Outcome:
     """Measured lift goes before reported results, and those before predicted clicks."""
     ads, results, plans = (
         build.db.table(name).to_arrow_table().to_pandas() if build.has(name) else pd.DataFrame()
@@ -36,7 +36,7 @@ def build_plan(build: Build, budget: Budget, costs_per_click: Mapping[str, float
             measured.append(option)
             their_ads[name], reported = own, [ad for ad in reported if not _is_of(ad, name)]
     predicted = [
-        from_plan(plan, costs_per_click[plan["campaign"]])
+        from_plan(plan, costs_per_click[plan["campaign"]], has_cost=plan["campaign"] in costed)
         for plan in plans.to_dict("records")
         if not any(_is_of(option, plan["campaign"]) for option in measured + reported)
     ]

@@ -8,7 +8,11 @@ from adtarget_dagster.settings.experiments import Budget
 @table(
     when=lambda s: s.budget,
     inputs=["experiment_results", "variant_results", "campaign_plans"],
-    settings=lambda s: (required(s.budget), {each.name: each.cost_per_click for each in s.campaigns}),
+    settings=lambda s: (
+        required(s.budget),
+        {each.name: each.cost_per_click for each in s.campaigns},
+        [each.name for each in s.experiments if each.cost],
+    ),
     columns=[
         Column("campaign", "VARCHAR", "A campaign or experiment of the project, or the ad report's campaign."),
         Column("test", "VARCHAR", "For an ad, its test in `variant_results`."),
@@ -24,8 +28,8 @@ from adtarget_dagster.settings.experiments import Budget
     ],
     headline=True,
 )
-def budget_plan(build: Build, budget: Budget, costs_per_click: dict[str, float | None]) -> Outcome:
+def budget_plan(build: Build, budget: Budget, costs_per_click: dict[str, float | None], costed: list[str]) -> Outcome:
     """Money for each campaign and ad, with the results to expect."""
     from adtarget_dagster.experiments.budget.outcomes import build_plan
 
-    return build_plan(build, budget, costs_per_click)
+    return build_plan(build, budget, costs_per_click, costed)
