@@ -24,8 +24,13 @@ select
         details.* exclude (user_id),
     {% endif %}
     {% if has("customers") %}
-        customers.* exclude (user_id, orders),
+        customers.* exclude (user_id, orders, spend),
         coalesce(customers.orders, 0) as orders,
+        -- Who has never ordered has spent nothing, unless the orders have no amounts at all.
+        coalesce(
+            customers.spend,
+            if(customers.user_id is null and (select count(priced.spend) from customers as priced) > 0, 0, null)
+        ) as spend,
     {% endif %}
     {% if has("person_interests") %}
         person_interests.community,

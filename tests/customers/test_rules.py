@@ -17,6 +17,15 @@ def test_people_have_typed_attributes_and_no_details(built_shop):
     assert {"email", "first_name", "religion", "consent"}.isdisjoint(people.columns)
 
 
+@pytest.mark.parametrize(("amount", "small_spenders"), [("5", ["buyer", "lead"]), ("", [])])
+def test_someone_who_never_ordered_has_spent_nothing(project, amount, small_spenders):
+    project.write("orders.csv", f"user_id,time,amount\nbuyer,2026-01-01,{amount}\n")
+    project.write("contacts.csv", "user_id,email\nbuyer,a@example.com\nlead,b@example.com\n")
+    project.configure(SETTINGS)
+    project.build("people")
+    assert project.query("from people where spend < 10").user_id.tolist() == small_spenders
+
+
 def test_rules_apply_before_the_choice_and_the_plan_counts_each(shop):
     shop.write("vip.csv", "user_id,email\nc0001,\n,P2@example.com\nc0003,\n")
     rules = "where = \"country = 'US' and orders >= 2\"\nexclude_buyers_days = 5\nexclude_lists = 'vip.csv'\n"
