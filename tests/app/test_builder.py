@@ -11,7 +11,7 @@ from adtarget_dagster.audiences.ledger_head import ledger_file
 from adtarget_dagster.project import Project
 from tests.app.shop import LONG_NAME, form_of, words
 
-CACHES = ("lock", "digests.json", "code.json", "vectors.sqlite")
+CACHES = ("lock", "checked", "digests.json", "code.json", "vectors.sqlite")
 NEW = {"source": "items", "items": "Coffee", "k": "40"}
 GERMANS = {"rule_column": "country", "rule_test": "=", "rule_value": "germany"}
 
