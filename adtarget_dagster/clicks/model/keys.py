@@ -96,6 +96,10 @@ class _Index:
         self._firsts = (counts.cumsum() - counts).astype(np.int32)
 
     def find(self, keys: np.ndarray) -> np.ndarray:
+        if len(keys) <= _FEW_CELLS:  # fewer calls count for more than fewer steps
+            places = self._keys.searchsorted(keys)
+            places[self._keys.take(places) != keys] = -1
+            return places
         places = self._firsts.take((keys >> self._shift).view(np.int64)).astype(np.intp)
         [missed] = (self._keys.take(places) != keys).nonzero()
         if len(missed):

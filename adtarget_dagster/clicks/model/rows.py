@@ -53,6 +53,13 @@ class Rows:
         """One key a row, even where the cell has several values."""
         return self._hash(column, None).values
 
+    def hash_together(self) -> None:
+        """Hash all fields in one call, since for a few rows the call is the whole cost. They must be plain texts."""
+        columns = [field.column for field in self.fields if not field.separator]
+        cells = pa.chunked_array([chunk for column in columns for chunk in self.table[column].chunks], pa.string())
+        for column, keys in zip(columns, Keys.of(cells).values.reshape(len(columns), len(self)), strict=True):
+            self._hashed[column, None] = Keys(keys)
+
     def number(self, column: str) -> np.ndarray:
         """The column's values as numbers, and NaN where they are none."""
         texts, codes = distinct(self.table[column])

@@ -91,6 +91,7 @@ class LiveScorer:
             return Scores([], loaded.version, list(notes))
         gated, strangers = reader.gate(records, reader.read(records, fields, required=True))
         stored = Rows(serving.without_barred_history(gated), serving.model.fields)
+        stored.hash_together()
         p_click = serving.model.predict_alone(stored).tolist()
         return Scores(p_click, loaded.version, notes + strangers + _unseen_notes(serving, stored))
 
