@@ -42,8 +42,8 @@ _HOW_IT_WAS_GIVEN = "(source|method|form|ip)$"
 _PAID_PLAN = "^(is |has )?(user |customer )?subscri(ber|ption)( status| state)?$"
 _MAY_BE_A_CATEGORY = r"^(user |customer )?(subscribed|newsletter|marketing|advertising|promotion\w*)( status| state)?$"
 _THINGS = (  # unless a person follows, as in app_user_age
-    r"(ads?|creative|campaign|target\w*|rating|video|item|product|content|post|article|listing|site|app|device|session"
-    r"|os|browser|version)(?!.* (user|viewer|visitor|customer)\b)"
+    r"(ads?|creative|campaign|target\w*|rating|video|item|product|content|post|article|listing|site|page|app|device"
+    r"|session|os|browser|version)(?!.* (user|viewer|visitor|customer)\b)"
 )
 
 
@@ -88,10 +88,11 @@ def gate_finder(settings: Settings) -> GateFinder:
         column = AssignedColumn(_OneCell(name, ""), role, by_user=True)
         has_categories = not given and normalise(name) in categories
         is_apples = not given and mentions(name, _APPLE_STATUS)
+        may_be_gdpr_flag = not given and mentions(name, "gdpr$")  # an ad server may leave out an empty consent string
         max_code = _MAX_BAND_CODE if mentions(name, _AGE_BAND) else _MAX_AGE_CODE
 
         def bars(cell: str) -> bool:
-            if len(cell) > _MAX_CELL:
+            if len(cell) > _MAX_CELL or (may_be_gdpr_flag and cell.removesuffix(".0") == "1"):
                 return True
             if role == "opted_out" and _NO_OPT_OUT.fullmatch(cell):
                 return False

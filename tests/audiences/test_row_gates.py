@@ -9,7 +9,7 @@ CLICKS = {"logs": "logs.csv", "user": "subscriber", "label": "opted_in", "ad_fie
 CONSENTS = (
     "consent, hasConsent, user.ext.consent, page.consent, gdpr_consent, Accepts Marketing, opt_in, ad_personalization, "
     "personalized_ads, ad_user_data, tracking_allowed, ads_storage, "
-    "Einwilligung, user.gdpr, over_18, consent_given_by_user"
+    "Einwilligung, over_18, consent_given_by_user"
 )
 OPT_OUTS = (
     "opted_out, optOut, do_not_sell, do_not_track, dnt, device.lmt, Sec-GPC, npa, non_personalized_ads, regs.coppa, "
@@ -19,7 +19,7 @@ OPT_OUTS = (
 OTHERS = (
     "subscriber, opted_in, promotional, request_id, consent_id, unsubscribe_url, video_age, account_age, os, bid, "
     "tracking_id, is_follow, page, email, gender, device.geo.lat, click_tracking, age_rating, target_age, os.minor, "
-    "site.is_adult, user.device.age"
+    "site.is_adult, user.device.age, page_age"
 )
 
 
@@ -39,6 +39,7 @@ def gates(tmp_path):
         (CONSENTS, ["no", "false", "0", "", "denied", "pending", "CPXxRfAPXxRfAAf"], ["yes", "true", "1", "granted"]),
         (OPT_OUTS, ["yes", "true", "1", "2026-01-31", "ask me"], ["no", "false", "0", ""]),
         ("consent_source, opt_in_method", ["unsubscribed"], ["checkout", ""]),
+        ("gdpr, user.gdpr", ["1", "1.0", "0", "no", ""], ["yes", "granted"]),
         ("consent_date", ["", "no"], ["2026-01-31"]),
         ("us_privacy, usp", ["1YYN", "1-Y-", "2ABC"], ["1YNN", "1---", ""]),
         ("status, customer_tags, sms_consent", ["unsubscribed", "vip, do-not-contact"], ["active", "no", ""]),
