@@ -12,6 +12,7 @@ from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse.sql import query
 
 _TOO_MANY_STRANGERS = 5  # fewer ids of an unknown kind may be typing mistakes
+_TWINS = " Records that share an address or a number count apart here, and as one person in a campaign."
 
 
 def build_eligibility(build: Build, sources: Sequence[str], minimum_age: int) -> Outcome:
@@ -23,8 +24,9 @@ def build_eligibility(build: Build, sources: Sequence[str], minimum_age: int) ->
     eligible, barred = counts.get(None, 0), {reason: counts.get(reason, 0) for reason in REASONS}
     [opt_outs] = build.fetch_one("select count(distinct entry) from opt_outs")
     [matched] = build.fetch_one("select count(distinct entry) from opt_out_matches")
+    has_twins = build.has("persons") and build.fetch_one("select count(*) from persons")[0]
     return Outcome(
-        summary=_describe(eligible, barred),
+        summary=_describe(eligible, barred) + (_TWINS if has_twins else ""),
         figures={"eligible": eligible, **barred, "opt_outs": opt_outs, "opt_outs_matched": matched},
         checks=[coverage],
         plots={"Who is left out, and why": _plot(barred)} if any(barred.values()) else {},

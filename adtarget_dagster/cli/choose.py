@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from adtarget_dagster.cli.options import HERE, ProjectFolder
+from adtarget_dagster.language.plurals import counted
 
 
 def choose(
@@ -32,7 +33,7 @@ def choose(
     report = choose_for_file(serving, users, ads, out, top=top, value=value)
     by = f"p_click times {report.value.strip()}" if report.value else "p_click"
     typer.echo(
-        f"Chose among {report.ads:,} ads for {report.users.kept:,} users, by {by}, "
+        f"Chose among {counted(report.ads, 'ad')} for {counted(report.users.kept, 'user')}, by {by}, "
         f"with the model of {serving.day}: {out}"
     )
     typer.echo(f"Ads that came first for somebody: {report.best_ads:,}.")

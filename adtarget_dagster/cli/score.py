@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from adtarget_dagster.cli.options import HERE, ProjectFolder
+from adtarget_dagster.language.plurals import counted
 
 
 def score(
@@ -29,7 +30,7 @@ def score(
         raise UserError(f"{file} is not a file. Check its path.")
     serving = require_gated_model(open_plan(project), chooses=what_if)
     reading, unseen, notes = BatchScorer(serving, _price(cost_per_click), what_if).score_file(file, out)
-    typer.echo(f"Scored {reading.kept:,} impressions with the model of {serving.day}: {out}")
+    typer.echo(f"Scored {counted(reading.kept, 'impression')} with the model of {serving.day}: {out}")
     if unseen:
         typer.echo(describe_unseen(unseen))
     for note in notes:

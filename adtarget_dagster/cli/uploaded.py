@@ -9,6 +9,7 @@ import typer
 from adtarget_dagster.audiences.platforms import PLATFORMS
 from adtarget_dagster.cli.options import HERE, ProjectFolder
 from adtarget_dagster.errors import UserError
+from adtarget_dagster.language.plurals import counted
 
 if TYPE_CHECKING:
     from adtarget_dagster.audiences.list_files import ListFiles
@@ -50,7 +51,9 @@ def uploaded(
     platforms = [each for each in PLATFORMS if each.name in names]
     settled = record_upload(plan, version, campaigns, platforms, sure=sure)
     for name, removed in settled.items():
-        typer.echo(f"{name}: version {version} is confirmed, and {removed:,} rows are struck off the removal lists.")
+        typer.echo(
+            f"{name}: version {version} is confirmed, with {counted(removed, 'row')} struck off the removal lists."
+        )
     if files.version and files.version > version:
         typer.echo(f"exports/ now holds version {files.version}, which is still to be uploaded.")
     elif not sure and any(files.removal_file(name, each).exists() for name in settled for each in platforms):

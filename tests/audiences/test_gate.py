@@ -113,3 +113,11 @@ def test_an_id_that_is_linked_to_an_erased_one_later_is_barred_but_a_shared_devi
         "crm",
         "new",
     ]
+
+
+def test_the_count_of_the_eligible_says_when_it_counts_a_person_twice(project):
+    project.configure('audience = { contacts = "contacts.csv" }')
+    for second, has_twins in ("bob", False), ("ann", True):
+        project.write("contacts.csv", f"user_id,email\n1,ann@example.com\n2,{second}@example.com\n")
+        project.build("eligibility")
+        assert ("count apart here" in project.outcome("eligibility").summary) == has_twins

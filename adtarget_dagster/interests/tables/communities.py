@@ -6,6 +6,7 @@ from adtarget_dagster.build import Build, Check, Column, Outcome, table
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.interests import fields
 from adtarget_dagster.interests.tables.shared import COMMUNITY, FOLLOWS_INPUTS, LEVEL, USER, section
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings.base import FileSection
 from adtarget_dagster.settings.interests import Grouping, Mining
 from adtarget_dagster.warehouse.engine import select_rows
@@ -58,8 +59,8 @@ def user_communities(build: Build, grouping: Grouping, seed: int) -> Outcome:
 
         build.store(place_users(build.db, grouping, seed))
     users, placed, count, known, matched = build.fetch_one(query("interests/community_counts"))
-    groups = "communities" if known else "discovered segments"
-    summary = f"{placed:,} of {users:,} users are placed in {count:,} {groups}."
+    groups = counted(count, "community", "communities") if known else counted(count, "discovered segment")
+    summary = f"{placed:,} of {users:,} users are placed in {groups}."
     detail = f"{matched:,} of {known:,} known members have an id that is in the follows."
     check = Check("members_have_follows", bool(matched or not known), detail)
     return Outcome(summary, {"communities": count, "users": placed, "no_verdict": users - placed}, [check])

@@ -3,6 +3,7 @@
 from datetime import date
 
 from adtarget_dagster.build import Build, Column, Outcome, table
+from adtarget_dagster.language.plurals import counted
 from adtarget_dagster.settings import Settings
 from adtarget_dagster.settings.base import required
 from adtarget_dagster.settings.campaigns import Campaign
@@ -65,7 +66,7 @@ def affinity(build: Build, campaigns: list[str]) -> Outcome:
     build.engine.attach("norms", [build.folder_of("terms") / NORMS_FILE], NORMS_SCHEMA)
     build.engine.stage("term_weights", query("targeting/term_weights", campaigns=campaigns))
     users = build.store(query("targeting/affinity", campaigns=campaigns))
-    return Outcome(summary=f"The affinity of {users:,} users to each brief.")
+    return Outcome(summary=f"The affinity of {counted(users, 'user')} to each brief.")
 
 
 @table(
@@ -82,4 +83,4 @@ def utility_ranking(build: Build, alphas: dict[str, float]) -> Outcome:
     """Every user, ranked for each campaign by the paper's utility: their own affinity and their friends'."""
     build.engine.stage("centrality", query("targeting/centrality", campaigns=list(alphas)))
     rows = build.store(query("targeting/utility_ranking", alphas=alphas))
-    return Outcome(summary=f"{rows // len(alphas):,} users ranked by utility for each brief.")
+    return Outcome(summary=f"{counted(rows // len(alphas), 'user')} ranked by utility for each brief.")
