@@ -11,12 +11,13 @@ KEYS = st.lists(st.integers(0, 2**64 - 1) | st.integers(0, 9) | st.integers(2**6
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
-@given(KEYS, KEYS)
-def test_a_lookup_is_a_dictionary_with_zeros_for_the_unknown(known, others):
+@given(KEYS, KEYS, st.sampled_from([1, 70]))
+def test_a_lookup_is_a_dictionary_with_zeros_for_the_unknown(known, others, copies):
     numbers = {key: place + 1.0 for place, key in enumerate(known)}
     lookup = Lookup(np.array(known, np.uint64), np.array([list(numbers.values())]))
-    [found] = lookup[Keys(np.array(others + known, np.uint64))]
-    assert found.tolist() == [numbers.get(key, 0) for key in others + known]
+    asked = (others + known) * copies
+    [found] = lookup[Keys(np.array(asked, np.uint64))]
+    assert found.tolist() == [numbers.get(key, 0) for key in asked]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)
