@@ -97,20 +97,18 @@ class _Index:
 
     def find(self, keys: np.ndarray) -> np.ndarray:
         if len(keys) <= _FEW_CELLS:  # fewer calls count for more than fewer steps
-            places = self._keys.searchsorted(keys)
-            places[self._keys.take(places) != keys] = -1
-            return places
+            return self._search(keys)
         places = self._firsts.take((keys >> self._shift).view(np.int64)).astype(np.intp)
         [missed] = (self._keys.take(places) != keys).nonzero()
-        if len(missed):
-            places[missed] = self._search(keys[missed], places[missed])
+        further = missed[self._keys[places[missed]] < keys[missed]]
+        places[missed] = -1
+        places[further] = self._search(keys[further])
         return places
 
-    def _search(self, keys: np.ndarray, firsts: np.ndarray) -> np.ndarray:
-        further = self._keys[firsts] < keys
-        firsts[further] = self._keys.searchsorted(keys[further])
-        firsts[self._keys[firsts] != keys] = -1
-        return firsts
+    def _search(self, keys: np.ndarray) -> np.ndarray:
+        places = self._keys.searchsorted(keys)
+        places[self._keys.take(places) != keys] = -1
+        return places
 
 
 def distinct(cells: pa.ChunkedArray) -> tuple[pa.Array, np.ndarray | slice]:
