@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,9 +13,9 @@ from adtarget_dagster.build.fingerprint import code_version
 from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse import sql
-from adtarget_dagster.warehouse.files import checksum, digest_of
+from adtarget_dagster.warehouse.files import digest_of
 from adtarget_dagster.warehouse.manifest import Check, Manifest, Partition
-from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, link
+from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, link, seal
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -75,25 +76,29 @@ def _run(plan: Plan, build: Build) -> Manifest:
         raise ChecksFailed(build.partition, outcome.checks, failed)
     assert build.rows is not None, f"{table.name} stored nothing"
     assert {check.name for check in outcome.checks} <= table.checks.keys(), f"{table.name} has an undeclared check"
-    data = sorted(path for path in build.folder.rglob("*") if path.is_file() and path.name != SET_ASIDE_FILE)
+    linked = {name: _link_input(build, name) for name in table.view_inputs}
+    plots = _save_plots(outcome, build.folder)
+    checksums = seal(build.folder)
+    not_data = {SET_ASIDE_FILE, *plots.values(), *chain.from_iterable(linked.values())}
     return Manifest(
         version=build.folder.name,
         fingerprint=fingerprint,
         sql=sql_files,
-        digest=digest_of(list(map(checksum, data))),
+        digest=digest_of([checksum for name, (_, checksum) in checksums.items() if name not in not_data]),
         parquet=[path.name for path in build.stored_files()],
         schema=dict(build.schema),
         rows=build.rows,
         public=not table.internal,
         view=view,
-        linked={name: _link_input(build, name) for name in table.view_inputs},
+        linked=linked,
         summary=outcome.summary,
         figures=dict(outcome.figures),
         checks=list(outcome.checks),
-        plots=_save_plots(outcome, build.folder),
+        plots=plots,
         files=[build.project.name_of(build.project.folder / file) for file in outcome.files],
         set_aside=dict(build.rows_set_aside),
         days={day.isoformat(): digest for day, digest in outcome.days.items()},
+        checksums=checksums,
         built_at=time.time(),
         seconds=time.time() - started,
     )

@@ -10,7 +10,6 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from uuid import uuid4
@@ -76,17 +75,8 @@ class Warehouse:
         return folder
 
     def commit(self, partition: Partition, manifest: Manifest) -> None:
-        """Make a draft the current version. Hold the partition's lock."""
+        """Make a sealed draft the current version. Hold the partition's lock."""
         folder = self.folder(partition, manifest)
-        files = [path for path in folder.rglob("*") if path.is_file()]
-        for path in files:
-            make_private(path)
-        with ThreadPoolExecutor() as pool:  # flushing waits for the disk, and meanwhile the cores are free
-            flushes, checksums = pool.map(flush, files), pool.map(_checksum, files)
-            list(flushes)
-        flush_folder(folder)
-        names = (path.relative_to(folder).as_posix() for path in files)
-        manifest = replace(manifest, checksums=dict(zip(names, checksums, strict=True)))
         previous = self.manifest(partition)
         _note_checked(folder, _stamp(folder, manifest))
         write_atomically(self._current(partition), manifest.to_json())
@@ -140,6 +130,18 @@ class Warehouse:
     def _partitions(self, table: str = "*") -> Iterator[Partition]:
         for name, day in sorted(home.parts[-2:] for home in self._tables.glob(f"{table}/*/")):
             yield Partition(name, None if day == _WHOLE else date.fromisoformat(day))
+
+
+def seal(draft: Path) -> dict[str, tuple[int, str]]:
+    """Put a finished draft on disk, and return each file's size and checksum."""
+    files = sorted(path for path in draft.rglob("*") if path.is_file())
+    for path in files:
+        make_private(path)
+    with ThreadPoolExecutor() as pool:  # flushing waits for the disk, and meanwhile the cores are free
+        flushes, checksums = pool.map(flush, files), pool.map(_checksum, files)
+        list(flushes)
+    flush_folder(draft)
+    return dict(zip((path.relative_to(draft).as_posix() for path in files), checksums, strict=True))
 
 
 def _is_whole(folder: Path, manifest: Manifest) -> bool:
