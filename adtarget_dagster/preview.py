@@ -89,9 +89,8 @@ class Previewer:
         settings = _only_with(_with_campaign(plan, name, changes), name)
         needs_ads = any(each.variant for each in settings.campaigns)
         tables = [table for table in plan.declared.values() if needs_ads or table.name not in _AD_TABLES]
-        # Starting DuckDB for each of its small builds would be a sixth of the time.
-        start, threads = partial(connect, duckdb_config(settings.compute)), settings.compute.cores
-        with self._turn, self._project.warehouse.lock(DRAFTS), reusing(start, threads=threads) as cursor:
+        start = partial(connect, duckdb_config(settings.compute))
+        with self._turn, self._project.warehouse.lock(DRAFTS), reusing(start) as cursor:
             refresher = Refresher(Plan(self._draft.open(), settings, tables), connection=cursor)
             if "campaign_plans" not in refresher.plan.tables:
                 raise UserError(f"'{name}' has nobody to choose from. Add an [orders] or a [social] section.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from datetime import date
 from typing import Self
 
@@ -46,12 +47,15 @@ class Refresher:
         self.plan, self.watcher = plan, watcher or Watcher()
         self.built: list[Partition] = []
         self._connect = connection or (lambda: connect(duckdb_config(plan.settings.compute)))
+        self._cursor, self._opened = self._connect, ExitStack()
         self._seen: set[Partition] = set()
 
     def __enter__(self) -> Self:
+        self._cursor = self._opened.enter_context(reusing(self._connect))
         return self
 
     def __exit__(self, *_: object) -> None:
+        self._opened.close()
         prune_and_publish(self.plan.renewed())
 
     def refresh(self, name: str, days: Iterable[date] | None = None) -> dict[Partition, Manifest]:
@@ -97,7 +101,7 @@ class Refresher:
         with self.plan.project.warehouse.lock(partition):
             self.plan.reload(partition)
             if stale := self._is_stale(partition):
-                self._build(partition, connection or self._connect)
+                self._build(partition, connection or self._cursor)
         self._seen.add(partition)
         self.watcher.done(partition, built=stale)
 

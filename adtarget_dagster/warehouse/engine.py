@@ -2,6 +2,7 @@
 
 import glob
 import json
+import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -19,6 +20,8 @@ Schema = Mapping[str, str]
 """Column names and their DuckDB types, in order."""
 
 Connect = Callable[[], AbstractContextManager["DuckDBPyConnection"]]
+
+_SMALL_WORK_SECONDS = 0.3  # after more, a database is closed, since only that gives all its memory back
 
 
 class Engine(Protocol):
@@ -131,27 +134,35 @@ def connect(config: dict[str, Any] | None = None) -> "DuckDBPyConnection":
 
 
 @contextmanager
-def reusing(connection: Connect, *, threads: int) -> Iterator[Connect]:
-    """Cursors, each with a database to itself while it is open. Starting one can take longer than a small day's work.
+def reusing(connection: Connect, *, threads: int | None = None) -> Iterator[Connect]:
+    """Cursors, each with a database to itself while it is open. Starting one takes longer than most small tables do.
 
     Temporary tables and views end with their cursor; anything else would be left to the next.
     """
     from duckdb import NotImplementedException
 
-    idle: list[DuckDBPyConnection] = []
+    idle: list[tuple[DuckDBPyConnection, ExitStack]] = []
 
     @contextmanager
     def cursor() -> Iterator["DuckDBPyConnection"]:
-        try:
-            db = idle.pop()
-        except IndexError:
-            db = opened.enter_context(connection())
-            db.execute(f"set threads = {threads}")
-        with db.cursor() as own:
-            yield own
-        with suppress(NotImplementedException):  # one that has spilled is tied to that folder
-            db.execute("reset temp_directory")
-            idle.append(db)
+        with ExitStack() as closing:
+            try:
+                db, kept = idle.pop()
+                closing.enter_context(kept)
+            except IndexError:
+                db = closing.enter_context(connection())
+                if threads:
+                    db.execute(f"set threads = {threads}")
+            started = time.monotonic()
+            with db.cursor() as own:
+                yield own
+            if time.monotonic() - started < _SMALL_WORK_SECONDS:
+                with suppress(NotImplementedException):  # one that has spilled is tied to that folder
+                    db.execute("reset temp_directory")
+                    idle.append((db, closing.pop_all()))
 
-    with ExitStack() as opened:
+    try:
         yield cursor
+    finally:
+        for _, kept in idle:
+            kept.close()
