@@ -82,6 +82,8 @@ class ReadReport:
     erased_lines: Sequence[int] = ()
     first_rows: Sequence[Sequence[str]] = ()
     """The cells of a few rows, as they are written."""
+    may_have_points: bool = True
+    """False if no cell has a full stop, and so none is a number with decimals."""
 
     @property
     def found(self) -> tuple[str, ...]:

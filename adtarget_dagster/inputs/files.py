@@ -48,6 +48,7 @@ class FileScan:
     """False if no cell can have a space at either end, a no-break space, or the form ="1" or '1."""
     has_tabs: bool
     has_quotes: bool
+    has_points: bool
     ends_in_fence: bool
 
     @property
@@ -133,19 +134,19 @@ def find_encoding(path: Path) -> str:
 
 def scan_file(path: Path, encoding: str | None = None) -> FileScan:
     """Count the lines and, unless it is given, tell the encoding."""
-    line_ends, tail, padded, tabs, quotes = 0, b"", False, False, False
+    line_ends, tail, padded, tabs, quotes, points = 0, b"", False, False, False, False
     accented: list[bytes] = []
     for block in _blocks(path):
         line_ends += block.count(b"\n")
         tail = (tail + block[-4096:])[-4096:]
         padded = padded or _may_be_padded(block)
-        tabs, quotes = tabs or b"\t" in block, quotes or b'"' in block
+        tabs, quotes, points = tabs or b"\t" in block, quotes or b'"' in block, points or b"." in block
         _note_accents(block, accented)
     trailing_ends = tail[len(tail.rstrip(b"\r\n")) :].count(b"\n")
     lines = line_ends + (bool(tail) and not tail.endswith(b"\n"))
     fenced = tail.rstrip().endswith(b"\n```")
     return FileScan(
-        encoding or _encoding_of(accented, path), lines, max(trailing_ends - 1, 0), padded, tabs, quotes, fenced
+        encoding or _encoding_of(accented, path), lines, max(trailing_ends - 1, 0), padded, tabs, quotes, points, fenced
     )
 
 

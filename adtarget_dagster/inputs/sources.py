@@ -47,6 +47,7 @@ class Source:
     fault: str = "null"
     """SQL for why a row's cells cannot be trusted."""
     may_be_padded: bool = True
+    may_have_points: bool = True
 
     def cell(self, position: int) -> str:
         """SQL for a cell, trimmed and with plain spaces for no-break ones, or NULL if it is blank."""
@@ -181,7 +182,7 @@ def _in_place(path: Path, scan: files.FileScan, layout: TableLayout, delimiter: 
     expected = scan.lines - above - scan.trailing_blank_lines
     skipped = layout.titles + scan.trailing_blank_lines
     padded = scan.may_be_padded or (scan.has_tabs and (scan.has_quotes or delimiter != "\t"))
-    source = Source(layout, rows, expected, skipped, delimiter, may_be_padded=padded)
+    source = Source(layout, rows, expected, skipped, delimiter, may_be_padded=padded, may_have_points=scan.has_points)
     if not any("\n" in cell for record in layout.sample for cell in record.cells):
         return source
     text = f"concat({', '.join(cells)})"

@@ -130,6 +130,7 @@ def _keep_data(
         header=tuple(map(str.strip, layout.header)),
         positions=layout.positions,
         first_rows=[row.cells for row in layout.sample[:10]],
+        may_have_points=source.may_have_points,
     )
 
 

@@ -113,7 +113,7 @@ def _read(
             value = _folder_value(db, path, field, in_folders[field.name], options)
             db.execute(f"update {_RAW} set {quote_name(field.name)} = {quote_value(value)}")
             report = replace(report, positions={**report.positions, field.name: len(report.header)})
-    erased = _drop_decimals(db, layout, options)
+    erased = _drop_decimals(db, layout, options) if report.may_have_points or in_folders else 0
     given = {"labelled": labelled, "line": line_column(fields), "join_key": labelled and _join_key(layout)}
     rows = query("clicks/logs/typed_rows", layout=layout, source=_RAW, **given)
     create_view(db, into, rows)

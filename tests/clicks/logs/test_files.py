@@ -148,6 +148,13 @@ def test_ids_with_decimals_are_the_same_ids(logs):
     assert found == [["5", "20", "11"], ["5", "20", "11"], ["6", "1.05", "v1.0"]]
 
 
+def test_an_id_with_decimals_in_a_folders_name_is_the_same_id(logs):
+    logs.configure('[clicks]\nlogs = "logs/*/*.csv"\nad_fields = ["ad"]')
+    logs.write("logs/ad=11.0/1.csv", "timestamp,click\n2026-03-01,0\n")
+    logs.build("impressions")
+    assert list(impressions(logs).ad) == ["11"]
+
+
 @pytest.mark.parametrize("damaged", ["pieces/*", "files/*", "checksums/*", "index.json"])
 def test_a_damaged_cache_is_rebuilt(logs, make_log, damaged):
     logs.write("logs/1.csv", make_log([1]))
