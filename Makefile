@@ -15,8 +15,9 @@ serve: .venv/installed
 ui: .venv/installed
 	$(BIN)/adtarget ui --project data
 
+# Sorted by their number of tests, the files of a few long ones would run last and alone.
 test: $(INSTALLED)
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
