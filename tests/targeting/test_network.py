@@ -159,3 +159,14 @@ def test_html_in_profiles_and_briefs_gives_no_words(project, text, terms):
     project.configure('[social]\nprofiles = "profiles.csv"')
     project.build("tfidf")
     assert set(project.query("from tfidf").term) == set(words(without_markup(text))) == set(terms.split())
+
+
+def test_the_ranking_is_stored_in_order_so_that_an_equal_one_rebuilds_nothing(project):
+    texts = ["coffee", "tea", "coffee tea", "bikes", "tea bikes"] * 40
+    project.write("profiles.csv", pd.DataFrame({"user_id": range(len(texts)), "text": texts}))
+    campaigns = ", ".join(f'{{ name = "{word}", text = "{word}" }}' for word in ("bikes", "coffee", "tea"))
+    project.configure(f'social = {{ profiles = "profiles.csv" }}\ncampaigns = [{campaigns}]')
+    project.build("utility_ranking")
+    [file] = project.plan().project.warehouse.files_of("utility_ranking")
+    stored = pd.read_parquet(file)[["campaign", "rank"]].to_numpy().tolist()
+    assert len(stored) == 600 and stored == sorted(stored)
