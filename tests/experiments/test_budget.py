@@ -146,3 +146,9 @@ def test_the_report_gives_each_figure_with_its_range(project):
     assert "+100 +86 to +114" in page
     assert "2.00 1.72 to 2.28" in page
     assert "Where the next budget should go" in page
+
+
+@pytest.mark.parametrize(("held_out", "has_cost", "asks"), [(50, False, True), (50, True, False), (0, False, False)])
+def test_a_campaign_with_a_hold_out_is_told_to_give_its_cost(held_out, has_cost, asks):
+    plan = {"campaign": "new", "members": 500, "held_out": held_out, "predicted_ctr": 0.01}
+    assert ("give its cost" in from_plan(plan, 0.5, has_cost=has_cost).reason) == asks

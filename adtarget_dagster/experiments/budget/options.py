@@ -151,6 +151,8 @@ def from_plan(plan: Mapping, cost_per_click: float | None, *, has_cost: bool = F
             "its ads in the report, or cost_per_click and a predicted click rate.",
         )
     base_spend = people * _IMPRESSIONS_A_PERSON * plan["predicted_ctr"] * cost_per_click
+    clicks = f"Its {people:,} people should click {plan['predicted_ctr']:.1%} of the time, at {cost_per_click:,.2f}."
+    advice = " To have it judged by the buyers that it adds, give its cost under [[experiments]]."
     return Option(
         name,
         basis=PREDICTED,
@@ -160,5 +162,5 @@ def from_plan(plan: Mapping, cost_per_click: float | None, *, has_cost: bool = F
         max_spend=MAX_GROWTH * base_spend,
         rate=1 / cost_per_click,
         error=_PREDICTION_ERROR / cost_per_click,
-        reason=f"Its {people:,} people should click {plan['predicted_ctr']:.1%} of the time, at {cost_per_click:,.2f}.",
+        reason=clicks + (advice if plan["held_out"] and not has_cost else ""),
     )
