@@ -19,7 +19,7 @@ PLACEHOLDER_SHARE = 0.1
 
 
 def draw_impressions(rng: Generator, people: pd.DataFrame, bots: pd.Index) -> pd.DataFrame:
-    """Show people ads. They click about 1 in 50: more on their own topic, in the evening and on iOS.
+    """Show people ads. They click about 1 in 20: more on their own topic, in the evening and on iOS.
 
     `bots` indexes the people whose device clicks nearly everything. `p_true` is each row's real chance.
     """
@@ -35,7 +35,7 @@ def draw_impressions(rng: Generator, people: pd.DataFrame, bots: pd.Index) -> pd
     hour = rng.triangular(0, 20, 24, count).astype(int)
     seconds = rng.integers(DAYS, size=count) * 86_400 + hour * 3600 + rng.integers(3600, size=count)
     log_odds = (
-        -4.85
+        -3.9
         + 1.6 * (rows.topic == ads.topic)
         + 0.5 * (hour >= 18)
         + 0.3 * (rows.os == "ios")
