@@ -70,7 +70,10 @@ class _Overlay(Warehouse):
         return own if own.exists() else self._base.folder(partition, manifest)
 
     def commit(self, partition: Partition, manifest: Manifest) -> None:
-        """Nothing here has to outlive a power cut, or has another reader."""
+        """Nothing here has another reader."""
         self._current(partition).unlink(missing_ok=True)  # writing over a file makes some file systems flush it
-        self._current(partition).write_text(manifest.to_json(), encoding="utf-8")
+        self._current(partition).write_text(replace(manifest, checksums={}).to_json(), encoding="utf-8")
         self._remove_old_versions(partition, 0)
+
+    def _keep(self, file: Path) -> None:
+        """Nothing here has to outlive a power cut."""

@@ -3,7 +3,6 @@
 import shutil
 import time
 from collections.abc import Callable, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +13,8 @@ from adtarget_dagster.build.plan import Plan
 from adtarget_dagster.errors import UserError
 from adtarget_dagster.warehouse import sql
 from adtarget_dagster.warehouse.files import digest_of
-from adtarget_dagster.warehouse.manifest import Check, Manifest, Partition
-from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, link, seal
+from adtarget_dagster.warehouse.manifest import Check, Checksums, Manifest, Partition
+from adtarget_dagster.warehouse.store import SET_ASIDE_FILE, link
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -76,10 +75,10 @@ def _run(plan: Plan, build: Build) -> Manifest:
         raise ChecksFailed(build.partition, outcome.checks, failed)
     assert build.rows is not None, f"{table.name} stored nothing"
     assert {check.name for check in outcome.checks} <= table.checks.keys(), f"{table.name} has an undeclared check"
-    linked = {name: _link_input(build, name) for name in table.view_inputs}
+    linked, known = _link_inputs(build, table.view_inputs)
     plots = _save_plots(outcome, build.folder)
-    checksums = seal(build.folder)
-    not_data = {SET_ASIDE_FILE, *plots.values(), *chain.from_iterable(linked.values())}
+    checksums = plan.project.warehouse.seal(build.folder, known)
+    not_data = {SET_ASIDE_FILE, *plots.values(), *(file for files in linked.values() for file in files)}
     return Manifest(
         version=build.folder.name,
         fingerprint=fingerprint,
@@ -104,12 +103,18 @@ def _run(plan: Plan, build: Build) -> Manifest:
     )
 
 
-def _link_input(build: Build, name: str) -> list[str]:
+def _link_inputs(build: Build, names: Sequence[str]) -> tuple[dict[str, list[str]], Checksums]:
     """A view must join the very version of an input that its keys came from, whatever is built later."""
-    targets = {f"linked/{name}-{number}.parquet": file for number, file in enumerate(build.files_of(name))}
-    for target, file in targets.items():
-        link(file, build.folder / target)
-    return list(targets)
+    linked, known = {name: list[str]() for name in names}, Checksums()
+    for partition, manifest in build.input_manifests().items():
+        if (targets := linked.get(partition.table)) is None:
+            continue
+        for file in build.project.warehouse.parquet(partition, manifest):
+            targets.append(target := f"linked/{partition.table}-{len(targets)}.parquet")
+            link(file, build.folder / target)
+            if file.name in manifest.checksums:
+                known[target] = manifest.checksums[file.name]
+    return linked, known
 
 
 def _save_plots(outcome: Outcome, folder: Path) -> dict[str, str]:

@@ -98,7 +98,7 @@ class Build:
         return self.project.warehouse.folder(*self._input(name, day))
 
     def input_manifests(self) -> dict[Partition, Manifest]:
-        """For a table that is declared with `reads_outcomes`."""
+        """A build function may use these only if its table is declared with `reads_outcomes`."""
         return {partition: manifest for each in self._inputs.values() for partition, manifest in each.manifests.items()}
 
     def fetch_one(self, sql: Query | str) -> tuple[Any, ...]:

@@ -5,6 +5,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import Any, NamedTuple, Self
 
+Checksums = dict[str, tuple[int, str]]
+"""By the name of each file of a version, its bytes and its checksum."""
+
 
 class Partition(NamedTuple):
     """The unit of storage and of work: a whole table, or one day of a daily table."""
@@ -48,7 +51,7 @@ class Manifest:
     files: list[str] = field(default_factory=list)  # written into the project folder
     set_aside: dict[str, int] = field(default_factory=dict)  # input file: unreadable rows
     days: dict[str, str] = field(default_factory=dict)  # for the logs: each day, and its content's digest
-    checksums: dict[str, tuple[int, str]] = field(default_factory=dict)  # each file of the version: bytes, checksum
+    checksums: Checksums = field(default_factory=dict)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), default=json_scalar)

@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from adtarget_dagster.warehouse.engine import select_files
 from adtarget_dagster.warehouse.files import checksum, flush, flush_folder, make_private, write_atomically
-from adtarget_dagster.warehouse.manifest import Manifest, Partition
+from adtarget_dagster.warehouse.manifest import Checksums, Manifest, Partition
 
 GRACE_SECONDS = 3600  # how long an open connection may go on reading the version before the current one
 SET_ASIDE_FILE = "set_aside.jsonl"
@@ -74,9 +74,18 @@ class Warehouse:
         folder.mkdir(parents=True)
         return folder
 
+    def seal(self, draft: Path, known: Checksums) -> Checksums:
+        """Put a finished draft on disk, and return each file's size and checksum. Those `known` are not read again."""
+        files = {path.relative_to(draft).as_posix(): path for path in sorted(draft.rglob("*")) if path.is_file()}
+        with ThreadPoolExecutor() as pool:  # flushing waits for the disk, and meanwhile the cores are free
+            flushes = pool.map(self._keep, files.values())
+            checksums = pool.map(lambda name: known.get(name) or _checksum(files[name]), files)
+            list(flushes)
+        return dict(zip(files, checksums, strict=True))
+
     def commit(self, partition: Partition, manifest: Manifest) -> None:
         """Make a sealed draft the current version. Hold the partition's lock."""
-        folder = self.folder(partition, manifest)
+        flush_folder(folder := self.folder(partition, manifest))
         previous = self.manifest(partition)
         _note_checked(folder, _stamp(folder, manifest))
         write_atomically(self._current(partition), manifest.to_json())
@@ -102,6 +111,10 @@ class Warehouse:
         for partition in self._partitions():
             with self.lock(partition):
                 self._remove_old_versions(partition, 0)
+
+    def _keep(self, file: Path) -> None:
+        make_private(file)
+        flush(file)
 
     def _remove_old_versions(self, partition: Partition, grace: float) -> None:
         current = self.manifest(partition)
@@ -130,18 +143,6 @@ class Warehouse:
     def _partitions(self, table: str = "*") -> Iterator[Partition]:
         for name, day in sorted(home.parts[-2:] for home in self._tables.glob(f"{table}/*/")):
             yield Partition(name, None if day == _WHOLE else date.fromisoformat(day))
-
-
-def seal(draft: Path) -> dict[str, tuple[int, str]]:
-    """Put a finished draft on disk, and return each file's size and checksum."""
-    files = sorted(path for path in draft.rglob("*") if path.is_file())
-    for path in files:
-        make_private(path)
-    with ThreadPoolExecutor() as pool:  # flushing waits for the disk, and meanwhile the cores are free
-        flushes, checksums = pool.map(flush, files), pool.map(_checksum, files)
-        list(flushes)
-    flush_folder(draft)
-    return dict(zip((path.relative_to(draft).as_posix() for path in files), checksums, strict=True))
 
 
 def _is_whole(folder: Path, manifest: Manifest) -> bool:
